@@ -1,0 +1,237 @@
+export const OWNERS = ["task", "proposer", "feasibility", "contact", "fallback", "safety", "human"] as const;
+export type Owner = (typeof OWNERS)[number];
+
+interface ResponseRow {
+  /** A fault moves fallback only to a more severe response. */
+  readonly severity: number;
+  readonly queue: string;
+  readonly command: string;
+  readonly recovery: string;
+}
+
+/** What fallback does. Each response starts on the tick that its trigger is seen. */
+export const RESPONSES = {
+  DEGRADED: {
+    severity: 1,
+    queue: "drained or purged, as the card says",
+    command: "stop, then hold",
+    recovery: "a handshake, inside the resume window, a bounded number of times",
+  },
+  REPLAN_OR_RETREAT: {
+    severity: 2,
+    queue: "purged",
+    command: "stop, then hold",
+    recovery: "a feasible plan or chunk, a bounded number of times",
+  },
+  SAFE_HOLD: {
+    severity: 3,
+    queue: "purged",
+    command: "stop, then hold",
+    recovery: "a person, or a fresh observation at rest where the reason allows",
+  },
+  HUMAN_RECOVERY: { severity: 4, queue: "purged", command: "stop, then hold or jog", recovery: "a person" },
+  CONTACT_FALLBACK: {
+    severity: 5,
+    queue: "purged",
+    command: "retreat along the way in",
+    recovery: "a person, after the retreat",
+  },
+  CONTROLLER_STOP: {
+    severity: 6,
+    queue: "purged",
+    command: "the gate's stop, with no lease",
+    recovery: "a reset, then a resume",
+  },
+  E_STOP: {
+    severity: 7,
+    queue: "purged",
+    command: "the gate's stop, with no lease",
+    recovery: "the input cleared, a reset, then a resume",
+  },
+} as const satisfies Record<string, ResponseRow>;
+export type Response = keyof typeof RESPONSES;
+
+export interface ReasonRow {
+  readonly owner: Owner;
+  /** `NOTE` is counted and recorded, and stops nothing. */
+  readonly response: Response | "NOTE";
+  readonly trigger: string;
+  readonly advice: string;
+  /** `queue`: a chunk refused for this is only dropped while good actions remain. */
+  readonly debounce: "none" | "queue";
+  /** A hold for this reason may end without a person. */
+  readonly selfRecovers: boolean;
+}
+
+type Extras = Partial<Pick<ReasonRow, "debounce" | "selfRecovers">>;
+
+const rowsOf =
+  (owner: Owner, response: ReasonRow["response"], extras: Extras = {}) =>
+  (trigger: string, advice: string): ReasonRow => ({
+    owner,
+    response,
+    trigger,
+    advice,
+    debounce: "none",
+    selfRecovers: false,
+    ...extras,
+  });
+
+const badChunk = rowsOf("proposer", "DEGRADED", { debounce: "queue", selfRecovers: true });
+const lostPolicy = rowsOf("proposer", "DEGRADED", { selfRecovers: true });
+const infeasible = rowsOf("feasibility", "REPLAN_OR_RETREAT", { debounce: "queue", selfRecovers: true });
+const contactAnomaly = rowsOf("contact", "CONTACT_FALLBACK");
+const watchdog = rowsOf("safety", "CONTROLLER_STOP");
+const taskHold = rowsOf("task", "SAFE_HOLD");
+const fallbackHold = rowsOf("fallback", "SAFE_HOLD");
+const byPerson = rowsOf("human", "HUMAN_RECOVERY");
+
+const CHECK_ECHO = "Check what the server sends back in its `reins` fields.";
+const SLOW_DOWN = "Slow the motion, or raise the limit if the robot can take it.";
+const REPORT_CRASH = "Look at the error. If it is not from your own code, report it with the record.";
+
+/** Every reason code, with its response. */
+export const REASONS = {
+  NON_FINITE: badChunk("An action is NaN or infinite.", "Check the policy's inputs and normalisation."),
+  WRONG_SHAPE: badChunk("The actions do not have the contract's shape.", "Make `actions` match the policy."),
+  TOO_LARGE: badChunk("A chunk has more actions than allowed.", "Shorten it, or raise actions.maxCount."),
+  DISCONTINUOUS: badChunk(
+    "Two successive actions are too far apart.",
+    "Check the units and joint order, or raise actions.maxStep.",
+  ),
+  CONFLICTING_DUPLICATE: badChunk("A chunk id came again with other actions.", "Give each chunk its own id."),
+  REORDERED: badChunk("A chunk arrived after a newer one.", "Check the link to the policy."),
+  OLD_QUEUE_EPOCH: badChunk("A chunk was made for an epoch that is not live.", "None: it was dropped."),
+  PHASE_MISMATCH: badChunk("A chunk was made for another phase.", CHECK_ECHO),
+  MODE_MISMATCH: badChunk("A chunk was made for another controller mode.", CHECK_ECHO),
+  CALIBRATION_MISMATCH: badChunk("A chunk was made for another calibration.", CHECK_ECHO),
+  NOT_ALLOWLISTED: badChunk(
+    "The checkpoint, skill and config are not an allowed tuple.",
+    "Serve an allowed checkpoint, or add this one to policy.allow.",
+  ),
+  STALE_OBSERVATION: badChunk(
+    "A chunk's observation was too old when it arrived.",
+    "Cut the policy's latency, or raise chunks.maxObservationAgeMs.",
+  ),
+  STALE_ACTION: badChunk(
+    "Actions passed their age limit before they could be sent.",
+    "Cut the policy's latency, or raise chunks.maxActionAgeMs.",
+  ),
+  LATE_CHUNK: badChunk(
+    "A chunk came after its first action was due, on a card that does not trim.",
+    "Cut the policy's latency, or make the card synchronous.",
+  ),
+  STATE_DIVERGED: rowsOf("proposer", "SAFE_HOLD", { debounce: "queue", selfRecovers: true })(
+    "The robot is not in the state that the motion was made for.",
+    "Look for a push, a blockage or a slipped grip. A servo that lags or sags needs lagMs and sag.",
+  ),
+  OUT_OF_DISTRIBUTION: rowsOf("proposer", "SAFE_HOLD", { selfRecovers: true })(
+    "The policy reports an unfamiliar observation.",
+    "Check the scene, or raise chunks.maxOutOfDistribution.",
+  ),
+  LOW_CONFIDENCE: rowsOf("proposer", "HUMAN_RECOVERY")(
+    "The policy reports low confidence.",
+    "Check the scene, or lower chunks.minConfidence.",
+  ),
+  POLICY_LOST: lostPolicy("The connection to the policy is down.", "Check that the server is running."),
+  POLICY_TIMEOUT: lostPolicy("The policy fell silent.", "Check the server, or raise policy.replyTimeoutMs."),
+  POLICY_ERROR: lostPolicy("The policy failed on a request.", "Look at the policy's error."),
+  PROPOSER_FAILED: rowsOf("proposer", "DEGRADED")("The proposer threw.", REPORT_CRASH),
+  QUEUE_DRY: rowsOf("proposer", "NOTE")(
+    "The queue ran out, so the robot stopped until the next chunk.",
+    "Use longer chunks, or cut the policy's latency.",
+  ),
+
+  POSITION_LIMIT: infeasible("A joint would leave its range.", "Check the units, or the joint's range."),
+  VELOCITY_LIMIT: infeasible("A joint would move too fast.", SLOW_DOWN),
+  ACCELERATION_LIMIT: infeasible("A joint would accelerate too hard.", SLOW_DOWN),
+  JERK_LIMIT: infeasible("A joint's acceleration would change too fast.", SLOW_DOWN),
+  TOOL_SPEED_LIMIT: infeasible("The tool would move too fast.", SLOW_DOWN),
+  TOUCH_SPEED_LIMIT: infeasible("A link would meet a surface too fast.", SLOW_DOWN),
+  WORKSPACE_LIMIT: infeasible("The tool would leave the workspace.", "Check the target or world.workspace."),
+  KEEP_OUT: infeasible("The robot would enter a keep-out volume.", "Check the target or the volume."),
+  COLLISION: infeasible(
+    "The robot would come too near an obstacle.",
+    "Check the target and the obstacle. If they should touch, say so in the card's `touch`.",
+  ),
+  SELF_COLLISION: infeasible(
+    "Two links would come too near each other.",
+    "Check the target. If they touch by design, list them in robot.mayTouch.",
+  ),
+  UNREACHABLE: infeasible("No joint positions put the tool at a pose.", "Move the target within reach."),
+  SINGULARITY: infeasible("A pose is too near a singularity.", "Move the target, or start elsewhere."),
+  NO_PATH: infeasible("The planner found no free path.", "Clear the way, or add a move in between."),
+  FEASIBILITY_FAILED: rowsOf("feasibility", "CONTROLLER_STOP")("Feasibility threw.", REPORT_CRASH),
+
+  STALE_WRENCH: contactAnomaly("The wrench is old, frozen or missing.", "Check the sensor and its stamps."),
+  WRONG_NORMAL: contactAnomaly("The force points the wrong way.", "Check the sensor's frame and sign."),
+  FORCE_LIMIT: contactAnomaly("The force or torque is too high.", "Check the fit, and slow the approach."),
+  CONTACT_JAM: contactAnomaly("The part stopped short of its seat.", "Check the part and the hole."),
+  CONTACT_FAILED: contactAnomaly("The contact controller threw.", REPORT_CRASH),
+
+  EXTERNAL_STOP: rowsOf("safety", "E_STOP")("The stop input is on.", "Clear it, reset, then resume."),
+  ROBOT_NOT_READY: watchdog("The robot gave no valid state in time.", "Power it, and check its driver."),
+  STALE_STATE: watchdog("The robot's state is old, missing or not finite.", "Check the robot's driver."),
+  LEASE_EXPIRED: watchdog(
+    "The executor got no command within the lease's time to live.",
+    "Keep the control thread free: run the core in a worker.",
+  ),
+  LEASE_VIOLATION: watchdog(
+    "The executor got a command out of sequence, or under another lease.",
+    "Make sure that one runtime alone commands this robot.",
+  ),
+  CONTROLLER_REJECTED: watchdog("The robot's controller refused a command.", "Look at the driver's error."),
+  LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),
+  INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),
+  SAFETY_FAILED: rowsOf("safety", "E_STOP")("The safety owner threw.", REPORT_CRASH),
+  ARM_DISPLACED: rowsOf("safety", "SAFE_HOLD")(
+    "The arm is not where it was commanded: it was pushed or is blocked.",
+    "Free the arm, then resume. A servo that lags or sags needs lagMs and sag.",
+  ),
+  RECEIVE_ONLY: rowsOf("safety", "NOTE")(
+    "The robot does not declare itself simulated, so nothing is sent to it.",
+    "If it is a simulator, set `simulated: true` on it.",
+  ),
+
+  PRECONDITION_FAILED: taskHold("A precondition of the skill is not known to hold.", "Meet it, then resume."),
+  CARD_FAILED: taskHold("A card ran out of tries without its evidence.", "See which evidence was missing."),
+  SKILL_FAILED: taskHold("A failure evaluator of the skill holds.", "See what the evaluator saw."),
+  SKILL_DEADLINE: taskHold("The skill ran past its deadline.", "See what held it up, or raise deadlineS."),
+  NOT_VERIFIED: rowsOf("task", "HUMAN_RECOVERY")("Success could not be shown.", "Look at the part."),
+  TASK_FAILED: taskHold("The task owner threw.", REPORT_CRASH),
+  GUARD_ERROR: rowsOf("task", "NOTE")("A host's guard threw, and counts as unknown.", "Fix the guard."),
+
+  ACK_TIMEOUT: fallbackHold("The executor did not acknowledge a handoff.", "Check the link to the robot."),
+  NOT_AT_REST: fallbackHold("The arm did not come to rest for a handoff.", "Steady it, then resume."),
+  RESUME_WINDOW_PASSED: fallbackHold(
+    "The arm has stood still too long to start again by itself.",
+    "Resume it, or raise recovery.resumeWindowS.",
+  ),
+  RECOVERIES_SPENT: fallbackHold(
+    "The same run has recovered by itself as often as it may.",
+    "Fix the cause before it, then resume.",
+  ),
+  RETREAT_BLOCKED: rowsOf("fallback", "NOTE")("The retreat stopped early.", "Free the part by hand."),
+  FALLBACK_FAILED: rowsOf("fallback", "CONTROLLER_STOP")("Fallback or authority threw.", REPORT_CRASH),
+
+  HOLD_REQUESTED: byPerson("A person asked for a hold.", "Resume when ready."),
+  TAKEOVER: byPerson("A person took over.", "Hand back when ready."),
+  HUMAN_FAILED: rowsOf("human", "SAFE_HOLD")("The human owner threw.", REPORT_CRASH),
+  INTERRUPTED: rowsOf("human", "NOTE")("The run was ended from outside.", "None."),
+} as const satisfies Record<string, ReasonRow>;
+export type ReasonCode = keyof typeof REASONS;
+
+/** One occurrence of a reason. `message` names the subject, the value and the bound. */
+export interface Finding {
+  readonly code: ReasonCode;
+  readonly message: string;
+  /** The joint, link pair, card or device concerned. */
+  readonly subject?: string;
+  readonly value?: number;
+  readonly bound?: number;
+}
+
+export function severityOf(code: ReasonCode): number {
+  const { response } = REASONS[code];
+  return response === "NOTE" ? 0 : RESPONSES[response].severity;
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    // The built package runs as users get it, with no test transform in its hot loops.
+    server: { deps: { external: [/\/dist\//] } },
+    projects: [
+      { extends: true, test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/interop/**"] } },
+      { extends: true, test: { name: "interop", include: ["test/interop/**/*.test.ts"] } },
+    ],
+  },
+});
