@@ -1,0 +1,59 @@
+import { Subject } from "rxjs";
+import type { ChartName } from "../machines/routing.ts";
+import type * as packets from "./packets.ts";
+
+/** An event from an owner's numerics to its own chart. */
+export interface ChartEvent {
+  readonly chart: ChartName;
+  readonly event: { readonly type: string };
+}
+
+/** The streams that join the owners, and the stamp of the tick in progress. */
+export class Bus {
+  readonly state$ = new Subject<packets.StatePacket>();
+  readonly command$ = new Subject<packets.CommandPacket>();
+  readonly chunk$ = new Subject<packets.ChunkPacket>();
+  readonly transition$ = new Subject<packets.TransitionPacket>();
+  readonly reason$ = new Subject<packets.ReasonPacket>();
+  readonly request$ = new Subject<packets.RequestPacket>();
+  readonly input$ = new Subject<packets.InputPacket>();
+
+  readonly event$ = new Subject<ChartEvent>();
+  readonly signal$ = new Subject<packets.SignalPacket>();
+  readonly evidence$ = new Subject<packets.EvidencePacket>();
+  readonly scene$ = new Subject<packets.ScenePacket>();
+  readonly offer$ = new Subject<packets.OfferPacket>();
+  readonly reference$ = new Subject<packets.ReferencePacket>();
+  readonly proposal$ = new Subject<packets.ProposalPacket>();
+  readonly ruling$ = new Subject<packets.RulingPacket>();
+  readonly step$ = new Subject<packets.StepPacket>();
+
+  nowMs = 0;
+  cycle = -1;
+  /** Of the last lease granted. */
+  epoch = 0;
+  /** The card last entered. */
+  card: string | null = null;
+  private seq = 0;
+
+  nextSeq(): number {
+    return this.seq++;
+  }
+
+  /** For packets that are not sent every tick. Those that are spell their stamp out, which is faster. */
+  stamp(source: packets.Source, eventT = this.nowMs): packets.Stamp {
+    return {
+      source,
+      seq: this.seq++,
+      cycle: this.cycle,
+      epoch: this.epoch,
+      t: this.nowMs,
+      eventT,
+      valid: true,
+    };
+  }
+
+  complete(): void {
+    for (const stream of Object.values(this)) if (stream instanceof Subject) stream.complete();
+  }
+}

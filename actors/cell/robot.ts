@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { nonNegative, positive } from "./values.ts";
+
+const jointSchema = z.strictObject({
+  lower: z.number().optional().describe("In rad or m. By default the model's."),
+  upper: z.number().optional().describe("In rad or m. By default the model's."),
+  velocity: positive,
+  acceleration: positive,
+  jerk: positive,
+  sag: nonNegative.default(0).describe("How far the joint may rest from its command, in rad or m."),
+  gripper: z
+    .strictObject({ open: z.number(), closed: z.number() })
+    .optional()
+    .describe("Makes this joint a gripper, with these two positions."),
+});
+
+export const robotSchema = z.strictObject({
+  model: z.string().describe("The robot's description, relative to the cell file."),
+  tool: z.string().describe("The link or site that is the tool frame."),
+  rateHz: z.number().min(5).max(2000).default(1000).describe("Commands a second."),
+  joints: z.record(z.string(), jointSchema).describe("The commanded joints, in order, with their limits."),
+  home: z.array(z.number()).describe("A collision-free pose, where a simulation starts."),
+  rest: z
+    .array(z.number())
+    .optional()
+    .describe("A taught pose that is allowed even where the model says no."),
+  mayTouch: z
+    .array(z.tuple([z.string(), z.string()]))
+    .default([])
+    .describe("Links that touch by design."),
+  hasWrench: z.boolean().default(false).describe("Whether the robot reports a wrench at the tool."),
+  toolSpeedMps: positive.default(2),
+  lagMs: nonNegative.max(1000).default(50).describe("How far the servos may trail their commands."),
+  maxFollowingError: positive.default(0.1).describe("Beyond lag and sag, the arm counts as displaced."),
+  stillTolerance: positive.default(0.002).describe("Joints that move less than this are at rest."),
+  maxStateAgeMs: positive.default(200),
+  startTimeoutS: positive.default(10).describe("How long to wait for the first valid state."),
+  leaseTtlMs: positive.default(250).describe("How long a lease lives without a command."),
+  ackTimeoutMs: positive.default(500),
+  calibrationEpoch: z.int().nonnegative().default(0).describe("Raise it whenever the robot is recalibrated."),
+});

@@ -1,0 +1,102 @@
+import type { Owner, ReasonCode } from "../machines/reasons.ts";
+import type { Mode } from "../machines/signals.ts";
+import type { Pose } from "./geometry/model.ts";
+
+// Besides the robot's state, these are all that the core learns from outside. A replay feeds them again.
+
+/** The robot as it was when an observation went out. */
+export interface Fingerprint {
+  readonly q: readonly number[];
+  readonly touching: boolean;
+  readonly gripped: boolean;
+  /** The queue's progress, which aligns the chunk with what was sent meanwhile. */
+  readonly progressMs: number;
+}
+
+/** Times are in ms on the runtime's clock. The client fills in what the server does not send. */
+export interface ChunkEnvelope {
+  readonly chunkId: string;
+  readonly sequence: number;
+  readonly payloadHash: string;
+  readonly checkpoint: string;
+  readonly configHash: string;
+  readonly skillVersion: string;
+
+  /** The name of the card that asked. */
+  readonly phase: string;
+  readonly mode: string;
+  readonly calibrationEpoch: number;
+  readonly queueEpoch: number;
+  readonly fingerprint: Fingerprint;
+  /** The cycle in which the observation went out. */
+  readonly requestCycle: number;
+
+  readonly observedAt: number;
+  readonly requestedAt: number;
+  readonly clockDomain: string;
+  /** Added to every age, when `observedAt` comes from another clock. */
+  readonly clockUncertaintyMs: number;
+  readonly inferenceStartAt: number | null;
+  readonly inferenceEndAt: number | null;
+  readonly serverSentAt: number | null;
+  readonly receivedAt: number;
+  readonly firstActionAt: number;
+  readonly lastActionAt: number;
+
+  /** The server's terms. They can tighten the cell's, never loosen them. */
+  readonly maxObservationAgeMs: number | null;
+  readonly maxActionAgeMs: number | null;
+  readonly replacement: "replace" | null;
+  readonly fallbackId: "purge" | null;
+  readonly confidence: number | null;
+  readonly outOfDistribution: number | null;
+
+  /** `count` rows of `width`. Empty when the reply was ragged (`width` is -1) or too large to copy. */
+  readonly actions: Float64Array;
+  readonly count: number;
+  readonly width: number;
+}
+
+export interface PolicyIdentity {
+  readonly checkpoint: string;
+  readonly configHash: string;
+}
+
+/** What an executor holds. `fault` lasts until it is offered a newer epoch or is left with no lease. */
+export interface ExecutorReport {
+  readonly lease: string | null;
+  readonly epoch: number;
+  readonly mode: Mode;
+  readonly fault: { readonly code: ReasonCode; readonly message: string } | null;
+}
+
+export interface Sighting {
+  readonly part: string;
+  /** Null when the part was looked for and not found. */
+  readonly pose: Pose | null;
+  readonly atMs: number;
+}
+
+export type HumanRequest =
+  | { readonly action: "hold" | "takeover" | "handback" | "resume" | "reset" | "abort" | "approve" }
+  | {
+      readonly action: "jog";
+      /** Joint velocities, or the tool's twist in the base frame. */
+      readonly space: "joint" | "tool";
+      readonly velocity: readonly number[];
+      readonly forMs: number;
+    };
+
+export type Input =
+  | { readonly type: "executor"; readonly report: ExecutorReport }
+  | { readonly type: "watchdog"; readonly code: "LOG_LOST" | "INPUT_OVERFLOW"; readonly message: string }
+  | { readonly type: "end"; readonly why: "duration" | "interrupt" | "finished" }
+  | { readonly type: "human"; readonly request: HumanRequest }
+  /** Fault injection: the owner's next step throws. */
+  | { readonly type: "crash"; readonly owner: Owner }
+  | { readonly type: "policy.lost"; readonly code: "POLICY_LOST" | "POLICY_ERROR"; readonly message: string }
+  | { readonly type: "policy.ready"; readonly identity: PolicyIdentity }
+  | { readonly type: "sighting"; readonly sighting: Sighting }
+  | { readonly type: "chunk"; readonly envelope: ChunkEnvelope };
+
+export type InputOf<Type extends Input["type"]> = Extract<Input, { type: Type }>;

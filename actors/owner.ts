@@ -1,0 +1,104 @@
+import type { Observable } from "rxjs";
+import type { AnyStateMachine, EventFromLogic, SnapshotFrom } from "xstate";
+import type { Finding } from "../machines/reasons.ts";
+import type { ChartName } from "../machines/routing.ts";
+import type { Signal, SignalOf, Truth } from "../machines/signals.ts";
+import type { Bus } from "./bus.ts";
+import type { Cell } from "./cell/cell.ts";
+import type { Skill } from "./cell/resolve-skill.ts";
+import type { Input, InputOf } from "./inputs.ts";
+import type { StepLimits } from "./motion/limits.ts";
+import type { MotionState } from "./motion/state.ts";
+import type { StatePacket } from "./packets.ts";
+
+export interface OwnerContext {
+  readonly cell: Cell;
+  readonly skill: Skill;
+  readonly limits: StepLimits;
+  readonly bus: Bus;
+  readonly seed: number;
+  /** The last command, with its rates. Only the gate writes it. */
+  readonly sent: MotionState;
+  snapshotOf(chart: ChartName): unknown;
+  onCrash(chart: ChartName, error: unknown): void;
+}
+
+/**
+ * The numerics beside one chart. The core calls the four hooks in this order on each tick from the
+ * first valid state on. An owner that throws, there or in a listener, is dead for the rest of the run.
+ */
+export abstract class OwnerActor<Chart extends AnyStateMachine = AnyStateMachine> {
+  alive = true;
+  protected readonly bus: Bus;
+  private readonly published = new Map<string, Truth>();
+
+  constructor(
+    readonly name: ChartName,
+    protected readonly context: OwnerContext,
+  ) {
+    this.bus = context.bus;
+  }
+
+  /** Turns the state into events for the chart. */
+  sense?(state: StatePacket): void;
+  /** Publishes a reference, if this owner holds the lease. */
+  supply?(): void;
+  /** Publishes a step. */
+  shape?(): void;
+  /** Spends up to `budget` units on longer jobs, after the command has gone out. */
+  work?(budget: number): void;
+
+  protected get snapshot(): SnapshotFrom<Chart> {
+    return this.context.snapshotOf(this.name) as SnapshotFrom<Chart>;
+  }
+
+  /** From a hook, all that follows from the event has happened on return. From a listener it may be queued. */
+  protected send(event: EventFromLogic<Chart>): void {
+    this.bus.event$.next({ chart: this.name, event });
+  }
+
+  /** Counts and records a reason without asking for its response. */
+  protected note(finding: Finding): void {
+    this.bus.reason$.next({ ...this.bus.stamp(this.name), ...finding, card: this.bus.card, response: null });
+  }
+
+  /** Records a reason and asks fallback for its response. */
+  protected raise(finding: Finding): void {
+    const signal: Signal = { type: "fault", reason: finding.code, finding };
+    this.bus.signal$.next({ ...this.bus.stamp(this.name), signal });
+  }
+
+  /** Publishes a fact for the task's guards, when it has changed. */
+  protected attest(fact: string, truth: Truth): void {
+    if (this.published.get(fact) === truth) return;
+    this.published.set(fact, truth);
+    this.bus.evidence$.next({ ...this.bus.stamp(this.name), fact, truth });
+  }
+
+  protected listen<Packet>(stream: Observable<Packet>, listener: (packet: Packet) => void): void {
+    stream.subscribe((packet) => {
+      if (!this.alive) return;
+      try {
+        listener(packet);
+      } catch (error) {
+        this.context.onCrash(this.name, error);
+      }
+    });
+  }
+
+  /** The listener runs before the charts that the signal is routed to hear it. */
+  protected onSignal<Type extends Signal["type"]>(
+    type: Type,
+    listener: (signal: SignalOf<Type>) => void,
+  ): void {
+    this.listen(this.bus.signal$, ({ signal }) => {
+      if (signal.type === type) listener(signal as SignalOf<Type>);
+    });
+  }
+
+  protected onInput<Type extends Input["type"]>(type: Type, listener: (input: InputOf<Type>) => void): void {
+    this.listen(this.bus.input$, ({ input }) => {
+      if (input.type === type) listener(input as InputOf<Type>);
+    });
+  }
+}

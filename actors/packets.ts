@@ -1,0 +1,212 @@
+import type { Finding, ReasonCode, Response } from "../machines/reasons.ts";
+import type { ChartName } from "../machines/routing.ts";
+import type { Holder, Lease, Mode, Phase, Signal, Truth } from "../machines/signals.ts";
+import type { HeldPart, Pose, Touch, Vec3 } from "./geometry/model.ts";
+import type { Fingerprint, Input } from "./inputs.ts";
+import type { Route } from "./motion/route.ts";
+
+// Units are SI. Times are in ms since the first tick. No packet changes after it is published.
+
+export type Source = ChartName | "robot" | "gate" | "host";
+
+export interface Stamp {
+  readonly source: Source;
+  /** Rises by one with each packet of the runtime. */
+  readonly seq: number;
+  /** The tick. */
+  readonly cycle: number;
+  readonly epoch: number;
+  /** When the packet reached the core. */
+  readonly t: number;
+  /** When what it tells of happened. */
+  readonly eventT: number;
+  readonly valid: boolean;
+}
+
+/** The robot's reading after the check at the edge. It is all of `state` that a replay needs. */
+export interface Reading {
+  readonly eventT: number;
+  /** False with an empty `q` when the driver gave nothing usable. */
+  readonly valid: boolean;
+  readonly q: readonly number[];
+  /** The world's force and torque on the tool, about the tool point, in the tool's frame. */
+  readonly wrench: readonly number[] | null;
+  /** When the wrench was sampled. Zero without one. */
+  readonly wrenchT: number;
+  /** The same without noise, delay, bias or weight. For the record alone: no owner reads it. */
+  readonly trueWrench: readonly number[] | null;
+  readonly stop: boolean;
+}
+
+export interface StatePacket extends Stamp, Reading {
+  /** The frame of `tool`. */
+  readonly frame: "base";
+  /** From `q`, or from the last valid `q`. */
+  readonly tool: Vec3;
+  /** Whether the measured joints are at rest. */
+  readonly still: boolean;
+}
+
+/** Where a motion comes from. */
+export interface Provenance {
+  readonly chunkId: string | null;
+  readonly observedAt: number | null;
+  /** The last moment at which it may be sent. */
+  readonly expiresAt: number;
+}
+
+/** One a tick, from the gate. */
+export interface CommandPacket extends Stamp {
+  readonly holder: Holder | "NONE";
+  readonly lease: string | null;
+  readonly mode: Mode;
+  /** The lease that the executor is asked to acknowledge, while the holder is `NONE`. */
+  readonly offer: Lease | null;
+  /** The card in force. */
+  readonly card: string | null;
+  readonly chunkId: string | null;
+  readonly observedAt: number | null;
+  readonly proposed: readonly number[] | null;
+  readonly projected: readonly number[] | null;
+  readonly sent: readonly number[];
+  /** The first gripper joint's entry in `sent`. */
+  readonly gripper: number | null;
+  /** The constraint that shaped this command, or that made the gate refuse the one it was given. */
+  readonly binding: ReasonCode | null;
+  /** Whether this is the gate's own stop. */
+  readonly stopping: boolean;
+  /** How long the queue would last with no new chunk. */
+  readonly queueMs: number;
+}
+
+export type Verdict = "accepted" | "trimmed" | "blended" | "ignored" | "rejected";
+
+export interface ChunkPacket extends Stamp {
+  readonly chunkId: string;
+  readonly card: string | null;
+  readonly requestCycle: number;
+  readonly verdict: Verdict;
+  readonly reasons: readonly ReasonCode[];
+  readonly findings: readonly Finding[];
+  /** From the observation to the chunk's arrival. */
+  readonly latencyMs: number;
+  /** The part of that the server says it spent on inference. */
+  readonly inferenceMs: number | null;
+  readonly skippedActions: number;
+  /** How far the path was bent, in rad or m. */
+  readonly bentBy: number;
+  /** What bent or slowed it. */
+  readonly binding: ReasonCode | null;
+}
+
+export interface TransitionPacket extends Stamp {
+  readonly machine: ChartName;
+  /** Top-level states. */
+  readonly from: string;
+  readonly to: string;
+  /** With their substates, such as `FREE_SPACE.grasp`. */
+  readonly fromPath: string;
+  readonly toPath: string;
+  readonly event: string;
+  readonly reasons: readonly ReasonCode[];
+}
+
+export interface ReasonPacket extends Stamp, Finding {
+  readonly card: string | null;
+  /** What fallback was asked to do. Null when the reason was only counted. */
+  readonly response: Response | null;
+}
+
+/** An observation on its way to the policy. `eventT` is when it was made. */
+export interface RequestPacket extends Stamp {
+  readonly sequence: number;
+  /** Actions to follow, or candidate tool poses of seven numbers each: position, then quaternion. */
+  readonly wants: "actions" | "poses";
+  readonly skill: string;
+  readonly skillVersion: string;
+  readonly prompt: string;
+  readonly card: string;
+  readonly phase: Phase;
+  readonly mode: Mode;
+  readonly calibrationEpoch: number;
+  readonly actionRateHz: number;
+  readonly fingerprint: Fingerprint;
+  readonly tool: Pose;
+  readonly parts: Readonly<Record<string, Pose>>;
+}
+
+export interface InputPacket extends Stamp {
+  readonly input: Input;
+}
+
+/** What a record holds. */
+export interface Topics {
+  readonly state: StatePacket;
+  readonly command: CommandPacket;
+  readonly chunk: ChunkPacket;
+  readonly transition: TransitionPacket;
+  readonly reason: ReasonPacket;
+  readonly request: RequestPacket;
+  readonly input: InputPacket;
+}
+export type Topic = keyof Topics;
+export const TOPICS = ["state", "command", "chunk", "transition", "reason", "request", "input"] as const;
+
+// The rest travel between owners only.
+
+export interface SignalPacket extends Stamp {
+  readonly signal: Signal;
+}
+
+export interface EvidencePacket extends Stamp {
+  readonly fact: string;
+  readonly truth: Truth;
+}
+
+/** A holder's motion for this tick alone. Without one, the holder's motion brakes. */
+export interface ReferencePacket extends Stamp {
+  readonly position: readonly number[];
+  /** Per tick. */
+  readonly velocity: readonly number[];
+}
+
+/** A holder's motion for a while, for feasibility to check and then follow. */
+export interface ProposalPacket extends Stamp, Provenance {
+  readonly route: Route;
+  readonly progressMs: number;
+  readonly blend: boolean;
+  readonly mayTrim: boolean;
+  readonly toolSpeedMps: number;
+}
+
+/** Feasibility's answer to the proposal with the `seq` in `proposal`. */
+export interface RulingPacket extends Stamp {
+  readonly proposal: number;
+  readonly verdict: Exclude<Verdict, "ignored">;
+  readonly findings: readonly Finding[];
+  readonly skippedActions: number;
+  readonly bentBy: number;
+  readonly binding: ReasonCode | null;
+}
+
+/** The next position on its way to the gate: from feasibility, and in a compliant mode again from contact. */
+export interface StepPacket extends Stamp, Provenance {
+  readonly next: readonly number[];
+  readonly proposed: readonly number[] | null;
+  readonly projected: readonly number[] | null;
+  readonly binding: ReasonCode | null;
+  /** Whether a proposal is still being followed. */
+  readonly playing: boolean;
+  readonly queueMs: number;
+  readonly progressMs: number;
+}
+
+export interface OfferPacket extends Stamp {
+  readonly poses: readonly Pose[];
+}
+
+/** What the card in force lets the robot touch, and what the robot holds. */
+export interface ScenePacket extends Stamp {
+  readonly touches: readonly Touch[];
+  readonly held: HeldPart | null;
+}

@@ -1,0 +1,38 @@
+import type { Sighting } from "./inputs.ts";
+import type { Topic, Topics } from "./packets.ts";
+
+/** Times are in ms on the clock of the `nowMs` that `read` is given. Joints are in the cell's order. */
+export interface RobotReading {
+  readonly q: ArrayLike<number>;
+  /** When `q` was measured. */
+  readonly atMs: number;
+  /** The world's force (N) and torque (N·m) on the tool, about the tool point, in the tool's frame. */
+  readonly wrench?: ArrayLike<number>;
+  readonly wrenchAtMs?: number;
+  readonly trueWrench?: ArrayLike<number>;
+  /** The external stop input. Reins only mirrors it. */
+  readonly stop?: boolean;
+  /** What perception has seen since the last reading. */
+  readonly sightings?: readonly Sighting[];
+}
+
+/** A driver. Each tick calls `read`, then `write`. Neither may block. */
+export interface Robot {
+  /** Anything but `true` is hardware. */
+  readonly simulated?: boolean;
+  /** Null until the robot has a state to give. Never a placeholder. The reading is copied at once. */
+  read(nowMs: number): RobotReading | null;
+  /** Throw to refuse a command. */
+  write(position: readonly number[], nowMs: number): void;
+  close?(): void | Promise<void>;
+}
+
+/** Takes a run's packets, and never blocks or throws. */
+export interface Recorder {
+  write<Name extends Topic>(topic: Name, packet: Topics[Name]): void;
+  /** Why packets are being lost, from the first one lost. */
+  readonly lost: string | null;
+  /** Whether a run on the virtual clock should wait for `catchUp`. */
+  readonly behind: boolean;
+  catchUp(): Promise<void>;
+}

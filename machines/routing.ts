@@ -1,0 +1,36 @@
+import type { Owner } from "./reasons.ts";
+import type { Signal } from "./signals.ts";
+
+export type ChartName = Owner | "authority";
+
+/**
+ * Which charts hear each signal, in order. Signals are delivered first in, first out, and all that
+ * follow from one event are delivered before the next event. An empty row is for an owner's numerics.
+ */
+export const ROUTES: { readonly [Type in Signal["type"]]: readonly ChartName[] } = {
+  fault: ["fallback"],
+  "lease.request": ["authority"],
+  "lease.revoked": ["feasibility", "proposer", "contact", "human"],
+  "lease.offered": [],
+  "lease.granted": ["feasibility", "proposer", "contact", "human", "fallback"],
+  "stop.latch": ["authority"],
+  "stop.unlatch": ["authority"],
+  "safety.cleared": ["fallback"],
+  "card.entered": ["proposer", "contact"],
+  "card.left": ["proposer"],
+  "task.suspend": ["task"],
+  "task.resume": ["task"],
+  "task.validated": ["fallback"],
+  "policy.ask": [],
+  "policy.close": ["proposer"],
+  "policy.handshake": [],
+  "policy.restored": ["fallback"],
+  "policy.down": ["fallback"],
+  "queue.drained": ["fallback"],
+  "path.cleared": [],
+  "person.takeover": ["fallback"],
+  "person.resume": ["fallback"],
+  "person.reset": ["safety"],
+  "person.abort": ["task"],
+  "run.end": ["authority", "task"],
+};

@@ -1,0 +1,60 @@
+import type { Finding, ReasonCode } from "./reasons.ts";
+
+export const MODES = ["position", "admittance"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** The task states that a card can be in. */
+export const PHASES = ["FREE_SPACE", "PRE_CONTACT", "CONTACT", "VERIFY", "RETREAT"] as const;
+export type Phase = (typeof PHASES)[number];
+
+export type Holder = "task" | "proposer" | "contact" | "fallback" | "human";
+
+export interface Lease {
+  readonly id: string;
+  readonly epoch: number;
+  readonly holder: Holder;
+  readonly mode: Mode;
+  readonly resource: "arm";
+}
+
+/** Unknown is never counted as true, nor as false. */
+export type Truth = boolean | "unknown";
+export type Facts = Readonly<Record<string, Truth>>;
+
+/** What the other charts need to know of a card. */
+export interface CardBrief {
+  readonly name: string;
+  readonly holder: Holder | null;
+  readonly mode: Mode;
+  readonly usesPolicy: boolean;
+}
+
+/** Everything that a chart says to the others. `routing.ts` says who hears it. */
+export type Signal =
+  | { type: "fault"; reason: ReasonCode; finding?: Finding }
+  | { type: "lease.request"; holder: Holder | null; mode: Mode; settle: "rest" | "clear" }
+  | { type: "lease.revoked"; lease: Lease }
+  | { type: "lease.offered"; lease: Lease }
+  | { type: "lease.granted"; lease: Lease }
+  | { type: "stop.latch" }
+  | { type: "stop.unlatch" }
+  | { type: "safety.cleared" }
+  | { type: "card.entered"; card: CardBrief; attempt: number }
+  | { type: "card.left" }
+  | { type: "task.suspend"; forPerson: boolean }
+  | { type: "task.resume" }
+  | { type: "task.validated" }
+  | { type: "policy.ask" }
+  | { type: "policy.close" }
+  | { type: "policy.handshake" }
+  | { type: "policy.restored" }
+  | { type: "policy.down" }
+  | { type: "queue.drained" }
+  | { type: "path.cleared" }
+  | { type: "person.takeover" }
+  | { type: "person.resume" }
+  | { type: "person.reset" }
+  | { type: "person.abort" }
+  | { type: "run.end" };
+
+export type SignalOf<Type extends Signal["type"]> = Extract<Signal, { type: Type }>;
