@@ -22,18 +22,21 @@ export function brakingAcceleration(
   return Math.max(acceleration - jerk, Math.min(acceleration + jerk, wanted));
 }
 
+/** One joint's next position on its fastest stop. */
+export function brakePosition(state: MotionState, limits: StepLimits, joint: number): number {
+  const velocity = state.velocity[joint];
+  const braking = brakingAcceleration(
+    velocity,
+    state.acceleration[joint],
+    limits.acceleration[joint],
+    limits.jerk[joint],
+  );
+  return state.position[joint] + (velocity + braking);
+}
+
 /** The next position of the stop from `state`. Each joint brakes as hard as its limits allow. */
 export function brakeStep(state: MotionState, limits: StepLimits, out: Float64Array): void {
-  const { position, velocity, acceleration } = state;
-  for (let joint = 0; joint < limits.count; joint++) {
-    const next = brakingAcceleration(
-      velocity[joint],
-      acceleration[joint],
-      limits.acceleration[joint],
-      limits.jerk[joint],
-    );
-    out[joint] = position[joint] + (velocity[joint] + next);
-  }
+  for (let joint = 0; joint < limits.count; joint++) out[joint] = brakePosition(state, limits, joint);
 }
 
 /** A cheap upper bound on how far the stop carries a joint upwards. Negate both rates for downwards. */
