@@ -1,5 +1,5 @@
 import { readdir, stat } from "node:fs/promises";
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../errors.ts";
 import { closest } from "../suggest.ts";
@@ -29,9 +29,16 @@ async function folderMessage(folder: string): Promise<string> {
   return `${folder}: this is a folder. Give a cell file, such as ${join(folder, inside ?? "cell.yaml")}.`;
 }
 
+/** The file that `path`, which starts from `folder`, was probably meant to be. */
+export async function similarFile(path: string, folder = "."): Promise<string | undefined> {
+  const entries = await readdir(resolve(folder, dirname(path)), { withFileTypes: true }).catch(() => []);
+  const files = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
+  const meant = closest(basename(path), files);
+  return meant && join(dirname(path), meant);
+}
+
 async function missingMessage(source: string, ready: readonly string[]): Promise<string> {
-  const neighbour = closest(basename(source), await yamlFilesIn(dirname(source)));
-  const meant = neighbour ? join(dirname(source), neighbour) : closest(basename(source), ready);
+  const meant = (await similarFile(source)) ?? closest(basename(source), ready);
   const guess = meant ? ` Did you mean "${meant}"?` : "";
   return `${source}: there is no such file.${guess} Give a YAML file or a ready cell: ${ready.join(", ")}.`;
 }

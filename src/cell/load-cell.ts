@@ -1,48 +1,44 @@
-import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { parse } from "yaml";
-import { z } from "zod";
-import { type Cell, cellSchema } from "../../actors/cell/cell.ts";
-import type { Extension } from "../../actors/task/guards.ts";
-import { InputError } from "../errors.ts";
-import { loadRobotModel } from "../model/load-model.ts";
+import type { Cell } from "../../actors/cell/cell.ts";
+import { checkCell } from "./checks/check-cell.ts";
+import { requireSoundExtension } from "./checks/extension.ts";
+import { Draft, type LoadOptions } from "./draft.ts";
 import { DEFAULT_CELL, findCell } from "./find-cell.ts";
 import { hashCell } from "./hash.ts";
 import { jointLimits } from "./joint-limits.ts";
-import { applyOverrides } from "./overrides.ts";
+import { checkFile, readModel } from "./read-model.ts";
+import { parseSettings } from "./schema/parse-settings.ts";
+import { readYamlFile } from "./yaml/yaml-file.ts";
 
-export interface LoadOptions {
-  readonly extension?: Extension;
-  readonly overrides?: object;
-}
+export type { LoadOptions } from "./draft.ts";
+export { readyCells } from "./find-cell.ts";
+export { cellJsonSchema } from "./schema/outline.ts";
 
+/**
+ * Reads and checks a cell, given as a YAML file or as the name of a ready one.
+ * @throws InputError with one line for each mistake: its place, its cause and its fix.
+ */
 export async function loadCell(source: string = DEFAULT_CELL, options: LoadOptions = {}): Promise<Cell> {
-  const { extension, overrides = {} } = options;
-  const file = await findCell(source);
-  const written = parse(await readFile(file, "utf8"), { merge: true });
-  const data = extension?.skills
-    ? { ...written, skills: { ...extension.skills, ...written.skills } }
-    : written;
-  const parsed = cellSchema.safeParse(applyOverrides(data, overrides));
-  if (!parsed.success) throw new InputError(`${file}: ${z.prettifyError(parsed.error)}`);
-  const { robot } = parsed.data;
-  const folder = dirname(resolve(file));
-  const model = await loadRobotModel({
-    ...robot,
-    file: resolve(folder, robot.model),
-    joints: Object.keys(robot.joints),
-  });
+  const { extension } = options;
+  if (extension) requireSoundExtension(extension);
+  const file = await readYamlFile(await findCell(source));
+  const folder = dirname(resolve(file.name));
+  const draft = new Draft(file, options);
+  const settings = parseSettings(draft);
+  const hostGuards = Object.keys(extension?.guards ?? {});
+  const { model, problems: modelProblems } = await readModel(settings.robot, folder);
+  const problems = [
+    ...modelProblems,
+    ...(await checkFile(["simulation", "scene"], settings.simulation.scene, folder)),
+    ...checkCell(settings, { model, hostGuards, writtenJoints: file.keysAt(["robot", "joints"]) }),
+  ];
+  if (!model || problems.length > 0) throw draft.refusal(problems);
   const content = {
-    ...parsed.data,
+    ...settings,
     model,
-    limits: jointLimits(robot, model),
-    extension: extension
-      ? { name: extension.name, version: extension.version, guards: Object.keys(extension.guards ?? {}) }
-      : null,
+    limits: jointLimits(settings.robot, model),
+    extension: extension ? { name: extension.name, version: extension.version, guards: hostGuards } : null,
   };
+  // A replay gets its cell through JSON, which has no -0. The first run must see the same numbers.
   return JSON.parse(JSON.stringify({ ...content, hash: hashCell(content), folder }));
-}
-
-export function cellJsonSchema(): object {
-  return z.toJSONSchema(cellSchema, { io: "input" });
 }

@@ -1,0 +1,53 @@
+import type { CellSettings } from "../../../actors/cell/cell.ts";
+import type { RobotModel } from "../../../actors/geometry/model.ts";
+import { jointLimits } from "../joint-limits.ts";
+import type { Problems } from "../problem.ts";
+import { checkConditions } from "./conditions.ts";
+import { checkContact } from "./contact.ts";
+import { checkFlow } from "./flow.ts";
+import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
+import { checkMoves } from "./moves.ts";
+import { type SkillScope, skillsOf } from "./scope.ts";
+import { checkAges, checkTiming } from "./timing.ts";
+import { checkTouch } from "./touch.ts";
+import { checkSkillWorld, checkWorld } from "./world.ts";
+
+export interface Context {
+  /** Absent when it could not be read. The checks that need no model still run. */
+  readonly model: RobotModel | undefined;
+  readonly hostGuards: readonly string[];
+  readonly writtenJoints: readonly string[];
+}
+
+function* checkSkill(scope: SkillScope, { model, hostGuards }: Context): Problems {
+  yield* checkSkillWorld(scope);
+  yield* checkFlow(scope);
+  yield* checkConditions(scope, hostGuards);
+  yield* checkContact(scope);
+  for (const card of scope.cards) {
+    yield* checkMoves(card);
+    yield* checkTouch(card, model);
+    yield* checkAges(card);
+  }
+}
+
+/** Each step stands on the ones before it, so it runs only if they found nothing. */
+function* checkGeometry(cell: CellSettings, { model, writtenJoints }: Context): Problems {
+  yield* checkJointList(cell, writtenJoints);
+  yield* checkWorld(cell);
+  if (!model) return;
+  const ranges = [...checkRanges(cell.robot, model)];
+  yield* ranges;
+  if (ranges.length > 0) return;
+  yield* checkPositions(cell, model, jointLimits(cell.robot, model));
+}
+
+/** The rules that span fields. */
+export function* checkCell(cell: CellSettings, context: Context): Problems {
+  yield* checkGeometry(cell, context);
+  yield* checkTiming(cell);
+  const skills = skillsOf(cell);
+  if (skills.length === 0)
+    yield { path: ["skills"], message: "there are no skills. Add one, or remove this key." };
+  for (const scope of skills) yield* checkSkill(scope, context);
+}

@@ -1,0 +1,50 @@
+import type { Extension } from "../../actors/task/guards.ts";
+import { applyOverrides, isMap, isOverridden } from "./data.ts";
+import { type Problem, type Problems, pathText } from "./problem.ts";
+import { type Placed, refusal } from "./refusal.ts";
+import type { YamlFile } from "./yaml/yaml-file.ts";
+
+export interface LoadOptions {
+  /** The host's guards and skills. Its skills go before the file's, and replace any of the same name. */
+  readonly extension?: Extension;
+  /** Merged over the file before it is checked: maps merge, lists and scalars replace, null deletes. */
+  readonly overrides?: object;
+}
+
+function withSkills(data: Record<string, unknown>, skills: Extension["skills"] = {}): unknown {
+  const own = data.skills ?? {};
+  if (Object.keys(skills).length === 0 || !isMap(own)) return data;
+  // The first spread sets the order, and the last the values.
+  return { ...data, skills: { ...skills, ...own, ...skills } };
+}
+
+/** A cell's unchecked data. It knows whether the file, the extension or the overrides gave each part. */
+export class Draft {
+  readonly data: unknown;
+  private readonly file: YamlFile;
+  private readonly options: LoadOptions;
+
+  constructor(file: YamlFile, options: LoadOptions) {
+    this.file = file;
+    this.options = options;
+    this.data = isMap(file.data)
+      ? applyOverrides(withSkills(file.data, options.extension?.skills), options.overrides ?? {})
+      : file.data;
+  }
+
+  refusal(problems: Problems): Error {
+    return refusal([...problems].map((problem) => this.place(problem)));
+  }
+
+  private place({ path, message, inKey }: Problem): Placed {
+    const { extension, overrides } = this.options;
+    const elsewhere = (origin: string): Placed => ({
+      offset: Number.MAX_SAFE_INTEGER,
+      text: `${this.file.name}: ${pathText(path)} (from ${origin}): ${message}`,
+    });
+    if (isOverridden(overrides, path)) return elsewhere("the overrides");
+    const isHostSkill = path[0] === "skills" && Object.hasOwn(extension?.skills ?? {}, path[1]);
+    if (isHostSkill) return elsewhere(`the extension "${extension?.name}"`);
+    return this.file.place(path, path.length > 0 ? `${pathText(path)}: ${message}` : message, inKey);
+  }
+}

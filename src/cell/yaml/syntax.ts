@@ -1,0 +1,64 @@
+import type { ErrorCode, YAMLError } from "yaml";
+import { quoted } from "../problem.ts";
+import { FILE_LIMITS } from "./limits.ts";
+
+/** A mistake in the text itself, before there is any data to have a path. */
+export interface Flaw {
+  readonly offset: number;
+  readonly message: string;
+}
+
+export const TOO_DEEP = `this is nested more than ${FILE_LIMITS.depth} levels deep. Check the brackets and indentation.`;
+
+const MISALIGNED = 'Line it up with the keys or items beside it, and write each key as "key: value".';
+
+const BY_CODE: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: "this line is indented with a tab, which YAML forbids. Use spaces.",
+  MULTIPLE_DOCS: 'a second document starts here. Keep one cell to a file, and remove the "---".',
+  RESOURCE_EXHAUSTION: TOO_DEEP,
+  TAG_RESOLVE_FAILED: "this value has a tag that cells do not support. Remove the word that starts with !.",
+  NON_STRING_KEY: "this key is not a plain word. Check the brackets and colons around it.",
+  BAD_DQ_ESCAPE: "a backslash in double quotes starts an escape. Use / in paths, or single quotes.",
+  MULTILINE_IMPLICIT_KEY: `this line is neither a key nor an item. ${MISALIGNED}`,
+  BLOCK_AS_IMPLICIT_KEY:
+    'a key follows this value. Line the next key up with this one, or put text that has ": " in quotes.',
+};
+
+/** Slips of the keyboard and of pasting, which the parser reports as something else. */
+const BY_LINE: readonly (readonly [RegExp, string])[] = [
+  [
+    /^ *[\u00a0\u2000-\u200b\u3000]/,
+    "this line is indented with non-breaking or wide spaces. Use plain ones.",
+  ],
+  [/^(<{7}|={7}|>{7})/, "this is the mark of a merge conflict. Resolve the conflict."],
+  [/^\s*```/, "this is a Markdown code fence. Remove it."],
+  [/^\s*(\/\/|;)/, "YAML has no such comment. Start it with #."],
+  [/^[\s-]*\w+:[^\s]/, 'there is no space after the colon. Write "key: value".'],
+  [/^[\s-]*\w+\s*=/, 'YAML has no "=". Write "key: value".'],
+];
+
+function lineAt(text: string, offset: number): string {
+  return text.slice(text.lastIndexOf("\n", Math.max(0, offset - 1)) + 1).split("\n", 1)[0];
+}
+
+function slipAt(text: string, offset: number): string | undefined {
+  const line = lineAt(text, offset);
+  return BY_LINE.find(([pattern]) => pattern.test(line))?.[1];
+}
+
+function unclosed(error: YAMLError): string | undefined {
+  const mark = /(?:end with a|Missing closing) ([\]}"'])/.exec(error.message)?.[1];
+  return mark && `a closing ${mark} is missing before this point. Add it.`;
+}
+
+export function syntaxFlaw(error: YAMLError, text: string): Flaw {
+  const [offset] = error.pos;
+  const line = quoted(lineAt(text, offset).trim());
+  const fix = error.code === "BAD_INDENT" ? MISALIGNED : "Check its indentation, colons, commas and quotes.";
+  const message =
+    slipAt(text, offset) ??
+    unclosed(error) ??
+    BY_CODE[error.code] ??
+    `${line} is not valid YAML here. ${fix}`;
+  return { offset, message };
+}
