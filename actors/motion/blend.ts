@@ -1,0 +1,38 @@
+import type { Path } from "./path.ts";
+
+/** The old path fades out over this long before it ends, so that its end leaves no step. */
+const FADE_MS = 250;
+
+/**
+ * Averages the arm joints of `path` with those of `old`, in place. `place` on the one and `oldPlace` on the
+ * other are the same moment. False if they share no action that is still to come.
+ */
+export function blendPaths(
+  path: Path,
+  place: number,
+  old: Path,
+  oldPlace: number,
+  weightOfNew: number,
+  isGripper: readonly boolean[],
+): boolean {
+  const ratio = path.stepMs / old.stepMs;
+  const overlapMs = (old.end - oldPlace) * old.stepMs;
+  const firstLive = Math.floor(place) + 1;
+  if (firstLive > path.end || (firstLive - place) * path.stepMs >= overlapMs) return false;
+  const oldPoint = new Float64Array(path.width);
+  for (let knot = 0; knot <= path.end; knot++) {
+    const there = oldPlace + (knot - place) * ratio;
+    if (there >= old.end) break;
+    const fade = Math.min(1, ((old.end - there) * old.stepMs) / Math.min(FADE_MS, overlapMs));
+    const weightOfOld = (1 - weightOfNew) * fade * fade * (3 - 2 * fade);
+    old.positionAt(there, oldPoint);
+    for (let joint = 0; joint < path.width; joint++) {
+      if (isGripper[joint]) continue;
+      const at = knot * path.width + joint;
+      // Before the old path began, its straight extension could lead anywhere.
+      const target = there < 0 ? path.points[at] : oldPoint[joint];
+      path.points[at] += weightOfOld * (target - path.points[at]);
+    }
+  }
+  return true;
+}
