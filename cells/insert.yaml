@@ -1,0 +1,162 @@
+# An arm picks up a peg, carries it past a wall and inserts it in a hole that is not quite where it should be.
+version: 1
+name: insert
+
+robot:
+  model: models/gripper/robot.xml
+  tool: tool
+  rateHz: 1000
+  joints: # Ranges come from the model.
+    waist: &arm { velocity: 2, acceleration: 10, jerk: 500 }
+    shoulder: *arm
+    elbow: *arm
+    wrist_roll: *arm
+    wrist_pitch: *arm
+    flange_roll: *arm
+    # Half the gap. The peg stops it at 0.01, and the servo squeezes with the rest.
+    grip: { velocity: 0.1, acceleration: 2, jerk: 100, gripper: { open: 0.022, closed: 0.005 } }
+  home: [-0.3, 0.1, 0.1, 0, 1.37, -0.3, 0.022]
+  hasWrench: true
+  toolSpeedMps: 1
+
+# What the guard believes. The simulated world is in the scene file.
+world:
+  clearanceM: 0.005
+  workspace: { minM: [0.1, -0.45, 0.02], maxM: [0.6, 0.45, 0.55] }
+  obstacles:
+    table: { shape: plane }
+    wall: { shape: box, sizeM: [0.16, 0.02, 0.12], atM: [0.38, 0, 0.06] }
+    fixture: { shape: box, sizeM: [0.08, 0.08, 0.04], atM: [0.36, 0.16, 0.02] }
+  frames:
+    mouth: { atM: [0.36, 0.16, 0.095], rpyRad: [3.14159265, 0, 0] } # The tool, with the peg's tip at the hole.
+    seat: { atM: [0.36, 0.16, 0.055] } # The peg, once it is home.
+  parts:
+    peg: { shape: box, sizeM: [0.02, 0.02, 0.07], grasp: { atM: [0, 0, 0.02], rpyRad: [3.14159265, 0, 0] } }
+
+# Tuned for this simulation. They are not gains for hardware.
+contact:
+  maxForceN: 40
+  maxTorqueNm: 3
+  retreatM: 0.04
+  retreatSpeedMps: 0.03
+  wrench: { maxAgeMs: 20, filterMs: 4, tareMs: 30 }
+  touch: { forceN: 1.5, confirmMs: 15 }
+  admittance:
+    linear: { massKg: 4, dampingNsPerM: 500, stiffnessNPerM: 1000, maxOffsetM: 0.015, maxSpeedMps: 0.05 }
+    angular:
+      {
+        inertiaKgM2: 0.1,
+        dampingNmsPerRad: 10,
+        stiffnessNmPerRad: 60,
+        maxOffsetRad: 0.05,
+        maxSpeedRadps: 0.3,
+      }
+
+simulation:
+  scene: models/gripper/insert-scene.xml
+  hole: { fixture: fixture, part: peg }
+  holeErrorM: 0.0025
+  partErrorM: 0.02
+
+policy:
+  standIn: { latencyMs: [40, 120] }
+
+skills:
+  insert:
+    version: 1.0.0
+    prompt: put the peg in the hole
+    deadlineS: 60
+    part: peg
+    target: { frame: seat, toleranceM: 0.0015 }
+    success: [partAtTarget]
+    cards:
+      - { name: acquire, holder: nobody, until: [partSeen], timeoutS: 1, tries: 2 }
+
+      - name: grasp
+        holder: task
+        offer: true
+        moves:
+          - { gripper: open }
+          - { to: offer, offsetM: [0, 0, 0.05] }
+          - { to: offer, straight: true, speed: 0.25 }
+          - { gripper: closed }
+        until: [movesDone, gripped]
+        next: lift
+        timeoutS: 6
+        tries: 2
+        otherwise: scripted-grasp
+
+      - name: scripted-grasp
+        holder: task
+        moves:
+          - { gripper: open }
+          - { to: peg, offsetM: [0, 0, 0.05] }
+          - { to: peg, straight: true, speed: 0.25 }
+          - { gripper: closed }
+        until: [movesDone, gripped]
+        timeoutS: 6
+
+      - name: lift
+        holder: task
+        holding: peg
+        while: [gripped]
+        touch: [{ links: [peg], surfaces: [table], depthM: 0.003 }]
+        moves: [{ to: tool, offsetM: [0, 0, 0.03], straight: true, speed: 0.25 }]
+        timeoutS: 3
+
+      - name: transport
+        holder: task
+        holding: peg
+        while: [gripped]
+        moves: [{ to: mouth, offsetM: [0, 0, 0.025] }]
+        goal: { frame: mouth, offsetM: [0, 0, 0.025] }
+        until: [movesDone, poseInTolerance]
+        timeoutS: 10
+        tries: 2
+
+      - name: approach
+        state: PRE_CONTACT
+        holder: proposer
+        mode: admittance
+        holding: peg
+        while: [gripped]
+        actions: { space: cartesian, anchor: previous, rateHz: 30, maxStep: 0.005 }
+        toolSpeedMps: 0.06
+        touch: &intoFixture [{ links: [peg], surfaces: [fixture], depthM: 0.04 }]
+        goal: { frame: mouth, offsetM: [0, 0, 0.004], toleranceM: 0.0007 }
+        until: [poseInTolerance]
+        timeoutS: 5
+
+      - name: insert
+        state: CONTACT
+        holder: contact
+        holding: peg
+        while: [gripped]
+        touch: *intoFixture
+        goal: { frame: mouth } # Where the depth counts from.
+        insertion:
+          depthM: 0.02
+          toleranceM: 0.002
+          speedMps: 0.02
+          slowSpeedMps: 0.008
+          pushN: 12
+          alignAboveN: 2
+          seatedAboveN: 6
+          stillBelowMps: 0.001
+          seatedAfterMs: 80
+          jammedAfterMs: 1500
+        timeoutS: 10
+
+      - name: verify
+        state: VERIFY
+        holder: task
+        moves: [{ gripper: open }]
+        until: [movesDone, gripperOpen, partAtTarget]
+        timeoutS: 2
+        otherwise: human
+
+      - name: retreat
+        state: RETREAT
+        holder: task
+        moves: [{ to: tool, offsetM: [0, 0, 0.06], straight: true, speed: 0.25 }]
+        timeoutS: 4

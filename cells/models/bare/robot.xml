@@ -1,0 +1,3 @@
+<mujoco model="arm">
+  <include file="../arm.xml"/>
+</mujoco>

@@ -1,0 +1,3 @@
+<mujocoinclude>
+  <site name="tool"/>
+</mujocoinclude>

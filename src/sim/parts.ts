@@ -1,0 +1,73 @@
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { Sighting } from "../../actors/inputs.ts";
+import { Random } from "../../actors/random.ts";
+import type { Physics } from "./physics.ts";
+import { scatter } from "./scatter.ts";
+
+const SIGHTING_PERIOD_MS = 33;
+const SIGHTING_NOISE_M = 0.0002;
+/** As kg, and as N·s/m: far beyond what any servo can move. */
+const IMMOVABLE = 1e7;
+
+interface Part {
+  readonly name: string;
+  readonly positionAddress: number;
+  readonly velocityAddress: number;
+}
+
+function partOf(physics: Physics, name: string): Part {
+  const { mujoco, model } = physics;
+  const joint: number = model.body_jntadr[physics.idOf("body", name)];
+  if (model.jnt_type[joint] !== mujoco.mjtJoint.mjJNT_FREE.value) {
+    throw new Error(`The part "${name}" cannot move. Give its body a <freejoint> in the scene.`);
+  }
+  return { name, positionAddress: model.jnt_qposadr[joint], velocityAddress: model.jnt_dofadr[joint] };
+}
+
+/** The cell's parts, each a free body of the scene, and the perception that sees them. */
+export class Parts {
+  private readonly parts: readonly Part[];
+  private readonly noise: Random;
+  private lastSeenMs = -Infinity;
+
+  constructor(
+    private readonly physics: Physics,
+    cell: Cell,
+    seed: number,
+  ) {
+    const names = cell.simulation.scene ? Object.keys(cell.world.parts) : [];
+    this.parts = names.map((name) => partOf(physics, name));
+    this.noise = new Random(seed, "sightings");
+    for (const { name, positionAddress } of this.parts) {
+      scatter(
+        physics.views.qpos,
+        positionAddress,
+        cell.simulation.partErrorM,
+        new Random(seed, `part ${name}`),
+      );
+    }
+  }
+
+  /** Nothing, between two frames. */
+  look(nowMs: number): Sighting[] | undefined {
+    if (this.parts.length === 0 || nowMs - this.lastSeenMs < SIGHTING_PERIOD_MS) return undefined;
+    this.lastSeenMs = nowMs;
+    return this.parts.map((part) => this.sightingOf(part, nowMs));
+  }
+
+  stick(): void {
+    const { model, views } = this.physics;
+    for (const { velocityAddress: first } of this.parts) {
+      views.qvel.fill(0, first, first + 6);
+      model.dof_armature.fill(IMMOVABLE, first, first + 6);
+      model.dof_damping.fill(IMMOVABLE, first, first + 6);
+    }
+  }
+
+  private sightingOf({ name, positionAddress: at }: Part, atMs: number): Sighting {
+    const { qpos } = this.physics.views;
+    const seen = (axis: number): number => qpos[at + axis] + this.noise.normal(SIGHTING_NOISE_M);
+    const quaternion = [qpos[at + 3], qpos[at + 4], qpos[at + 5], qpos[at + 6]] as const;
+    return { part: name, pose: { position: [seen(0), seen(1), seen(2)], quaternion }, atMs };
+  }
+}
