@@ -1,0 +1,116 @@
+import type { ContactState, contactChart } from "../../machines/contact.ts";
+import type { Lease } from "../../machines/signals.ts";
+import type { Card } from "../cell/resolve-skill.ts";
+import { OwnerActor, type OwnerContext } from "../owner.ts";
+import type { StatePacket, StepPacket } from "../packets.ts";
+import { ContactController } from "./controller.ts";
+
+const TOUCHING: ReadonlySet<ContactState> = new Set(["CONTACT_CONFIRMED", "ALIGN", "INSERT", "SEATED"]);
+
+/** Joins the contact controller to its chart and the streams. Without `cell.contact` it does nothing. */
+export class ContactOwner extends OwnerActor<typeof contactChart> {
+  private readonly controller: ContactController | null;
+  private card: Card | null = null;
+  /** The live lease, if it is compliant. */
+  private lease: Lease | null = null;
+  private step: StepPacket | null = null;
+  private gripped = false;
+
+  constructor(context: OwnerContext) {
+    super("contact", context);
+    const settings = context.cell.contact;
+    this.controller = settings ? new ContactController(context, settings) : null;
+    if (this.controller) this.subscribe(this.controller);
+  }
+
+  override sense(state: StatePacket): void {
+    const { controller } = this;
+    if (!controller) return;
+    const before = this.snapshot.value;
+    controller.observe(state, TOUCHING.has(before));
+    const event = this.lease && before !== "RETREAT" ? controller.judge(before, state, this.gripped) : null;
+    if (event) this.send(event);
+    this.attestFacts(controller, event ? this.snapshot.value : before, state.t);
+  }
+
+  override supply(): void {
+    const { bus, controller } = this;
+    if (this.lease?.holder !== "contact" || this.snapshot.value === "RETREAT") return;
+    const advance = controller?.advance(this.snapshot.value);
+    if (!advance) return;
+    bus.reference$.next({
+      source: "contact",
+      seq: bus.nextSeq(),
+      cycle: bus.cycle,
+      epoch: bus.epoch,
+      t: bus.nowMs,
+      eventT: bus.nowMs,
+      valid: true,
+      position: toArray(advance.position),
+      velocity: toArray(advance.velocity),
+    });
+  }
+
+  override shape(): void {
+    const { bus, controller, step } = this;
+    if (!controller || !this.lease || step?.cycle !== bus.cycle || this.snapshot.value === "RETREAT") return;
+    const binding = controller.yieldFrom(step.next);
+    bus.step$.next({
+      source: "contact",
+      seq: bus.nextSeq(),
+      cycle: step.cycle,
+      epoch: step.epoch,
+      t: step.t,
+      eventT: step.eventT,
+      valid: step.valid,
+      chunkId: step.chunkId,
+      observedAt: step.observedAt,
+      expiresAt: step.expiresAt,
+      next: toArray(controller.next),
+      proposed: step.proposed,
+      projected: step.projected,
+      binding: binding ?? step.binding,
+      playing: step.playing,
+      queueMs: step.queueMs,
+      progressMs: step.progressMs,
+    });
+  }
+
+  private subscribe(controller: ContactController): void {
+    const { bus } = this;
+    this.onSignal("card.entered", ({ card }) => {
+      this.card = this.context.skill.card(card.name);
+    });
+    this.onSignal("lease.revoked", () => {
+      this.lease = null;
+    });
+    this.onSignal("lease.granted", ({ lease }) => {
+      this.lease = lease.mode === "admittance" ? lease : null;
+      if (this.lease) controller.begin(this.snapshot.value, lease.holder === "contact" ? this.card : null);
+    });
+    this.listen(bus.evidence$, ({ fact, truth }) => {
+      if (fact === "gripped") this.gripped = truth === true;
+    });
+    this.listen(bus.step$, (step) => {
+      if (step.source === "feasibility") this.step = step;
+    });
+    this.listen(bus.command$, ({ stopping }) => {
+      if (stopping) controller.restart();
+    });
+  }
+
+  private attestFacts(controller: ContactController, state: ContactState, nowMs: number): void {
+    const fresh = controller.wrench.isFresh(nowMs);
+    this.attest("wrenchIsFresh", fresh);
+    this.attest("contactEnvelopeValid", fresh ? controller.monitor.insideEnvelope : "unknown");
+    this.attest("touchConfirmed", fresh ? TOUCHING.has(state) : "unknown");
+    this.attest("seated", fresh ? state === "SEATED" : "unknown");
+  }
+}
+
+/** Several times faster than `Array.from`. */
+function toArray(values: Float64Array): number[] {
+  const copy = new Array<number>(values.length);
+  for (let i = 0; i < values.length; i++) copy[i] = values[i];
+  return copy;
+}

@@ -1,0 +1,133 @@
+import type { ContactEvent, ContactState } from "../../machines/contact.ts";
+import type { ReasonCode } from "../../machines/reasons.ts";
+import type { ContactSettings, Insertion } from "../cell/contact.ts";
+import type { Card } from "../cell/resolve-skill.ts";
+import type { Vec3 } from "../geometry/model.ts";
+import type { OwnerContext } from "../owner.ts";
+import type { StatePacket } from "../packets.ts";
+import { Admittance } from "./admittance.ts";
+import { Advance } from "./advance.ts";
+import { WrenchMonitor } from "./monitor.ts";
+import { Seat } from "./seat.ts";
+import { RELEASE_SHARE, TouchDetector } from "./touch.ts";
+import { Wrench } from "./wrench.ts";
+
+/** A reference that backs away slower than this is standing still. */
+const WITHDRAWING_MPS = 0.0005;
+
+interface Attempt {
+  readonly insertion: Insertion;
+  readonly advance: Advance;
+  readonly seat: Seat;
+}
+
+/** The contact owner's numerics. Their mode is the chart's state, which each call is given. */
+export class ContactController {
+  readonly wrench: Wrench;
+  readonly monitor: WrenchMonitor;
+  /** What `yieldFrom` wrote last. */
+  readonly next: Float64Array;
+  private readonly touch: TouchDetector;
+  private readonly admittance: Admittance;
+  private attempt: Attempt | null = null;
+  /** Where the tool last touched something, until it has moved clear of there. */
+  private touchedAtM: Vec3 | null = null;
+
+  constructor(
+    private readonly context: OwnerContext,
+    private readonly settings: ContactSettings,
+  ) {
+    const { cell, skill, limits } = context;
+    this.wrench = new Wrench(settings.wrench);
+    this.monitor = new WrenchMonitor(settings, skill.maxForceN, this.wrench);
+    this.touch = new TouchDetector(settings.touch, this.wrench);
+    this.admittance = new Admittance(cell.model, limits, settings.admittance);
+    this.next = new Float64Array(limits.count);
+  }
+
+  observe(packet: StatePacket, touching: boolean): void {
+    this.wrench.update(packet);
+    if (touching) this.touchedAtM = packet.tool;
+    else if (this.touchedAtM && this.isClearOf(this.touchedAtM, packet.tool)) this.touchedAtM = null;
+  }
+
+  /** At the grant of a compliant lease. `card` is given when the lease is this owner's. */
+  begin(state: ContactState, card: Card | null): void {
+    // A tare in contact would hide the force that is already there.
+    if (state === "IDLE" && !this.touchedAtM) this.wrench.tare();
+    this.monitor.reset();
+    this.attempt = card && this.attemptOf(card);
+    this.restart();
+  }
+
+  /** Whenever feasibility starts again from the last command. */
+  restart(): void {
+    const { sent } = this.context;
+    this.admittance.restartFrom(sent);
+    this.attempt?.advance.restartFrom(sent);
+  }
+
+  /** What this tick has to tell the chart, if anything. */
+  judge(state: ContactState, packet: StatePacket, gripped: boolean): ContactEvent | null {
+    const { attempt, wrench } = this;
+    const withdrawing = this.admittance.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
+    attempt?.seat.update(attempt.advance.depthOf(packet.tool), packet.t);
+    const finding =
+      this.monitor.anomaly(packet.t, withdrawing) ??
+      (state === "SEATED" ? null : attempt?.seat.jam(wrench.pushN, gripped));
+    if (finding) return { type: "anomaly", finding };
+    const searching = state === "APPROACH" || state === "CONTACT_CANDIDATE";
+    return attempt && !searching
+      ? this.judgeFit(state, attempt, gripped)
+      : this.judgeTouch(state, packet.tool);
+  }
+
+  /** Moves the insertion's reference on by one tick. */
+  advance(state: ContactState): Advance | undefined {
+    this.attempt?.advance.step(state, this.wrench);
+    return this.attempt?.advance;
+  }
+
+  /** Writes `next`, and returns the binding limit. */
+  yieldFrom(reference: readonly number[]): ReasonCode | null {
+    return this.admittance.step(this.context.sent, reference, this.wrench.value, this.next);
+  }
+
+  private judgeTouch(state: ContactState, toolM: Vec3): ContactEvent | null {
+    const { touch, admittance } = this;
+    if (state === "APPROACH") {
+      touch.beginCandidate(toolM);
+      return touch.sensed ? { type: "touch.sensed" } : null;
+    }
+    if (touch.faded) return { type: "touch.faded" };
+    if (state !== "CONTACT_CANDIDATE") return null;
+    const confirmed = touch.confirms(toolM, admittance.kinematics.toolRotation, admittance.referenceAdvanceM);
+    return confirmed ? { type: "touch.confirmed" } : null;
+  }
+
+  private judgeFit(state: ContactState, { insertion, seat }: Attempt, gripped: boolean): ContactEvent | null {
+    if (state === "SEATED") return null;
+    const { sidewaysN, pushN } = this.wrench;
+    // On its seat the part can go no further sideways, whatever friction holds it there with.
+    const seated = seat.isSeated(pushN, gripped);
+    const misaligned = !seated && sidewaysN > insertion.alignAboveN * (state === "ALIGN" ? RELEASE_SHARE : 1);
+    if (misaligned) return state === "ALIGN" ? null : { type: "part.misaligned" };
+    if (state !== "INSERT") return { type: "part.aligned" };
+    return seated ? { type: "part.seated" } : null;
+  }
+
+  private attemptOf({ name, insertion, goal }: Card): Attempt {
+    if (!insertion) throw new Error(`The card "${name}" is held by contact, and needs an \`insertion\`.`);
+    const { cell, limits, sent } = this.context;
+    const along = (axis: number): number =>
+      goal ? cell.world.frames[goal.frame].atM[axis] + goal.offsetM[axis] : 0;
+    const setting = { model: cell.model, limits, linear: this.settings.admittance.linear, insertion };
+    const advance = new Advance(setting, sent, goal && [along(0), along(1), along(2)]);
+    return { insertion, advance, seat: new Seat(insertion) };
+  }
+
+  private isClearOf(pointM: Vec3, toolM: Vec3): boolean {
+    const squareM2 = (toolM[0] - pointM[0]) ** 2 + (toolM[1] - pointM[1]) ** 2 + (toolM[2] - pointM[2]) ** 2;
+    return squareM2 > this.settings.admittance.linear.maxOffsetM ** 2;
+  }
+}
