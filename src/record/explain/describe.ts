@@ -1,0 +1,63 @@
+import type { Explanation } from "./explain-run.ts";
+import type { Occurrence } from "./fault-history.ts";
+
+const HEADLINES: Readonly<Record<string, string>> = {
+  succeeded: "The run succeeded.",
+  running: "The run was still following the policy when it ended.",
+  held: "The run ended in a hold.",
+  failed: "The run failed.",
+  estop: "The run ended in an emergency stop.",
+};
+
+function headline({ outcome, cause }: Explanation): string {
+  if (outcome === null) return "The record does not say how the run ended.";
+  const line = HEADLINES[outcome] ?? `The run ended as ${outcome}.`;
+  const isUnexplained = cause === null && outcome !== "succeeded" && outcome !== "running";
+  return isUnexplained ? `${line} The record holds no fault that caused this.` : line;
+}
+
+function title({ code, count, t, card }: Occurrence): string {
+  const times = count > 1 ? ` ${count} times, first` : "";
+  return `${code}${times} at ${(t / 1000).toFixed(3)} s${card === null ? "" : ` on card ${card}`}`;
+}
+
+function causeLines({ cause, endedIn }: Explanation): string[] {
+  if (cause === null) return [];
+  const rounded = (value: number | null): number | null => value && Number(value.toPrecision(6));
+  const rows = {
+    Subject: cause.subject,
+    Value: rounded(cause.value),
+    Bound: rounded(cause.bound),
+    Response: cause.response,
+    "Ended in": endedIn && `${endedIn.response}: ${endedIn.command}`,
+    "Recovery needs": endedIn?.recovery ?? null,
+    "What to change": cause.advice,
+  };
+  const filled = Object.entries(rows).filter(([, value]) => value !== null);
+  return [
+    `First cause: ${title(cause)}`,
+    `  ${cause.message}`,
+    ...filled.map(([label, value]) => `  ${`${label}:`.padEnd(16)}${value}`),
+  ];
+}
+
+function listLines(heading: string, occurrences: readonly Occurrence[]): string[] {
+  if (occurrences.length === 0) return [];
+  return [heading, ...occurrences.map((occurrence) => `  ${title(occurrence)}: ${occurrence.message}`)];
+}
+
+/** For a person to read. It has no final newline. */
+export function describeExplanation(explanation: Explanation): string {
+  const paragraphs = [
+    [headline(explanation)],
+    causeLines(explanation),
+    listLines(explanation.cause ? "What followed:" : "Still open at the end:", explanation.followed),
+    listLines("Recovered from:", explanation.recovered),
+    listLines("Stopped nothing:", explanation.notes),
+    explanation.complete ? [] : [`The record is incomplete. ${explanation.problem}`],
+  ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

@@ -1,0 +1,53 @@
+import { RESPONSES, type Response } from "../../../machines/reasons.ts";
+import { openRecord } from "../reader.ts";
+import { FaultHistory, type Occurrence } from "./fault-history.ts";
+
+export interface Explanation {
+  /** From the summary. Null when the record ends before it. */
+  readonly outcome: string | null;
+  /** The first cause of the hold or stop that the run ended in. */
+  readonly cause: Occurrence | null;
+  /** The response in force at the end, which a later fault may have made more severe than the cause's. */
+  readonly endedIn: {
+    readonly response: Response;
+    readonly command: string;
+    readonly recovery: string;
+  } | null;
+  /** The other faults that still stood at the end. */
+  readonly followed: readonly Occurrence[];
+  readonly recovered: readonly Occurrence[];
+  /** Reasons that stopped nothing. */
+  readonly notes: readonly Occurrence[];
+  readonly complete: boolean;
+  readonly problem: string | null;
+}
+
+function describeResponse(response: Response): Explanation["endedIn"] {
+  const { command, recovery } = RESPONSES[response];
+  return { response, command, recovery };
+}
+
+/** Why did it stop? */
+export async function explainRun(run: string): Promise<Explanation> {
+  const record = await openRecord(run);
+  const history = new FaultHistory();
+  for await (const batch of record.messages(["reason", "transition"])) {
+    for (const { topic, packet } of batch) {
+      if (topic === "reason") history.addReason(packet);
+      if (topic === "transition") history.addTransition(packet);
+    }
+  }
+  const outcome = (record.summary as { outcome?: string } | null)?.outcome ?? null;
+  const cause = outcome === "succeeded" || outcome === "running" ? null : history.cause;
+  const response = cause && (history.response ?? cause.response);
+  return {
+    outcome,
+    cause,
+    endedIn: response && describeResponse(response),
+    followed: [...history.standing.values()].filter((fault) => fault !== cause),
+    recovered: [...history.recovered.values()],
+    notes: [...history.notes.values()],
+    complete: record.complete,
+    problem: record.problem,
+  };
+}

@@ -1,0 +1,34 @@
+import type { Cell } from "../../../actors/cell/cell.ts";
+import type { Topic, Topics } from "../../../actors/packets.ts";
+
+export const FORMAT_VERSION = 1;
+export const RECORD_FILE = "record.mcap";
+
+/** The names of the metadata records that open and close a record. */
+export const HEADER_METADATA = "reins.header";
+export const SEAL_METADATA = "reins.seal";
+
+/** An opcode and a 64-bit length start every MCAP record. */
+export const RECORD_PREFIX_BYTES = 9;
+/** A message then has its channel, sequence, log time and publish time. */
+export const MESSAGE_PREFIX_BYTES = RECORD_PREFIX_BYTES + 22;
+
+export interface RecordHeader {
+  readonly cell: Cell;
+  readonly skill: string;
+  readonly seed: number;
+  readonly clock: "virtual" | "paced";
+  readonly receiveOnly: boolean;
+  readonly faults: readonly string[];
+  /** A label, never a secret. */
+  readonly policy: string;
+}
+
+export type Message = { [Name in Topic]: { readonly topic: Name; readonly packet: Topics[Name] } }[Topic];
+
+/** The topics with a packet on every tick. They are protobuf, since JSON would cost as much as the physics. */
+export type TickTopic = "state" | "command";
+
+export function isTickTopic(topic: Topic): topic is TickTopic {
+  return topic === "state" || topic === "command";
+}

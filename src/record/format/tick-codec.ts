@@ -1,0 +1,112 @@
+import type { CommandPacket, Stamp, StatePacket } from "../../../actors/packets.ts";
+import type { Lease } from "../../../machines/signals.ts";
+import type { ProtobufReader, ProtobufWriter } from "./protobuf.ts";
+import { COMMAND, LEASE, STAMP, STATE } from "./tick-fields.ts";
+
+// Fields are spelled out: a loop over their names would box every number, on every tick.
+
+function writeStamp(out: ProtobufWriter, stamp: Stamp): void {
+  out.string(STAMP.source, stamp.source);
+  out.double(STAMP.seq, stamp.seq);
+  out.double(STAMP.cycle, stamp.cycle);
+  out.double(STAMP.epoch, stamp.epoch);
+  out.double(STAMP.t, stamp.t);
+  out.double(STAMP.eventT, stamp.eventT);
+  out.bool(STAMP.valid, stamp.valid);
+}
+
+export function writeState(out: ProtobufWriter, state: StatePacket): void {
+  writeStamp(out, state);
+  out.doubles(STATE.q, state.q);
+  out.doubles(STATE.wrench, state.wrench);
+  out.double(STATE.wrenchT, state.wrenchT);
+  out.doubles(STATE.trueWrench, state.trueWrench);
+  out.bool(STATE.stop, state.stop);
+  out.string(STATE.frame, state.frame);
+  out.doubles(STATE.tool, state.tool);
+  out.bool(STATE.still, state.still);
+}
+
+export function readState(from: ProtobufReader): StatePacket {
+  return {
+    source: from.string(STAMP.source),
+    seq: from.double(STAMP.seq),
+    cycle: from.double(STAMP.cycle),
+    epoch: from.double(STAMP.epoch),
+    t: from.double(STAMP.t),
+    eventT: from.double(STAMP.eventT),
+    valid: from.bool(STAMP.valid),
+    q: from.doubles(STATE.q),
+    wrench: from.doubles(STATE.wrench),
+    wrenchT: from.double(STATE.wrenchT),
+    trueWrench: from.doubles(STATE.trueWrench),
+    stop: from.bool(STATE.stop),
+    frame: from.string(STATE.frame),
+    tool: from.doubles(STATE.tool) as unknown,
+    still: from.bool(STATE.still),
+  } satisfies Record<keyof StatePacket, unknown> as StatePacket;
+}
+
+function writeOffer(out: ProtobufWriter, lease: Lease): void {
+  const start = out.open(COMMAND.offer);
+  out.string(LEASE.id, lease.id);
+  out.double(LEASE.epoch, lease.epoch);
+  out.string(LEASE.holder, lease.holder);
+  out.string(LEASE.mode, lease.mode);
+  out.string(LEASE.resource, lease.resource);
+  out.close(start);
+}
+
+function readLease(from: ProtobufReader): Lease {
+  return {
+    id: from.string(LEASE.id),
+    epoch: from.double(LEASE.epoch),
+    holder: from.string(LEASE.holder),
+    mode: from.string(LEASE.mode),
+    resource: from.string(LEASE.resource),
+  } satisfies Record<keyof Lease, unknown> as Lease;
+}
+
+export function writeCommand(out: ProtobufWriter, command: CommandPacket): void {
+  writeStamp(out, command);
+  out.string(COMMAND.holder, command.holder);
+  out.string(COMMAND.lease, command.lease);
+  out.string(COMMAND.mode, command.mode);
+  if (command.offer !== null) writeOffer(out, command.offer);
+  out.string(COMMAND.card, command.card);
+  out.string(COMMAND.chunkId, command.chunkId);
+  out.double(COMMAND.observedAt, command.observedAt);
+  out.doubles(COMMAND.proposed, command.proposed);
+  out.doubles(COMMAND.projected, command.projected);
+  out.doubles(COMMAND.sent, command.sent);
+  out.double(COMMAND.gripper, command.gripper);
+  out.string(COMMAND.binding, command.binding);
+  out.bool(COMMAND.stopping, command.stopping);
+  out.double(COMMAND.queueMs, command.queueMs);
+}
+
+export function readCommand(from: ProtobufReader): CommandPacket {
+  return {
+    source: from.string(STAMP.source),
+    seq: from.double(STAMP.seq),
+    cycle: from.double(STAMP.cycle),
+    epoch: from.double(STAMP.epoch),
+    t: from.double(STAMP.t),
+    eventT: from.double(STAMP.eventT),
+    valid: from.bool(STAMP.valid),
+    holder: from.string(COMMAND.holder),
+    lease: from.string(COMMAND.lease),
+    mode: from.string(COMMAND.mode),
+    offer: from.enter(COMMAND.offer) ? readLease(from) : null,
+    card: from.string(COMMAND.card),
+    chunkId: from.string(COMMAND.chunkId),
+    observedAt: from.double(COMMAND.observedAt),
+    proposed: from.doubles(COMMAND.proposed),
+    projected: from.doubles(COMMAND.projected),
+    sent: from.doubles(COMMAND.sent),
+    gripper: from.double(COMMAND.gripper),
+    binding: from.string(COMMAND.binding),
+    stopping: from.bool(COMMAND.stopping),
+    queueMs: from.double(COMMAND.queueMs),
+  } satisfies Record<keyof CommandPacket, unknown> as CommandPacket;
+}

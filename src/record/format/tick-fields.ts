@@ -1,0 +1,64 @@
+import type { CommandPacket, Stamp, StatePacket } from "../../../actors/packets.ts";
+import type { Lease } from "../../../machines/signals.ts";
+
+export type FieldType = "double" | "doubles" | "bool" | "string" | "Lease";
+type FieldsOf<Packet> = Record<keyof Packet, FieldType>;
+
+const stamp = {
+  source: "string",
+  seq: "double",
+  cycle: "double",
+  epoch: "double",
+  t: "double",
+  eventT: "double",
+  valid: "bool",
+} satisfies FieldsOf<Stamp>;
+
+/** The protobuf messages. Fields are numbered from 1 in this order, so a new one goes last. */
+export const PROTOBUF_MESSAGES = {
+  State: {
+    ...stamp,
+    q: "doubles",
+    wrench: "doubles",
+    wrenchT: "double",
+    trueWrench: "doubles",
+    stop: "bool",
+    frame: "string",
+    tool: "doubles",
+    still: "bool",
+  } satisfies FieldsOf<StatePacket>,
+  Command: {
+    ...stamp,
+    holder: "string",
+    lease: "string",
+    mode: "string",
+    offer: "Lease",
+    card: "string",
+    chunkId: "string",
+    observedAt: "double",
+    proposed: "doubles",
+    projected: "doubles",
+    sent: "doubles",
+    gripper: "double",
+    binding: "string",
+    stopping: "bool",
+    queueMs: "double",
+  } satisfies FieldsOf<CommandPacket>,
+  Lease: {
+    id: "string",
+    epoch: "double",
+    holder: "string",
+    mode: "string",
+    resource: "string",
+  } satisfies FieldsOf<Lease>,
+};
+
+function fieldNumbers<Fields extends object>(fields: Fields): Readonly<Record<keyof Fields, number>> {
+  const numbered = Object.keys(fields).map((name, index) => [name, index + 1]);
+  return Object.fromEntries(numbered);
+}
+
+export const STAMP = fieldNumbers(stamp);
+export const STATE = fieldNumbers(PROTOBUF_MESSAGES.State);
+export const COMMAND = fieldNumbers(PROTOBUF_MESSAGES.Command);
+export const LEASE = fieldNumbers(PROTOBUF_MESSAGES.Lease);

@@ -1,0 +1,35 @@
+import { crc32 } from "node:zlib";
+import { decompress } from "@foxglove/wasm-zstd";
+import { type Chunk, Opcode } from "@mcap/core";
+import type { Topic } from "../../../actors/packets.ts";
+import { eventFromJson } from "../format/event-codec.ts";
+import { MESSAGE_PREFIX_BYTES, type Message, RECORD_PREFIX_BYTES } from "../format/layout.ts";
+import { ProtobufReader } from "../format/protobuf.ts";
+import { readCommand, readState } from "../format/tick-codec.ts";
+import { MAX_RECORD_BYTES } from "./records.ts";
+
+function unpack(chunk: Chunk): Buffer {
+  if (chunk.uncompressedSize > MAX_RECORD_BYTES) throw new Error("it claims to be too large");
+  const records = decompress(chunk.records, Number(chunk.uncompressedSize));
+  if (crc32(records) !== chunk.uncompressedCrc) throw new Error("it does not match its checksum");
+  return records;
+}
+
+/** The chunk's messages on the `wanted` channels. Throws if it is damaged. */
+export function decodeChunk(chunk: Chunk, wanted: ReadonlyMap<number, Topic>): Message[] {
+  const records = unpack(chunk);
+  const protobuf = new ProtobufReader(records);
+  const messages: Message[] = [];
+  for (let at = 0, end = 0; at < records.length; at = end) {
+    end = at + RECORD_PREFIX_BYTES + records.readUInt32LE(at + 1);
+    const topic =
+      records[at] === Opcode.MESSAGE && wanted.get(records.readUInt16LE(at + RECORD_PREFIX_BYTES));
+    if (!topic) continue;
+    const start = at + MESSAGE_PREFIX_BYTES;
+    protobuf.moveTo(start, end);
+    if (topic === "state") messages.push({ topic, packet: readState(protobuf) });
+    else if (topic === "command") messages.push({ topic, packet: readCommand(protobuf) });
+    else messages.push({ topic, packet: eventFromJson(records.toString("utf8", start, end)) } as Message);
+  }
+  return messages;
+}

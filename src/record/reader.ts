@@ -1,0 +1,76 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { isLoaded } from "@foxglove/wasm-zstd";
+import { type Chunk, type Metadata, Opcode } from "@mcap/core";
+import { TOPICS, type Topic } from "../../actors/packets.ts";
+import { type Message, RECORD_FILE, type RecordHeader, SEAL_METADATA } from "./format/layout.ts";
+import { decodeChunk } from "./read/decode-chunk.ts";
+import { type RecordStart, readPreamble } from "./read/read-preamble.ts";
+import { parseRecord, readRecords } from "./read/records.ts";
+
+export type { Message };
+
+/** `complete`, `problem` and `summary` are known once `messages` has been read to its end. */
+export interface RunRecord {
+  readonly header: RecordHeader;
+  /** Batches, in publication order. Damage does not throw: every whole chunk is still given. */
+  messages(topics?: readonly Topic[]): AsyncIterable<readonly Message[]>;
+  readonly complete: boolean;
+  /** Why the record is incomplete, as a sentence. */
+  readonly problem: string | null;
+  readonly summary: object | null;
+}
+
+class FileRecord implements RunRecord {
+  readonly header: RecordHeader;
+  complete = false;
+  problem: string | null = null;
+  summary: object | null = null;
+
+  constructor(
+    private readonly file: string,
+    private readonly start: RecordStart,
+  ) {
+    this.header = start.header;
+  }
+
+  async *messages(topics: readonly Topic[] = TOPICS): AsyncGenerator<readonly Message[]> {
+    const wanted = new Map(topics.map((topic) => [this.start.channels.get(topic) ?? -1, topic]));
+    this.problem = null;
+    try {
+      for await (const record of readRecords(this.file)) {
+        if (record[0] === Opcode.METADATA) this.readSeal(parseRecord(record) as Metadata);
+        const batch = record[0] === Opcode.CHUNK ? this.readChunk(record, wanted) : [];
+        if (batch.length > 0) yield batch;
+      }
+    } catch (error) {
+      this.problem ??= `The file cannot be read to its end: ${(error as Error).message}.`;
+    }
+    if (this.summary === null) this.problem ??= "The file has no summary.";
+    this.complete = this.problem === null;
+  }
+
+  private readChunk(record: Buffer, wanted: ReadonlyMap<number, Topic>): Message[] {
+    try {
+      return decodeChunk(parseRecord(record) as Chunk, wanted);
+    } catch (error) {
+      this.problem ??= `A damaged chunk was skipped: ${(error as Error).message}.`;
+      return [];
+    }
+  }
+
+  private readSeal({ name, metadata }: Metadata): void {
+    if (name !== SEAL_METADATA) return;
+    this.summary = JSON.parse(metadata.get("summary") ?? "null");
+    if (metadata.has("lost")) this.problem ??= `Packets were lost during the run. ${metadata.get("lost")}`;
+  }
+}
+
+/** `run` is a run's folder, or the record in it. */
+export async function openRecord(run: string): Promise<RunRecord> {
+  const found = await stat(run).catch(() => null);
+  const file = found?.isDirectory() ? join(run, RECORD_FILE) : run;
+  const start = await readPreamble(file);
+  await isLoaded;
+  return new FileRecord(file, start);
+}

@@ -1,0 +1,44 @@
+import { deserialize } from "node:v8";
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import { isLoaded } from "@foxglove/wasm-zstd";
+import { TOPICS } from "../../../actors/packets.ts";
+import { eventToJson } from "../format/event-codec.ts";
+import { isTickTopic } from "../format/layout.ts";
+import { McapFile } from "./mcap-file.ts";
+import type { Preamble } from "./preamble.ts";
+import { Ring } from "./ring.ts";
+
+export interface WriterData {
+  readonly memory: SharedArrayBuffer;
+  readonly fd: number;
+  readonly spillFd: number;
+  readonly preamble: Preamble;
+}
+
+/** The longest that a packet waits for the disk, and so about what a kill can cost. */
+const FLUSH_EVERY_MS = 250;
+
+function writeUntilClosed(ring: Ring, file: McapFile): void {
+  const add = (channel: number, timeMs: number, payload: Uint8Array): void => {
+    const encoded = isTickTopic(TOPICS[channel]) ? payload : Buffer.from(eventToJson(deserialize(payload)));
+    file.add(channel, timeMs, encoded);
+  };
+  while (!ring.closed) {
+    ring.drain(add);
+    file.flush();
+    ring.waitForBatch(FLUSH_EVERY_MS);
+  }
+  ring.drain(add);
+  // The seal is posted before the ring is closed.
+  file.finish(receiveMessageOnPort(parentPort as MessagePort)?.message);
+}
+
+const { memory, fd, spillFd, preamble }: WriterData = workerData;
+const ring = new Ring(memory);
+try {
+  await isLoaded;
+  writeUntilClosed(ring, new McapFile(fd, spillFd, preamble));
+  ring.finish();
+} catch (error) {
+  ring.fail(`Writing the record failed: ${(error as Error).message}.`);
+}
