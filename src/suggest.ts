@@ -1,7 +1,10 @@
 import { distance } from "fastest-levenshtein";
 
 function folded(word: string): string {
-  return word.toLowerCase().replace(/[\s_-]/g, "");
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 }
 
 /** Edits between two words. Two neighbouring letters swapped count as one. */

@@ -6,6 +6,8 @@ import type { Cell } from "../../actors/cell/cell.ts";
 export function hashCell(cell: Omit<Cell, "hash" | "folder">): string {
   const content = {
     ...cell,
+    // A prompt is left as it is, since a policy may read the two spellings of an accent differently.
+    name: cell.name.normalize(),
     robot: { ...cell.robot, model: undefined },
     simulation: { ...cell.simulation, scene: undefined },
     extension: cell.extension && { name: cell.extension.name, version: cell.extension.version },

@@ -53,6 +53,7 @@ export function* checkWorld(cell: CellSettings): Problems {
   const { workspace, obstacles, frames, parts } = cell.world;
   yield* checkBox(["world", "workspace"], workspace);
   yield* checkPlaceNames(cell);
+  yield* checkName(["simulation", "hole", "part"], cell.simulation.hole?.part, "part", Object.keys(parts));
   for (const [name, obstacle] of Object.entries(obstacles))
     yield* checkAngles(["world", "obstacles", name], obstacle);
   for (const [name, frame] of Object.entries(frames)) yield* checkAngles(["world", "frames", name], frame);

@@ -2,7 +2,7 @@ import { closest } from "../../suggest.ts";
 import { listed, type Path, pathText, quoted } from "../problem.ts";
 import { everyKey, keysOf, type Outline } from "./outline.ts";
 
-const UNIT_SUFFIX = /(?<=[a-z])(?:Ms|S|Sec|Seconds|M|Mm|Cm|Mps|Hz|N|Nm|Rad|Deg|Degrees)$/;
+const UNIT_SUFFIX = /(?<=[a-z])(?:Ms|S|Sec|Seconds|M|Mm|Cm|Mps|Radps|Hz|N|Nm|Rad|Deg|Degrees)$/;
 const UNIT_NAMES: Readonly<Record<string, string>> = {
   Ms: "milliseconds",
   S: "seconds",
@@ -12,6 +12,7 @@ const UNIT_NAMES: Readonly<Record<string, string>> = {
   N: "newtons",
   Nm: "newton metres",
   Rad: "radians",
+  Radps: "radians a second",
 };
 
 function camelCase(key: string): string {

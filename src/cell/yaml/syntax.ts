@@ -27,8 +27,8 @@ const BY_CODE: Partial<Record<ErrorCode, string>> = {
 /** Slips of the keyboard and of pasting, which the parser reports as something else. */
 const BY_LINE: readonly (readonly [RegExp, string])[] = [
   [
-    /^ *[\u00a0\u2000-\u200b\u3000]/,
-    "this line is indented with non-breaking or wide spaces. Use plain ones.",
+    /^[^#"']*[\u00a0\u2000-\u200b\u3000]/,
+    "this line has a non-breaking, wide or invisible space. Use plain spaces.",
   ],
   [/^(<{7}|={7}|>{7})/, "this is the mark of a merge conflict. Resolve the conflict."],
   [/^\s*```/, "this is a Markdown code fence. Remove it."],

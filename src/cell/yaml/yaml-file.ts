@@ -102,5 +102,6 @@ async function readText(file: string): Promise<string> {
 }
 
 export async function readYamlFile(file: string): Promise<YamlFile> {
-  return new YamlFile(file, await readText(file));
+  // YAML counts a lone carriage return as a line break, and the parser does not.
+  return new YamlFile(file, (await readText(file)).replace(/\r\n?/g, "\n"));
 }
