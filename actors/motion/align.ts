@@ -24,12 +24,12 @@ export interface Splice {
 /** How far past the expected place the search looks: a slow servo's lag, and what its sag looks like. */
 const LOOK_AHEAD_MS = 300;
 /** A second away from the expected place costs as much as this distance. It decides where the path is slow. */
-const PULL_PER_S = 0.1;
+const PULL_PER_S = 0.15;
 /** An error in velocity costs as much as the distance it makes in this time. It tells out from back. */
 const HEADING_S = 0.05;
 const PIECE_MS = 17;
 const MAX_PIECES = 128;
-const FINE_PIECES = 6;
+const FINE_PIECES = 8;
 const TANGENT_KNOTS = 1e-3;
 
 /** Finds the place on a path that continues the motion already sent. */
@@ -41,7 +41,7 @@ export class Aligner {
 
   constructor(limits: StepLimits) {
     this.limits = limits;
-    this.arm = limits.isGripper.flatMap((isGripper, joint) => (isGripper ? [] : [joint]));
+    this.arm = limits.armJoints;
     this.from = new Float64Array(limits.count);
     this.to = new Float64Array(limits.count);
   }
@@ -75,7 +75,7 @@ export class Aligner {
     const pieces = Math.min(MAX_PIECES, Math.ceil(last * Math.max(2, path.stepMs / PIECE_MS)));
     const expected = expectedMs / path.stepMs;
     const coarse = this.search(path, state, expected, 0, last, pieces, HEADING_S);
-    const near = last / pieces / 2;
+    const near = last / pieces;
     const [low, high] = [Math.max(0, coarse - near), Math.min(path.end, coarse + near)];
     return this.search(path, state, expected, low, high, FINE_PIECES, 0);
   }

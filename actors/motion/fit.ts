@@ -4,18 +4,44 @@ import type { StepLimits } from "./limits.ts";
 import { Path } from "./path.ts";
 import type { Route } from "./route.ts";
 
-/** The spline for a route: smoothed if it is a policy's, and clamped to the joints' range. */
-export function* fitPath(route: Route, limits: StepLimits, denoiser: Denoiser): Work<Path> {
+/**
+ * The spline for a route: smoothed if it is a policy's, and clamped to the joints' range.
+ * `present` is where the playing path has got to, if there is one.
+ */
+export function* fitPath(
+  route: Route,
+  limits: StepLimits,
+  denoiser: Denoiser,
+  present: Float64Array | null,
+): Work<Path> {
   const path = new Path(route);
+  const smoothed = route.kind === "policy" ? limits.armJoints : [];
+  for (const joint of smoothed) {
+    yield* denoiser.denoise(path, joint);
+    yield 3 + path.count / 30;
+  }
+  if (present) catchUpOrigin(path, smoothed, present);
   for (let joint = 0; joint < limits.count; joint++) {
-    if (route.kind === "policy" && !limits.isGripper[joint]) {
-      yield* denoiser.denoise(path, joint);
-      sharpen(path, joint);
-    }
+    if (smoothed.includes(joint)) sharpen(path, joint);
     clampToRange(path, joint, limits);
-    yield 3 + path.count / 25;
+    yield 1 + path.count / 60;
   }
   return path;
+}
+
+/**
+ * An observation trails the commands by the servo's lag and sag, which puts a kink before action 0 that
+ * would slow every seam. So the first point moves towards where the actions come from, as far as the
+ * commands have already gone.
+ */
+function catchUpOrigin(path: Path, joints: readonly number[], present: Float64Array): void {
+  if (path.end < 3) return;
+  const { points } = path;
+  const kinks = joints.map((joint) => path.bendAt(2, joint) - path.bendAt(1, joint));
+  const covered = kinks.reduce((sum, kink, at) => sum + kink * (present[joints[at]] - points[joints[at]]), 0);
+  if (covered <= 0) return;
+  const share = Math.min(1, covered / kinks.reduce((sum, kink) => sum + kink * kink, 0));
+  for (const [at, joint] of joints.entries()) points[joint] += share * kinks[at];
 }
 
 /**

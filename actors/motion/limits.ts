@@ -17,6 +17,8 @@ export class StepLimits {
   readonly count: number;
   readonly names: readonly string[];
   readonly isGripper: readonly boolean[];
+  /** The indices of the joints that are not grippers. */
+  readonly armJoints: readonly number[];
   readonly periodS: number;
   readonly lower: Float64Array;
   readonly upper: Float64Array;
@@ -30,6 +32,7 @@ export class StepLimits {
     this.count = limits.joints.length;
     this.names = limits.joints;
     this.isGripper = limits.isGripper;
+    this.armJoints = limits.isGripper.flatMap((isGripper, joint) => (isGripper ? [] : [joint]));
     this.periodS = 1 / rateHz;
     this.lower = Float64Array.from(limits.lower);
     this.upper = Float64Array.from(limits.upper);

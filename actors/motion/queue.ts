@@ -89,7 +89,7 @@ export class MotionQueue {
   }
 
   fit(route: Route): Work<Path> {
-    return fitPath(route, this.limits, this.denoiser);
+    return fitPath(route, this.limits, this.denoiser, this.path && this.reference.position.slice());
   }
 
   /** Averages `path` in place with what is playing. False if nothing overlaps. Plans are never averaged. */

@@ -10,7 +10,7 @@ const ALLOWED_LAG_S = 0.01;
 /** The moving point on the path that the arm is to follow, with its backward differences. */
 export class Reference extends MotionState {
   readonly jerk: Float64Array;
-  /** The joints' range, closed in on the path's last point from any side that the path never passes it. */
+  /** The joints' range, closed in on the path's last point from any side where the path has no use for it. */
   readonly within: Range;
   private readonly limits: StepLimits;
   private readonly next: Float64Array;
@@ -50,20 +50,27 @@ export class Reference extends MotionState {
     this.jerk[joint] = 0;
   }
 
-  /** Sets `within`, so that an arm that comes in faster than the path does not overshoot its end. */
+  /**
+   * Sets `within` for the path from `place` on. An arm that comes in too fast then does not overshoot the
+   * end, and one that is ahead of a one-way path waits for it instead of going back.
+   */
   fence(path: Path, place: number): void {
     const { points, width } = path;
     const { limits, within } = this;
-    for (let joint = 0; joint < width; joint++) {
+    for (const joint of limits.armJoints) {
       const last = points[path.end * width + joint];
-      let [low, high] = [last, last];
-      for (let at = Math.floor(place) * width + joint; at < points.length; at += width) {
-        low = Math.min(low, points[at]);
-        high = Math.max(high, points[at]);
+      let goesBelow = false;
+      let goesAbove = false;
+      let rises = false;
+      let falls = false;
+      for (let at = Math.floor(place) * width + joint; at + width < points.length; at += width) {
+        goesBelow ||= points[at] < last;
+        goesAbove ||= points[at] > last;
+        rises ||= points[at + width] > points[at];
+        falls ||= points[at + width] < points[at];
       }
-      const isArm = !limits.isGripper[joint];
-      within.lower[joint] = isArm && low === last ? last : limits.lower[joint];
-      within.upper[joint] = isArm && high === last ? last : limits.upper[joint];
+      within.lower[joint] = goesBelow && falls ? limits.lower[joint] : last;
+      within.upper[joint] = goesAbove && rises ? limits.upper[joint] : last;
     }
   }
 

@@ -13,7 +13,7 @@ const TURN_SLACK = 1e-9;
 /** No stop under sane limits lasts this long. One that does counts as leaving the range. */
 const MAX_STOP_TICKS = 100_000;
 
-/** True if a cheap bound shows that the step to `next[joint]`, and the stop from it, stay in range. */
+/** True if a cheap bound shows that the step to `next[joint]`, and the stop from it, stay in range or head for it. */
 export function stopIsFarInside(
   state: MotionState,
   next: ArrayLike<number>,
@@ -26,9 +26,13 @@ export function stopIsFarInside(
   const acceleration = velocity - state.velocity[joint];
   const most = limits.acceleration[joint];
   const jerk = limits.jerk[joint];
+  const up = brakeReachBound(velocity, acceleration, most, jerk);
+  const down = brakeReachBound(-velocity, -acceleration, most, jerk);
   return (
-    position + brakeReachBound(velocity, acceleration, most, jerk) <= range.upper[joint] &&
-    position - brakeReachBound(-velocity, -acceleration, most, jerk) >= range.lower[joint]
+    (position + up <= range.upper[joint] ||
+      (up === 0 && velocity < 0 && state.position[joint] > range.upper[joint])) &&
+    (position - down >= range.lower[joint] ||
+      (down === 0 && velocity > 0 && state.position[joint] < range.lower[joint]))
   );
 }
 
