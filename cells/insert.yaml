@@ -108,7 +108,7 @@ skills:
         holder: task
         holding: peg
         while: [gripped]
-        moves: [{ to: mouth, offsetM: [0, 0, 0.025] }]
+        moves: [{ to: mouth, offsetM: [0, 0, 0.025], speed: 0.4 }]
         goal: { frame: mouth, offsetM: [0, 0, 0.025] }
         until: [movesDone, poseInTolerance]
         timeoutS: 10
@@ -138,9 +138,10 @@ skills:
           depthM: 0.02
           toleranceM: 0.002
           speedMps: 0.02
-          slowSpeedMps: 0.008
+          slowSpeedMps: 0.012
+          rampMs: 50
           pushN: 12
-          alignAboveN: 2
+          alignAboveN: 1.5
           seatedAboveN: 6
           stillBelowMps: 0.001
           seatedAfterMs: 80

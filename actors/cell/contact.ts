@@ -49,6 +49,7 @@ export const insertionSchema = z.strictObject({
   toleranceM: positive.describe("How far from that depth the part may be seated."),
   speedMps: positive,
   slowSpeedMps: positive.describe("The speed while a touch is in doubt, and while aligning."),
+  rampMs: positive.describe("The time constant of every change of speed."),
   pushN: positive.describe("The advance stops at this force."),
   alignAboveN: positive.describe("A sideways force above this means that the part is not aligned."),
   seatedAboveN: positive.describe("The least force with which the seat pushes back."),

@@ -67,12 +67,12 @@ export class Advance {
 
   step(state: ContactState, wrench: Wrench): void {
     const { kinematics, position, velocity, twist, axis, sideways } = this;
-    const { limits, linear } = this.setting;
+    const { limits, insertion } = this.setting;
     kinematics.update(position);
     kinematics.jacobian(this.jacobian);
     const speedMps = this.forwardSpeed(state, wrench.pushN);
     this.giveWay(state, wrench);
-    const gain = lagGain(limits.periodS, linear.massKg / linear.dampingNsPerM);
+    const gain = lagGain(1000 * limits.periodS, insertion.rampMs);
     for (let i = 0; i < 3; i++)
       twist[i] += gain * ((speedMps * axis[i] + sideways[i]) * limits.periodS - twist[i]);
     this.solver.solve(this.jacobian, twist, velocity);

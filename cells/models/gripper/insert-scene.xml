@@ -17,7 +17,8 @@
       <site name="bore" type="box" pos="0 0 -0.0115" size="0.011 0.011 0.0085"/>
       <geom type="box" pos="0 0 -0.03" size="0.04 0.04 0.01"/>
       <replicate count="4" euler="0 0 1.5707963267948966">
-        <geom type="box" pos="0.0255 0 -0.0115" size="0.0145 0.04 0.0085"/>
+        <!-- Set back 0.1 mm, or the peg catches on its top edge, which lies inside the chamfer. -->
+        <geom type="box" pos="0.02555 0 -0.0115" size="0.01445 0.04 0.0085"/>
         <geom type="box" pos="0.027 0 -0.0015" size="0.013 0.04 0.0015"/>
         <geom type="box" pos="0.014 0 -0.003" size="0.00212132 0.014 0.00212132" euler="0 0.7853981633974483 0"/>
       </replicate>
