@@ -23,10 +23,17 @@ export interface Splice {
 
 /** How far past the expected place the search looks: a slow servo's lag, and what its sag looks like. */
 const LOOK_AHEAD_MS = 300;
-/** A second away from the expected place costs as much as this distance. It decides where the path is slow. */
-const PULL_PER_S = 0.15;
-/** An error in velocity costs as much as the distance it makes in this time. It tells out from back. */
-const HEADING_S = 0.05;
+
+/** What a place costs besides its distance from the last position. */
+interface Costs {
+  /** A second away from the expected place costs as much as this distance. It decides where the path is slow. */
+  readonly pullPerS: number;
+  /** An error in velocity costs as much as the distance it makes in this time. It tells out from back. */
+  readonly headingS: number;
+}
+const COARSE: Costs = { pullPerS: 0.15, headingS: 0.05 };
+const FINE: Costs = { pullPerS: 0.1, headingS: 0 };
+
 const PIECE_MS = 17;
 const MAX_PIECES = 128;
 const FINE_PIECES = 8;
@@ -74,10 +81,10 @@ export class Aligner {
     const last = Math.min(path.end, (expectedMs + LOOK_AHEAD_MS) / path.stepMs);
     const pieces = Math.min(MAX_PIECES, Math.ceil(last * Math.max(2, path.stepMs / PIECE_MS)));
     const expected = expectedMs / path.stepMs;
-    const coarse = this.search(path, state, expected, 0, last, pieces, HEADING_S);
+    const coarse = this.search(path, state, expected, 0, last, pieces, COARSE);
     const near = last / pieces;
     const [low, high] = [Math.max(0, coarse - near), Math.min(path.end, coarse + near)];
-    return this.search(path, state, expected, low, high, FINE_PIECES, 0);
+    return this.search(path, state, expected, low, high, FINE_PIECES, FINE);
   }
 
   /** The cheapest place between `low` and `high`, taking each piece as straight. */
@@ -88,12 +95,12 @@ export class Aligner {
     low: number,
     high: number,
     pieces: number,
-    headingS: number,
+    { pullPerS, headingS }: Costs,
   ): number {
     const { from, to, arm } = this;
     const length = (high - low) / pieces;
     const ticks = (length * path.stepMs) / (1000 * this.limits.periodS);
-    const pull = ((PULL_PER_S * path.stepMs * length) / 1000) ** 2;
+    const pull = ((pullPerS * path.stepMs * length) / 1000) ** 2;
     let [best, leastCost] = [low, Number.POSITIVE_INFINITY];
     path.positionAt(low, to);
     for (let piece = 0; piece < pieces; piece++) {

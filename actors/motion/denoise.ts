@@ -6,6 +6,8 @@ import { extrapolateBack, Smoother } from "./smoother.ts";
 /** Penalty weights, from one that changes almost nothing to one that leaves little but a parabola. */
 const WEIGHTS = Array.from({ length: 17 }, (_, rung) => 0.01 * 4 ** rung);
 const FIRST_RUNG = 7;
+/** A slight preference for each heavier weight, so that a run of noise is less often taken for motion. */
+const PRIOR_PER_RUNG = 0.7;
 /** Noise below this is left alone. */
 const CLEAN = 2e-6;
 /** A fit that leaves more than this many times the rough noise is erasing real steps. */
@@ -30,13 +32,13 @@ export class Denoiser {
     this.noiseSamples = new Float64Array(jointCount);
   }
 
-  /** Smooths one joint of `path.points` in place. */
-  *denoise(path: Path, joint: number): Work<void> {
+  /** Smooths one joint of `path.points` in place. Returns the deviation of its noise. */
+  *denoise(path: Path, joint: number): Work<number> {
     const count = path.count - 1;
-    if (count < MIN_NOISE_SAMPLES) return;
+    if (count < MIN_NOISE_SAMPLES) return 0;
     this.load(path, joint);
     const rough = roughNoise(this.values, count);
-    if (rough < CLEAN) return;
+    if (rough < CLEAN) return 0;
     let rung = FIRST_RUNG;
     let best = this.score(path, joint, rung, rough);
     for (let direction = 1; direction >= -1 && rung === FIRST_RUNG; direction -= 2) {
@@ -49,6 +51,7 @@ export class Denoiser {
       }
     }
     this.apply(path, joint, this.smootherAt(rung));
+    return Math.sqrt(this.noiseVariance[joint]);
   }
 
   /** Offsets from the first action keep rounding out of the misfit. */
@@ -81,7 +84,9 @@ export class Denoiser {
     if (misfit / samples > MAX_NOISE_RATIO ** 2 * Math.max(rough * rough, variance))
       return Number.POSITIVE_INFINITY;
     const past = this.noiseSamples[joint];
-    return (samples + past) * Math.log(misfit + past * variance) + smoother.complexity;
+    return (
+      (samples + past) * Math.log(misfit + past * variance) + smoother.complexity - PRIOR_PER_RUNG * rung
+    );
   }
 
   private apply(path: Path, joint: number, smoother: Smoother): void {

@@ -16,13 +16,14 @@ export function* fitPath(
 ): Work<Path> {
   const path = new Path(route);
   const smoothed = route.kind === "policy" ? limits.armJoints : [];
+  const noise: number[] = [];
   for (const joint of smoothed) {
-    yield* denoiser.denoise(path, joint);
+    noise[joint] = yield* denoiser.denoise(path, joint);
     yield 3 + path.count / 30;
   }
   if (present) catchUpOrigin(path, smoothed, present);
   for (let joint = 0; joint < limits.count; joint++) {
-    if (smoothed.includes(joint)) sharpen(path, joint);
+    if (smoothed.includes(joint)) sharpen(path, joint, noise[joint]);
     clampToRange(path, joint, limits);
     yield 1 + path.count / 60;
   }
@@ -47,14 +48,15 @@ function catchUpOrigin(path: Path, joints: readonly number[], present: Float64Ar
 /**
  * A spline passes inside its control points by a sixth of their bend, so they are moved out by as much.
  * Only a bend that both neighbours share counts: correcting a step or a corner would make it ring.
+ * Nor does the part of a bend that may be noise.
  */
-function sharpen(path: Path, joint: number): void {
+function sharpen(path: Path, joint: number, noise: number): void {
   let here = path.bendAt(1, joint);
   let before = path.bendAt(2, joint);
   for (let knot = 1; knot < path.end && path.end > 2; knot++) {
     const after = knot + 1 < path.end ? path.bendAt(knot + 1, joint) : before;
     const side = Math.sign(here);
-    const shared = Math.max(0, Math.min(side * here, 2 * side * before, 2 * side * after));
+    const shared = Math.max(0, Math.min(side * here, 2 * side * before, 2 * side * after) - 2 * noise);
     path.points[knot * path.width + joint] -= (side * shared) / 6;
     before = here;
     here = after;

@@ -17,6 +17,7 @@ const MAX_PUSH_PER_S = 25;
 const MIN_RATE = 1e-3;
 const LONGEST_CELL_MS = 17;
 const FEWEST_CELLS = 32;
+const MAX_CELLS_PER_KNOT = 32;
 const NODES_PER_SLICE = 128;
 /** Slowing is reported once it adds this share to the path's duration. */
 const MATERIAL_SLOWING = 0.05;
@@ -45,8 +46,8 @@ export class Timing {
   constructor(path: Path) {
     this.end = path.end;
     this.stepS = path.stepMs / 1000;
-    this.cellsPerKnot = Math.ceil(Math.max(2, path.stepMs / LONGEST_CELL_MS, FEWEST_CELLS / path.end));
-    this.cellsPerKnot = Math.min(this.cellsPerKnot, FEWEST_CELLS);
+    const wanted = Math.max(2, path.stepMs / LONGEST_CELL_MS, FEWEST_CELLS / path.end);
+    this.cellsPerKnot = Math.min(MAX_CELLS_PER_KNOT, Math.ceil(wanted));
     this.cells = path.end * this.cellsPerKnot;
     const nodes = this.cells + 1;
     const store = new Float64Array(5 * nodes);
@@ -110,7 +111,7 @@ export function* retimePath(path: Path, limits: StepLimits): Work<void> {
   for (let node = 0; node <= timing.cells; node += NODES_PER_SLICE) {
     const last = Math.min(timing.cells, node + NODES_PER_SLICE - 1);
     survey.cap(node, last);
-    yield ((last - node + 1) * limits.count) / 40;
+    yield ((last - node + 1) * limits.count) / 30;
   }
   brakeBackwards(timing);
   yield timing.cells / 100;

@@ -257,6 +257,6 @@ describe("limits", () => {
         expect(player.state.atRest).toBe(true);
       },
     );
-    fc.assert(property, { seed: 6, numRuns: Number(process.env.RUNS ?? 80) });
+    fc.assert(property, { seed: 6, numRuns: 150 });
   });
 });
