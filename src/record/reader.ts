@@ -1,9 +1,9 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoaded } from "@foxglove/wasm-zstd";
-import { type Chunk, type Metadata, Opcode } from "@mcap/core";
 import { TOPICS, type Topic } from "../../actors/packets.ts";
 import { type Message, RECORD_FILE, type RecordHeader, SEAL_METADATA } from "./format/layout.ts";
+import { type Chunk, type Metadata, Opcode } from "./format/mcap.ts";
 import { decodeChunk } from "./read/decode-chunk.ts";
 import { type RecordStart, readPreamble } from "./read/read-preamble.ts";
 import { parseRecord, readRecords } from "./read/records.ts";

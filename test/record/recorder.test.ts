@@ -10,6 +10,7 @@ import { z } from "zod";
 import { InputError } from "../../src/errors.ts";
 import { eventToJson } from "../../src/record/format/event-codec.ts";
 import { JSON_SCHEMAS } from "../../src/record/format/json-schemas.ts";
+import type { Message } from "../../src/record/reader.ts";
 import { openRecorder } from "../../src/record/recorder.ts";
 import { arrival, command, header, readAll, record, sampleRun, scratchFolder, state } from "./packets.ts";
 
@@ -36,7 +37,7 @@ describe("a record", () => {
 
   it("loses nothing when a run that waits for it goes round the ring", async () => {
     const actions = new Float64Array(7000).fill(0.5);
-    const written = sampleRun(12_000).flatMap((message) =>
+    const written = sampleRun(12_000).flatMap<Message>((message) =>
       message.topic === "chunk" ? [message, arrival(message.packet.t, { actions })] : message,
     );
     const { opened, messages } = await readAll(await record(written));

@@ -22,11 +22,9 @@ export class Distribution {
   constructor(private readonly stepsPerUnit = MILLISECOND_STEPS) {}
 
   add(value: number): void {
-    this.count++;
     if (value > this.max) this.max = value;
-    this.histogram ??= createHistogram({ highest: MAX_STEPS, figures: 3 });
     // The histogram starts at one.
-    this.histogram.record(value > 0 ? Math.min(value * this.stepsPerUnit + 1.5, MAX_STEPS) | 0 : 1);
+    this.record(value > 0 ? Math.min(value * this.stepsPerUnit + 1.5, MAX_STEPS) | 0 : 1);
   }
 
   /** Null with no values. */
@@ -36,5 +34,11 @@ export class Distribution {
     const at = (percent: number): number =>
       Math.min((histogram.percentile(percent) - 1) / this.stepsPerUnit, max);
     return { count, p50: at(50), p95: at(95), max };
+  }
+
+  private record(steps: number): void {
+    this.count++;
+    this.histogram ??= createHistogram({ highest: MAX_STEPS, figures: 3 });
+    this.histogram.record(steps);
   }
 }

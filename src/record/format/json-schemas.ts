@@ -15,7 +15,7 @@ const boolean = { type: "boolean" };
 const listOf = (items: JsonSchema): JsonSchema => ({ type: "array", items });
 const orNull = (schema: JsonSchema): JsonSchema => ({ anyOf: [schema, { type: "null" }] });
 
-/** Foxglove's schema parser wants one type for each of `properties`, so unions are declared beside them. */
+/** Viewers map each of `properties` to one plain type, so unions are declared beside them. */
 function object<Shape>(fields: Fields<Shape>): JsonSchema {
   const properties: Record<string, JsonSchema> = {};
   const unions: Record<string, JsonSchema> = {};

@@ -13,7 +13,7 @@ const SLACK_BYTES = 256;
 export class ProtobufWriter {
   at = 0;
   private end: number;
-  private readonly view: DataView;
+  readonly view: DataView;
 
   constructor(private readonly bytes: Buffer) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -34,11 +34,15 @@ export class ProtobufWriter {
     this.integer(field, value ? 1 : 0);
   }
 
-  double(field: number, value: number | null): void {
-    if (value === null) return;
+  /** Where in `view` the caller puts the number. Passing it here would box it. */
+  doubleAt(field: number): number {
     this.varint(field * 8 + FIXED_64);
-    this.view.setFloat64(this.at, value, true);
     this.at += 8;
+    return this.at - 8;
+  }
+
+  optionalDouble(field: number, value: number | null): void {
+    if (value !== null) this.view.setFloat64(this.doubleAt(field), value, true);
   }
 
   doubles(field: number, values: readonly number[] | null): void {

@@ -7,11 +7,11 @@ import { COMMAND, LEASE, STAMP, STATE } from "./tick-fields.ts";
 
 function writeStamp(out: ProtobufWriter, stamp: Stamp): void {
   out.string(STAMP.source, stamp.source);
-  out.double(STAMP.seq, stamp.seq);
-  out.double(STAMP.cycle, stamp.cycle);
-  out.double(STAMP.epoch, stamp.epoch);
-  out.double(STAMP.t, stamp.t);
-  out.double(STAMP.eventT, stamp.eventT);
+  out.view.setFloat64(out.doubleAt(STAMP.seq), stamp.seq, true);
+  out.view.setFloat64(out.doubleAt(STAMP.cycle), stamp.cycle, true);
+  out.view.setFloat64(out.doubleAt(STAMP.epoch), stamp.epoch, true);
+  out.view.setFloat64(out.doubleAt(STAMP.t), stamp.t, true);
+  out.view.setFloat64(out.doubleAt(STAMP.eventT), stamp.eventT, true);
   out.bool(STAMP.valid, stamp.valid);
 }
 
@@ -19,7 +19,7 @@ export function writeState(out: ProtobufWriter, state: StatePacket): void {
   writeStamp(out, state);
   out.doubles(STATE.q, state.q);
   out.doubles(STATE.wrench, state.wrench);
-  out.double(STATE.wrenchT, state.wrenchT);
+  out.view.setFloat64(out.doubleAt(STATE.wrenchT), state.wrenchT, true);
   out.doubles(STATE.trueWrench, state.trueWrench);
   out.bool(STATE.stop, state.stop);
   out.string(STATE.frame, state.frame);
@@ -50,7 +50,7 @@ export function readState(from: ProtobufReader): StatePacket {
 function writeOffer(out: ProtobufWriter, lease: Lease): void {
   const start = out.open(COMMAND.offer);
   out.string(LEASE.id, lease.id);
-  out.double(LEASE.epoch, lease.epoch);
+  out.view.setFloat64(out.doubleAt(LEASE.epoch), lease.epoch, true);
   out.string(LEASE.holder, lease.holder);
   out.string(LEASE.mode, lease.mode);
   out.string(LEASE.resource, lease.resource);
@@ -75,14 +75,14 @@ export function writeCommand(out: ProtobufWriter, command: CommandPacket): void 
   if (command.offer !== null) writeOffer(out, command.offer);
   out.string(COMMAND.card, command.card);
   out.string(COMMAND.chunkId, command.chunkId);
-  out.double(COMMAND.observedAt, command.observedAt);
+  out.optionalDouble(COMMAND.observedAt, command.observedAt);
   out.doubles(COMMAND.proposed, command.proposed);
   out.doubles(COMMAND.projected, command.projected);
   out.doubles(COMMAND.sent, command.sent);
-  out.double(COMMAND.gripper, command.gripper);
+  out.optionalDouble(COMMAND.gripper, command.gripper);
   out.string(COMMAND.binding, command.binding);
   out.bool(COMMAND.stopping, command.stopping);
-  out.double(COMMAND.queueMs, command.queueMs);
+  out.view.setFloat64(out.doubleAt(COMMAND.queueMs), command.queueMs, true);
 }
 
 export function readCommand(from: ProtobufReader): CommandPacket {

@@ -1,9 +1,9 @@
 import { crc32 } from "node:zlib";
 import { decompress } from "@foxglove/wasm-zstd";
-import { type Chunk, Opcode } from "@mcap/core";
 import type { Topic } from "../../../actors/packets.ts";
 import { eventFromJson } from "../format/event-codec.ts";
 import { MESSAGE_PREFIX_BYTES, type Message, RECORD_PREFIX_BYTES } from "../format/layout.ts";
+import { type Chunk, Opcode } from "../format/mcap.ts";
 import { ProtobufReader } from "../format/protobuf.ts";
 import { readCommand, readState } from "../format/tick-codec.ts";
 import { MAX_RECORD_BYTES } from "./records.ts";

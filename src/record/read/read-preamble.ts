@@ -1,6 +1,6 @@
-import { Opcode } from "@mcap/core";
 import { InputError } from "../../errors.ts";
 import { FORMAT_VERSION, HEADER_METADATA, type RecordHeader } from "../format/layout.ts";
+import { Opcode } from "../format/mcap.ts";
 import { parseRecord, readRecords } from "./records.ts";
 
 export interface RecordStart {

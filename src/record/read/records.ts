@@ -1,7 +1,7 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { crc32 } from "node:zlib";
-import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from "@mcap/core";
 import { RECORD_PREFIX_BYTES } from "../format/layout.ts";
+import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from "../format/mcap.ts";
 
 /** The most that one record may take, compressed or not. A damaged length must not take the memory. */
 export const MAX_RECORD_BYTES = 64 << 20;

@@ -1,5 +1,5 @@
-import { Opcode } from "@mcap/core";
 import { MESSAGE_PREFIX_BYTES, RECORD_PREFIX_BYTES } from "../format/layout.ts";
+import { Opcode } from "../format/mcap.ts";
 
 const INDEX_PREFIX_BYTES = RECORD_PREFIX_BYTES + 6;
 const INDEX_ENTRY_BYTES = 16;

@@ -1,9 +1,9 @@
 import { readSync, writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { compress } from "@foxglove/wasm-zstd";
-import { MCAP_MAGIC, McapRecordBuilder, Opcode, type SummaryOffset } from "@mcap/core";
 import { TOPICS } from "../../../actors/packets.ts";
 import { HEADER_METADATA, SEAL_METADATA } from "../format/layout.ts";
+import { MCAP_MAGIC, McapRecordBuilder, Opcode, type SummaryOffset } from "../format/mcap.ts";
 import { ChunkBuffer } from "./chunk-buffer.ts";
 import type { Preamble } from "./preamble.ts";
 

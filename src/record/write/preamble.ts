@@ -1,7 +1,7 @@
-import { McapRecordBuilder } from "@mcap/core";
 import { TOPICS, type Topic } from "../../../actors/packets.ts";
 import { JSON_SCHEMAS } from "../format/json-schemas.ts";
 import { FORMAT_VERSION, HEADER_METADATA, isTickTopic, type RecordHeader } from "../format/layout.ts";
+import { McapRecordBuilder } from "../format/mcap.ts";
 import { protobufSchema } from "../format/protobuf-schema.ts";
 
 /** All of a file before its first chunk, in the parts that its summary section needs again. */
