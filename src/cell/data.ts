@@ -23,8 +23,10 @@ export function applyOverrides(data: unknown, overrides: unknown): unknown {
   return Object.fromEntries(merged);
 }
 
-/** Whether the value at `path`, or a list around it, comes from `overrides`. */
-export function isOverridden(overrides: unknown, path: Path): boolean {
-  if (!isMap(overrides)) return overrides !== undefined;
-  return path.length > 0 && isOverridden(valueAt(overrides, path.slice(0, 1)), path.slice(1));
+/** Whether `overrides` replaced the value at `path`, or added something that holds it. */
+export function isOverridden(data: unknown, overrides: unknown, path: Path): boolean {
+  if (overrides === undefined) return false;
+  if (!isMap(overrides) || !isMap(data)) return true;
+  const step = path.slice(0, 1);
+  return step.length > 0 && isOverridden(valueAt(data, step), valueAt(overrides, step), path.slice(1));
 }

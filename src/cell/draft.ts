@@ -21,15 +21,16 @@ function withSkills(data: Record<string, unknown>, skills: Extension["skills"] =
 /** A cell's unchecked data. It knows whether the file, the extension or the overrides gave each part. */
 export class Draft {
   readonly data: unknown;
+  /** Before the overrides. */
+  private readonly base: unknown;
   private readonly file: YamlFile;
   private readonly options: LoadOptions;
 
   constructor(file: YamlFile, options: LoadOptions) {
     this.file = file;
     this.options = options;
-    this.data = isMap(file.data)
-      ? applyOverrides(withSkills(file.data, options.extension?.skills), options.overrides ?? {})
-      : file.data;
+    this.base = isMap(file.data) ? withSkills(file.data, options.extension?.skills) : file.data;
+    this.data = isMap(this.base) ? applyOverrides(this.base, options.overrides ?? {}) : this.base;
   }
 
   refusal(problems: Problems): Error {
@@ -40,9 +41,9 @@ export class Draft {
     const { extension, overrides } = this.options;
     const elsewhere = (origin: string): Placed => ({
       offset: Number.MAX_SAFE_INTEGER,
-      text: `${this.file.name}: ${pathText(path)} (from ${origin}): ${message}`,
+      text: `${this.file.name}: ${pathText(path) || "the cell"} (from ${origin}): ${message}`,
     });
-    if (isOverridden(overrides, path)) return elsewhere("the overrides");
+    if (isMap(this.base) && isOverridden(this.base, overrides, path)) return elsewhere("the overrides");
     const isHostSkill = path[0] === "skills" && Object.hasOwn(extension?.skills ?? {}, path[1]);
     if (isHostSkill) return elsewhere(`the extension "${extension?.name}"`);
     return this.file.place(path, path.length > 0 ? `${pathText(path)}: ${message}` : message, inKey);

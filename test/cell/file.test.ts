@@ -10,9 +10,11 @@ test.each([
   ["  home:", " home:", "Line it up with the keys"],
   ["  model: arm.xml", '  model: "C:\\models\\arm.xml"', "Use / in paths"],
   ["0.03]\nworld:", "0.03\nworld:", "a closing ] is missing"],
+  ["tool: tip", 'tool: "tip', "the quote that opens here is never closed."],
+  ["table:", "__proto__:", "cannot be a key."],
   ["world:", "---", "a second document starts here."],
   ["version: 1", "```yaml #!\nversion: 1", "Markdown code fence"],
-  ["rateHz: 500", "rateHz: !hz 500", "has a tag that cells do not support"],
+  ["rateHz: 500", "rateHz: !hz 500", "cells have no tags."],
   ["rateHz: 500", "rateHz: *rate", "*rate has no anchor above it."],
   ["table: { shape: plane }", "table: &t { shape: *t }", "*t is inside its own anchor."],
   ["elbow: {", "elbow: { <<: 3,", "only maps can be merged."],
@@ -96,7 +98,7 @@ test("problems come in the file's order, ten at most", async () => {
   expect(lines).toHaveLength(11);
   expect(lines[0]).toMatch(/^cell.yaml:6:11: robot.rateHz: /);
   expect(lines[1]).toMatch(/^cell.yaml:21:1: junk0: /);
-  expect(lines[10]).toBe("… and 3 more.");
+  expect(lines[10]).toBe("… and more. Fix these first.");
 });
 
 const tenfold = (level: number): string =>

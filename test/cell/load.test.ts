@@ -89,7 +89,9 @@ describe("the loaded cell", () => {
   });
 
   test("a bad override is not blamed on a line of the file", async () => {
-    expect(await refusalOf(writeCell(CELL), { overrides: { robot: { rateHz: 1 } } })).toEqual([
+    const overrides = { robot: { rateHz: 1 }, polcy: { replyTimeoutMs: 100 } };
+    expect(await refusalOf(writeCell(CELL), { overrides })).toEqual([
+      'cell.yaml: polcy (from the overrides): unknown key "polcy". Did you mean "policy"?',
       "cell.yaml: robot.rateHz (from the overrides): 1 is too small. Make it at least 5.",
     ]);
   });

@@ -10,8 +10,8 @@ import { describeValue, explainValue, wantedBy } from "./wrong-value.ts";
 type Issue = z.core.$ZodIssue;
 
 const FORMAT_VERSION = cellSchema.shape.version.value;
-/** Enough to count what is not shown, and few enough that a file of junk is refused at once. */
-const MAX_EXPLAINED = 200;
+/** More than are shown, and few enough that a file of junk is refused at once. */
+const MAX_EXPLAINED = 50;
 
 /** When the file as a whole is something else, its keys are not worth going through. */
 function* checkKindOfFile(data: unknown): Problems {

@@ -44,7 +44,7 @@ function numberFix(text: string, unit: string | undefined): string {
   if (/^[-+]?\d+([_' ]\d{3})+$/.test(text)) return `Write ${text.replace(/[_' ]/g, "")}, with no separators.`;
   if (/^[\u2212\u2013]/.test(text)) return "Type its minus sign as a plain hyphen.";
   if (text.includes("#")) return "Put a space before the # that starts a comment.";
-  return `Write only the number${unit ? `, in ${unit}` : ", in SI units"}.`;
+  return `Write only the number${unit ? `, in ${unit}` : ""}.`;
 }
 
 function booleanFix(value: unknown): string {

@@ -100,6 +100,8 @@ export class Structure {
       const text = keyText(key);
       if (seen.has(text)) this.flag(key, `the key ${quoted(text)} appears twice in this map. Keep one.`);
       seen.add(text);
+      // zod would drop this entry without a word.
+      if (text === "__proto__") this.flag(key, `"${text}" cannot be a key. Rename it.`);
       // An alias with no target has been reported already.
       if (text === MERGE_KEY && this.mergeSources(value).some((from) => from !== undefined && !isMap(from))) {
         this.flag(key, "only maps can be merged. Write <<: *name, where &name marks a map.");

@@ -1,4 +1,4 @@
-import type { ErrorCode, YAMLError } from "yaml";
+import { type Document, type ErrorCode, visit, type YAMLError } from "yaml";
 import { quoted } from "../problem.ts";
 import { FILE_LIMITS } from "./limits.ts";
 
@@ -16,7 +16,8 @@ const BY_CODE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "this line is indented with a tab, which YAML forbids. Use spaces.",
   MULTIPLE_DOCS: 'a second document starts here. Keep one cell to a file, and remove the "---".',
   RESOURCE_EXHAUSTION: TOO_DEEP,
-  TAG_RESOLVE_FAILED: "this value has a tag that cells do not support. Remove the word that starts with !.",
+  TAG_RESOLVE_FAILED:
+    'cells have no tags. Remove the word that starts with !, or write "not name" to negate a guard.',
   NON_STRING_KEY: "this key is not a plain word. Check the brackets and colons around it.",
   BAD_DQ_ESCAPE: "a backslash in double quotes starts an escape. Use / in paths, or single quotes.",
   MULTILINE_IMPLICIT_KEY: `this line is neither a key nor an item. ${MISALIGNED}`,
@@ -47,12 +48,24 @@ function slipAt(text: string, offset: number): string | undefined {
 }
 
 function unclosed(error: YAMLError): string | undefined {
-  const mark = /(?:end with a|Missing closing) ([\]}"'])/.exec(error.message)?.[1];
+  const mark = /end with a ([\]}])/.exec(error.message)?.[1];
   return mark && `a closing ${mark} is missing before this point. Add it.`;
 }
 
-export function syntaxFlaw(error: YAMLError, text: string): Flaw {
+/** An open quote swallows the lines below it, so the parser reports it far from where it starts. */
+function openQuote(document: Document, end: number): Flaw {
+  let offset = end;
+  visit(document, {
+    Scalar(_, { range }): void {
+      if (range?.[1] === end) offset = range[0];
+    },
+  });
+  return { offset, message: "the quote that opens here is never closed. Close it." };
+}
+
+function syntaxFlaw(error: YAMLError, document: Document, text: string): Flaw {
   const [offset] = error.pos;
+  if (/^Missing closing .quote/.test(error.message)) return openQuote(document, offset);
   const line = quoted(lineAt(text, offset).trim());
   const fix = error.code === "BAD_INDENT" ? MISALIGNED : "Check its indentation, colons, commas and quotes.";
   const message =
@@ -61,4 +74,13 @@ export function syntaxFlaw(error: YAMLError, text: string): Flaw {
     BY_CODE[error.code] ??
     `${line} is not valid YAML here. ${fix}`;
   return { offset, message };
+}
+
+/** After one syntax error the parser is guessing, so the rest are dropped. Tabs are never a guess. */
+export function syntaxFlaws(document: Document, text: string): Flaw[] {
+  const { errors, warnings } = document;
+  const all = [...errors, ...warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
+  const tabs = all.filter(({ code }) => code === "TAB_AS_INDENT");
+  const first = all.sort((a, b) => a.pos[0] - b.pos[0]).slice(0, 1);
+  return (tabs.length > 0 ? tabs : first).map((error) => syntaxFlaw(error, document, text));
 }

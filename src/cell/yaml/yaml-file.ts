@@ -5,7 +5,7 @@ import type { Path } from "../problem.ts";
 import { type Placed, refusal } from "../refusal.ts";
 import { FILE_LIMITS } from "./limits.ts";
 import { keyText, MERGE_KEY, offsetOf, Structure } from "./structure.ts";
-import { type Flaw, syntaxFlaw } from "./syntax.ts";
+import { type Flaw, syntaxFlaws } from "./syntax.ts";
 
 const PARSE_OPTIONS = {
   schema: "core",
@@ -75,14 +75,6 @@ export class YamlFile {
   private refuseAny(flaws: readonly Flaw[]): void {
     if (flaws.length > 0) throw refusal(flaws.map(({ offset, message }) => this.placeAt(offset, message)));
   }
-}
-
-/** After one syntax error the parser is guessing, so the rest are dropped. Tabs are never a guess. */
-function syntaxFlaws({ errors, warnings }: Document, text: string): Flaw[] {
-  const all = [...errors, ...warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-  const tabs = all.filter(({ code }) => code === "TAB_AS_INDENT");
-  const first = all.sort((a, b) => a.pos[0] - b.pos[0]).slice(0, 1);
-  return (tabs.length > 0 ? tabs : first).map((error) => syntaxFlaw(error, text));
 }
 
 async function readText(file: string): Promise<string> {
