@@ -1,4 +1,5 @@
 import { Subject } from "rxjs";
+import type { Finding } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type * as packets from "./packets.ts";
 
@@ -25,8 +26,12 @@ export class Bus {
   readonly offer$ = new Subject<packets.OfferPacket>();
   readonly reference$ = new Subject<packets.ReferencePacket>();
   readonly proposal$ = new Subject<packets.ProposalPacket>();
+  /** The holder takes its proposal back, and the arm brakes. */
+  readonly withdrawal$ = new Subject<packets.Stamp>();
   readonly ruling$ = new Subject<packets.RulingPacket>();
   readonly step$ = new Subject<packets.StepPacket>();
+  /** Why the gate refused a step. */
+  readonly refusal$ = new Subject<packets.Stamp & Finding>();
 
   nowMs = 0;
   cycle = -1;

@@ -88,7 +88,8 @@ export type HumanRequest =
     };
 
 export type Input =
-  | { readonly type: "executor"; readonly report: ExecutorReport }
+  /** On change. Null while the executor is silent. */
+  | { readonly type: "executor"; readonly report: ExecutorReport | null }
   | { readonly type: "watchdog"; readonly code: "LOG_LOST" | "INPUT_OVERFLOW"; readonly message: string }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "finished" }
   | { readonly type: "human"; readonly request: HumanRequest }

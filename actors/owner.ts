@@ -2,7 +2,7 @@ import type { Observable } from "rxjs";
 import type { AnyStateMachine, EventFromLogic, SnapshotFrom } from "xstate";
 import type { Finding } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
-import type { Signal, SignalOf, Truth } from "../machines/signals.ts";
+import { fault, type Signal, type SignalOf, type Truth } from "../machines/signals.ts";
 import type { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
 import type { Skill } from "./cell/resolve-skill.ts";
@@ -20,6 +20,8 @@ export interface OwnerContext {
   /** The last command, with its rates. Only the gate writes it. */
   readonly sent: MotionState;
   snapshotOf(chart: ChartName): unknown;
+  /** Stamps a signal and puts it on the stream. */
+  say(source: ChartName, signal: Signal): void;
   onCrash(chart: ChartName, error: unknown): void;
 }
 
@@ -59,13 +61,12 @@ export abstract class OwnerActor<Chart extends AnyStateMachine = AnyStateMachine
 
   /** Counts and records a reason without asking for its response. */
   protected note(finding: Finding): void {
-    this.bus.reason$.next({ ...this.bus.stamp(this.name), ...finding, card: this.bus.card, response: null });
+    this.context.say(this.name, { type: "notice", finding });
   }
 
   /** Records a reason and asks fallback for its response. */
   protected raise(finding: Finding): void {
-    const signal: Signal = { type: "fault", reason: finding.code, finding };
-    this.bus.signal$.next({ ...this.bus.stamp(this.name), signal });
+    this.context.say(this.name, fault(finding));
   }
 
   /** Publishes a fact for the task's guards, when it has changed. */

@@ -165,7 +165,8 @@ export interface EvidencePacket extends Stamp {
 
 /** A holder's motion for this tick alone. Without one, the holder's motion brakes. */
 export interface ReferencePacket extends Stamp {
-  readonly position: readonly number[];
+  /** Null to follow the velocity alone. */
+  readonly position: readonly number[] | null;
   /** Per tick. */
   readonly velocity: readonly number[];
 }

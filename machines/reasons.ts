@@ -137,6 +137,7 @@ export const REASONS = {
   POLICY_TIMEOUT: lostPolicy("The policy fell silent.", "Check the server, or raise policy.replyTimeoutMs."),
   POLICY_ERROR: lostPolicy("The policy failed on a request.", "Look at the policy's error."),
   PROPOSER_FAILED: rowsOf("proposer", "DEGRADED")("The proposer threw.", REPORT_CRASH),
+  QUEUE_PURGED: rowsOf("proposer", "NOTE")("Queued actions were discarded at a stop.", "None."),
   QUEUE_DRY: rowsOf("proposer", "NOTE")(
     "The queue ran out, so the robot stopped until the next chunk.",
     "Use longer chunks, or cut the policy's latency.",

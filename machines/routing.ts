@@ -1,5 +1,5 @@
 import type { Owner } from "./reasons.ts";
-import type { Signal } from "./signals.ts";
+import type { Signal, SignalOf } from "./signals.ts";
 
 export type ChartName = Owner | "authority";
 
@@ -7,10 +7,11 @@ export type ChartName = Owner | "authority";
  * Which charts hear each signal, in order. Signals are delivered first in, first out, and all that
  * follow from one event are delivered before the next event. An empty row is for an owner's numerics.
  */
-export const ROUTES: { readonly [Type in Signal["type"]]: readonly ChartName[] } = {
+export const ROUTES = {
   fault: ["fallback"],
+  notice: [],
   "lease.request": ["authority"],
-  "lease.revoked": ["feasibility", "proposer", "contact", "human"],
+  "lease.revoked": ["proposer", "contact", "human"],
   "lease.offered": [],
   "lease.granted": ["feasibility", "proposer", "contact", "human", "fallback"],
   "stop.latch": ["authority"],
@@ -32,5 +33,10 @@ export const ROUTES: { readonly [Type in Signal["type"]]: readonly ChartName[] }
   "person.resume": ["fallback"],
   "person.reset": ["safety"],
   "person.abort": ["task"],
-  "run.end": ["authority", "task"],
-};
+  "run.end": ["authority"],
+} as const satisfies Record<Signal["type"], readonly ChartName[]>;
+
+/** The signals that reach one chart. */
+export type HeardBy<Chart extends ChartName> = {
+  [Type in Signal["type"]]: Chart extends (typeof ROUTES)[Type][number] ? SignalOf<Type> : never;
+}[Signal["type"]];

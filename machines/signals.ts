@@ -27,11 +27,15 @@ export interface CardBrief {
   readonly holder: Holder | null;
   readonly mode: Mode;
   readonly usesPolicy: boolean;
+  /** Whether live actions play out when the policy is lost. */
+  readonly drains: boolean;
 }
 
 /** Everything that a chart says to the others. `routing.ts` says who hears it. */
 export type Signal =
   | { type: "fault"; reason: ReasonCode; finding?: Finding }
+  /** A reason to count and record, with no response. */
+  | { type: "notice"; finding: Finding }
   | { type: "lease.request"; holder: Holder | null; mode: Mode; settle: "rest" | "clear" }
   | { type: "lease.revoked"; lease: Lease }
   | { type: "lease.offered"; lease: Lease }
@@ -58,3 +62,7 @@ export type Signal =
   | { type: "run.end" };
 
 export type SignalOf<Type extends Signal["type"]> = Extract<Signal, { type: Type }>;
+
+export function fault(finding: Finding): SignalOf<"fault"> {
+  return { type: "fault", reason: finding.code, finding };
+}

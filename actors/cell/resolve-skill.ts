@@ -9,6 +9,7 @@ import type { CardSettings, SkillSettings } from "./skill.ts";
 export interface Card extends Omit<CardSettings, "holder" | "until" | "exits" | "next"> {
   readonly holder: Holder | null;
   readonly usesPolicy: boolean;
+  readonly drains: boolean;
   readonly mode: Mode;
   readonly actions: ActionContract;
   readonly chunks: ChunkTerms;
@@ -40,19 +41,21 @@ function resolveCard(cell: CellSettings, skill: SkillSettings, index: number): C
   // Contact is only ever entered through its guard, so a resume goes back to before it.
   const approach = skill.cards.slice(0, index).findLast((earlier) => earlier.state === "PRE_CONTACT");
   const inContact = card.state === "CONTACT";
+  const chunks: ChunkTerms = {
+    ...DEFAULT_CHUNK_TERMS,
+    ...cell.chunks,
+    ...skill.chunks,
+    ...(inContact ? CONTACT_TERMS : {}),
+    ...card.chunks,
+  };
   return {
     ...card,
     holder: card.holder === "nobody" ? null : card.holder,
     usesPolicy: card.holder === "proposer" || card.offer,
     mode: card.mode ?? skill.mode ?? (card.holder === "contact" ? "admittance" : "position"),
     actions: card.actions ?? skill.actions ?? cell.actions,
-    chunks: {
-      ...DEFAULT_CHUNK_TERMS,
-      ...cell.chunks,
-      ...skill.chunks,
-      ...(inContact ? CONTACT_TERMS : {}),
-      ...card.chunks,
-    },
+    chunks,
+    drains: card.holder === "proposer" && chunks.onLoss === "drain",
     toolSpeedMps: Math.min(
       cell.robot.toolSpeedMps,
       skill.toolSpeedMps ?? Infinity,

@@ -1,0 +1,255 @@
+import type { AnyMachineSnapshot } from "xstate";
+import type { RecoveryBounds } from "../machines/fallback.ts";
+import type { Finding, ReasonCode } from "../machines/reasons.ts";
+import { type ChartSet, chartsFor } from "../machines/root.ts";
+import type { ChartName } from "../machines/routing.ts";
+import { fault } from "../machines/signals.ts";
+import { AuthorityOwner } from "./authority/authority-owner.ts";
+import { Bus } from "./bus.ts";
+import type { Cell } from "./cell/cell.ts";
+import { resolveSkill, type Skill } from "./cell/resolve-skill.ts";
+import { ContactOwner } from "./contact/contact-owner.ts";
+import { FallbackOwner } from "./fallback/fallback-owner.ts";
+import { FeasibilityOwner } from "./feasibility/feasibility-owner.ts";
+import { Gate } from "./gate/gate.ts";
+import { HumanOwner } from "./human/human-owner.ts";
+import type { Input, InputOf } from "./inputs.ts";
+import { StepLimits } from "./motion/limits.ts";
+import { MotionState } from "./motion/state.ts";
+import { type Outcome, outcomeOf, stopOutcome } from "./outcome.ts";
+import type { OwnerActor, OwnerContext } from "./owner.ts";
+import type { CommandPacket, Reading, StatePacket } from "./packets.ts";
+import { ProposerOwner } from "./proposer/proposer-owner.ts";
+import { SafetyOwner } from "./safety/safety-owner.ts";
+import { StateFeed } from "./state-feed.ts";
+import { type Inspector, Switchboard, statePath } from "./switchboard.ts";
+import type { Extension } from "./task/guards.ts";
+import { TaskOwner } from "./task/task-owner.ts";
+
+export interface CoreOptions {
+  readonly cell: Cell;
+  readonly skill?: string;
+  readonly seed: number;
+  /** States are stamped and published, and nothing else happens. */
+  readonly receiveOnly: boolean;
+  readonly extension?: Extension;
+  readonly inspect?: Inspector;
+}
+
+/** Each owner's budget for longer jobs, as a share of the period. */
+const WORK_UNITS_PER_S = 150_000;
+
+/** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
+const STOPS: readonly Input["type"][] = ["executor", "watchdog", "end"];
+const BEFORE_SEND: readonly Input["type"][] = ["human", "crash", "policy.lost", "policy.ready", "sighting"];
+const AFTER_SEND: readonly Input["type"][] = ["chunk"];
+
+const CRASH_REASONS: Record<ChartName, ReasonCode> = {
+  task: "TASK_FAILED",
+  proposer: "PROPOSER_FAILED",
+  feasibility: "FEASIBILITY_FAILED",
+  contact: "CONTACT_FAILED",
+  fallback: "FALLBACK_FAILED",
+  safety: "SAFETY_FAILED",
+  human: "HUMAN_FAILED",
+  authority: "FALLBACK_FAILED",
+};
+
+export function chartsOf(cell: Cell, skill: Skill): ChartSet {
+  const bounds: RecoveryBounds = {
+    maxRecoveries: skill.fallbacks.includes("resume") ? cell.recovery.maxRecoveries : 0,
+    maxReplans: skill.fallbacks.includes("replan") ? cell.recovery.maxReplans : 0,
+    mayRetreat: skill.fallbacks.includes("retreat"),
+  };
+  return chartsFor(skill, bounds);
+}
+
+/** A function of the cell, the seed and the stamped inputs: the same again gives the same commands. */
+export class Core {
+  readonly bus = new Bus();
+  readonly skill: Skill;
+  readonly limits: StepLimits;
+  readonly sent: MotionState;
+  readonly switchboard: Switchboard;
+  private readonly feed: StateFeed;
+  private readonly gate: Gate;
+  private readonly safety: OwnerActor;
+  /** The others, in the order in which they act. */
+  private readonly owners: readonly OwnerActor[];
+  private readonly crashes = new Map<ChartName, Finding>();
+  private readonly budget: number;
+  private inputs: readonly Input[] = [];
+  private hasState = false;
+  private endedAs: Outcome | null = null;
+
+  constructor(private readonly options: CoreOptions) {
+    const { cell, seed, extension, inspect } = options;
+    const { bus } = this;
+    const onCrash = (chart: ChartName, error: unknown): void => this.onCrash(chart, error);
+    this.skill = resolveSkill(cell, options.skill);
+    this.limits = new StepLimits(cell.limits, cell.robot.rateHz);
+    this.sent = new MotionState(this.limits.count);
+    this.budget = WORK_UNITS_PER_S * this.limits.periodS;
+    this.feed = new StateFeed(cell, bus);
+    this.switchboard = new Switchboard(chartsOf(cell, this.skill), bus, onCrash, inspect);
+    const context: OwnerContext = {
+      ...{ cell, skill: this.skill, limits: this.limits, bus, seed, sent: this.sent, onCrash },
+      snapshotOf: (chart) => this.snapshotOf(chart),
+      say: (source, signal) => this.switchboard.say(source, signal),
+    };
+    this.gate = new Gate(context);
+    this.safety = new SafetyOwner(context);
+    this.owners = [
+      new HumanOwner(context),
+      new FeasibilityOwner(context),
+      new ContactOwner(context),
+      new FallbackOwner(context),
+      new TaskOwner(context, extension),
+      new AuthorityOwner(context),
+      new ProposerOwner(context),
+    ];
+  }
+
+  get outcome(): Outcome {
+    if (this.crashes.has("fallback")) return "failed";
+    const fallback = this.stateOf("fallback");
+    return stopOutcome(fallback) ?? this.endedAs ?? outcomeOf(this.stateOf("task"), fallback);
+  }
+
+  /** Whether nothing more will happen unless a person acts. */
+  get awaitsPerson(): boolean {
+    return this.crashes.has("fallback") || this.snapshotOf("fallback").hasTag("awaitingPerson");
+  }
+
+  get taskEnded(): boolean {
+    const { value } = this.snapshotOf("task");
+    return value === "SUCCEEDED" || value === "ABORT";
+  }
+
+  snapshotOf(chart: ChartName): AnyMachineSnapshot {
+    return this.switchboard.actors[chart].getSnapshot();
+  }
+
+  /** The first half of a tick. Null until the robot has given a valid state, and when receive-only. */
+  tick(nowMs: number, reading: Reading, inputs: readonly Input[]): CommandPacket | null {
+    const { bus } = this;
+    bus.nowMs = nowMs;
+    bus.cycle++;
+    this.inputs = inputs;
+    const state = this.feed.stamp(reading);
+    bus.state$.next(state);
+    if (state.valid && (!this.hasState || this.options.receiveOnly)) this.sent.restAt(state.q);
+    this.hasState ||= state.valid;
+    if (state.stop) this.gate.latch();
+    this.take(STOPS);
+    this.call(this.safety, "sense", state);
+    this.take(BEFORE_SEND);
+    if (this.options.receiveOnly) return this.sendNothing();
+    const usable = this.feed.usable(state);
+    return usable && this.command(usable);
+  }
+
+  /** The second half, once the command is on its way: admission, path checks and planning. */
+  afterSend(): void {
+    this.take(AFTER_SEND);
+    if (!this.hasState || this.options.receiveOnly || this.endedAs) return;
+    for (const owner of this.owners) if (owner.work) this.call(owner, "work", this.budget);
+  }
+
+  close(): void {
+    this.switchboard.stop();
+    this.bus.complete();
+  }
+
+  private command(state: StatePacket): CommandPacket {
+    const { owners } = this;
+    if (this.crashes.size > 0) this.keepCrashesInForce();
+    if (!this.endedAs) {
+      for (const owner of owners) if (owner.sense) this.call(owner, "sense", state);
+      for (const owner of owners) if (owner.supply) this.call(owner, "supply", undefined);
+      for (const owner of owners) if (owner.shape) this.call(owner, "shape", undefined);
+    }
+    const command = this.gate.send();
+    this.bus.command$.next(command);
+    return command;
+  }
+
+  private sendNothing(): null {
+    if (this.bus.cycle > 0) return null;
+    const message =
+      "The robot does not declare itself simulated: its state is recorded, and nothing is sent.";
+    this.switchboard.say("safety", { type: "notice", finding: { code: "RECEIVE_ONLY", message } });
+    return null;
+  }
+
+  private call(owner: OwnerActor, hook: "sense" | "supply" | "shape" | "work", argument: unknown): void {
+    if (!owner.alive) return;
+    try {
+      if (hook === "sense") owner.sense?.(argument as StatePacket);
+      else if (hook === "work") owner.work?.(argument as number);
+      else if (hook === "shape") owner.shape?.();
+      else owner.supply?.();
+    } catch (error) {
+      this.onCrash(owner.name, error);
+    }
+  }
+
+  private take(types: readonly Input["type"][]): void {
+    if (this.inputs.length === 0) return;
+    for (const type of types) {
+      for (const input of this.inputs) {
+        if (input.type !== type) continue;
+        this.bus.input$.next({ ...this.bus.stamp("host"), input });
+        if (input.type === "end") this.end(input);
+        else if (input.type === "crash") this.doom(input.owner);
+      }
+    }
+  }
+
+  private end({ why }: InputOf<"end">): void {
+    if (this.endedAs) return;
+    const { outcome } = this;
+    this.endedAs = why === "interrupt" && outcome === "running" ? "held" : outcome;
+    if (why === "interrupt") {
+      const finding: Finding = { code: "INTERRUPTED", message: "The run was interrupted." };
+      this.switchboard.say("host", { type: "notice", finding });
+    }
+    this.switchboard.say("host", { type: "run.end" });
+    this.gate.latch();
+  }
+
+  private ownerNamed(name: ChartName): OwnerActor {
+    return this.owners.find((owner) => owner.name === name) ?? this.safety;
+  }
+
+  private doom(name: ChartName): void {
+    this.ownerNamed(name).sense = () => {
+      throw new Error("an injected fault");
+    };
+  }
+
+  private onCrash(name: ChartName, error: unknown): void {
+    if (this.crashes.has(name)) return;
+    const finding: Finding = {
+      code: CRASH_REASONS[name],
+      subject: name,
+      message: `${name} threw: ${String(error)}`,
+    };
+    this.crashes.set(name, finding);
+    this.ownerNamed(name).alive = false;
+    this.switchboard.say(name, fault(finding));
+    this.keepCrashesInForce();
+  }
+
+  /** A dead owner stays dead, so a person's resume meets the same fault again. */
+  private keepCrashesInForce(): void {
+    for (const [name, finding] of this.crashes) {
+      if (name === "fallback" || name === "authority" || name === "safety") this.gate.latch();
+      else if (this.stateOf("fallback") === "VALIDATE") this.switchboard.say(name, fault(finding));
+    }
+  }
+
+  private stateOf(chart: ChartName): string {
+    return statePath(this.snapshotOf(chart).value).split(".")[0];
+  }
+}

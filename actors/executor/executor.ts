@@ -1,0 +1,93 @@
+import type { ReasonCode } from "../../machines/reasons.ts";
+import type { Lease } from "../../machines/signals.ts";
+import type { ExecutorReport } from "../inputs.ts";
+import { brakeStep } from "../motion/brake.ts";
+import type { StepLimits } from "../motion/limits.ts";
+import { MotionState } from "../motion/state.ts";
+import { brief, copyOf } from "../numbers.ts";
+import type { CommandPacket } from "../packets.ts";
+
+export type ExecutorCommand = Pick<CommandPacket, "cycle" | "lease" | "epoch" | "offer" | "sent">;
+
+/**
+ * The last step before a driver. It holds the lease on its own clock, and never plans: without a command
+ * that it may play, it plays the stop from the last one, which the gate checked before sending that.
+ */
+export class Executor {
+  /** A new object on each change. */
+  report: ExecutorReport = { lease: null, epoch: 0, mode: "position", fault: null };
+  private readonly played: MotionState;
+  private readonly stop: Float64Array;
+  private started = false;
+  private lastCycle = -1;
+  private heardAtMs = 0;
+
+  constructor(
+    private readonly limits: StepLimits,
+    private readonly leaseTtlMs: number,
+  ) {
+    this.played = new MotionState(limits.count);
+    this.stop = new Float64Array(limits.count);
+  }
+
+  /** The watchdog. `nowMs` is the executor's own monotonic clock. */
+  watch(nowMs: number): void {
+    const silentMs = nowMs - this.heardAtMs;
+    if (this.report.lease === null || silentMs <= this.leaseTtlMs) return;
+    this.kill(
+      "LEASE_EXPIRED",
+      `No command for ${brief(silentMs)} ms, the lease lives ${this.leaseTtlMs} ms.`,
+    );
+  }
+
+  /** The position to play for one period, or null if there has never been a command. */
+  next(command: ExecutorCommand | null, nowMs: number): readonly number[] | null {
+    this.watch(nowMs);
+    const mayPlay = command !== null && this.accept(command, nowMs);
+    if (!this.started) {
+      if (!command) return null;
+      this.played.restAt(command.sent);
+      this.started = true;
+    }
+    if (!mayPlay) brakeStep(this.played, this.limits, this.stop);
+    const position = mayPlay ? command.sent : copyOf(this.stop);
+    this.played.push(position);
+    return position;
+  }
+
+  /** Ends the epoch for good: only a newer one can be acknowledged. */
+  kill(code: ReasonCode, message: string): void {
+    if (this.report.fault?.code === code) return;
+    this.report = { ...this.report, lease: null, fault: { code, message } };
+  }
+
+  private accept(command: ExecutorCommand, nowMs: number): boolean {
+    if (command.cycle <= this.lastCycle) {
+      this.kill("LEASE_VIOLATION", `Command ${command.cycle} came after command ${this.lastCycle}.`);
+      return false;
+    }
+    this.lastCycle = command.cycle;
+    this.heardAtMs = nowMs;
+    if (command.lease === null) {
+      this.changeLease(command.offer);
+      return false;
+    }
+    if (command.lease === this.report.lease && command.epoch === this.report.epoch) return true;
+    if (!this.report.fault) {
+      this.kill(
+        "LEASE_VIOLATION",
+        `A command under ${command.lease} came while holding ${this.report.lease}.`,
+      );
+    }
+    return false;
+  }
+
+  private changeLease(offer: Lease | null): void {
+    const { report } = this;
+    if (offer && offer.epoch > report.epoch) {
+      this.report = { lease: offer.id, epoch: offer.epoch, mode: offer.mode, fault: null };
+    } else if (report.fault || (report.lease !== null && report.lease !== offer?.id)) {
+      this.report = { ...report, lease: null, fault: null };
+    }
+  }
+}

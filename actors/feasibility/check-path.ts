@@ -1,0 +1,49 @@
+import type { Finding, ReasonCode } from "../../machines/reasons.ts";
+import type { Clearance } from "../geometry/clearance.ts";
+import type { StepLimits } from "../motion/limits.ts";
+import type { Path } from "../motion/path.ts";
+import { brief } from "../numbers.ts";
+import type { Work } from "../work.ts";
+
+export interface PathCheck {
+  /** Why the path cannot be followed, even slowed and bent. */
+  readonly refusal: Finding | null;
+  readonly bentBy: number;
+  readonly binding: ReasonCode | null;
+}
+
+function refused({ code, message, subject, value, bound }: Finding): PathCheck {
+  return { refusal: { code, message, subject, value, bound }, bentBy: 0, binding: null };
+}
+
+/** Checks a fitted path against ranges and geometry. It bends the path and lowers its rate caps in place. */
+export function* checkPath(
+  path: Path,
+  clearance: Clearance,
+  limits: StepLimits,
+  bounds: { readonly maxBend: number; readonly toolSpeedMps: number },
+): Work<PathCheck> {
+  const { points, count, clampedBy } = path;
+  let bentBy = clampedBy?.distance ?? 0;
+  let binding: ReasonCode | null = clampedBy ? "POSITION_LIMIT" : null;
+  if (clampedBy && bentBy > bounds.maxBend) {
+    const subject = limits.names[clampedBy.joint];
+    const message = `${subject}: the path goes ${brief(bentBy)} past its range, and may be bent by ${bounds.maxBend}.`;
+    return refused({ code: "POSITION_LIMIT", subject, value: bentBy, bound: bounds.maxBend, message });
+  }
+  const hit = yield* clearance.sweep(points, count);
+  if (hit) {
+    const bend = yield* clearance.bend(points, count, bounds.maxBend);
+    if (bend.refused || (yield* clearance.sweep(points, count))) return refused(hit);
+    bentBy = Math.max(bentBy, bend.distanceRad);
+    binding = hit.code;
+  }
+  const cap = yield* clearance.speedCaps(
+    points,
+    count,
+    path.stepMs / 1000,
+    bounds.toolSpeedMps,
+    path.rateCaps,
+  );
+  return { refusal: null, bentBy, binding: binding ?? cap?.code ?? null };
+}

@@ -1,0 +1,121 @@
+import type { Finding, ReasonCode } from "../../machines/reasons.ts";
+import type { Lease, Mode, Signal } from "../../machines/signals.ts";
+import type { Bus } from "../bus.ts";
+import { Clearance } from "../geometry/clearance.ts";
+import { brakeStep } from "../motion/brake.ts";
+import { checkStep } from "../motion/check-step.ts";
+import type { StepLimits } from "../motion/limits.ts";
+import { MotionState } from "../motion/state.ts";
+import { copyOf } from "../numbers.ts";
+import type { OwnerContext } from "../owner.ts";
+import type { CommandPacket, StepPacket } from "../packets.ts";
+
+/**
+ * The only way to an executor. It sends a step only under the live lease, in time, and when a stop from
+ * it fits every limit. Otherwise it continues the stop that it checked with the last step it sent.
+ * It is no actor and depends on none.
+ */
+export class Gate {
+  private readonly bus: Bus;
+  private readonly limits: StepLimits;
+  private readonly sent: MotionState;
+  private readonly clearance: Clearance;
+  private readonly trial: MotionState;
+  private readonly stop: Float64Array;
+  private readonly gripper: number;
+  private lease: Lease | null = null;
+  private offer: Lease | null = null;
+  private mode: Mode = "position";
+  private step: StepPacket | null = null;
+  private latched = false;
+  private refusal: ReasonCode | null = null;
+
+  constructor({ bus, cell, skill, limits, sent }: OwnerContext) {
+    this.bus = bus;
+    this.limits = limits;
+    this.sent = sent;
+    this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
+    this.trial = new MotionState(limits.count);
+    this.stop = new Float64Array(limits.count);
+    this.gripper = limits.isGripper.indexOf(true);
+    bus.signal$.subscribe(({ signal }) => this.hear(signal));
+    bus.scene$.subscribe(({ touches, held }) => this.clearance.configure(touches, held));
+    bus.step$.subscribe((step) => {
+      this.step = step;
+    });
+  }
+
+  /** Drops the lease, and takes no other until fallback lifts the stop. */
+  latch(): void {
+    this.latched = true;
+    this.lease = null;
+    this.offer = null;
+  }
+
+  send(): CommandPacket {
+    const { bus, lease } = this;
+    const step = this.admitted();
+    if (!step) brakeStep(this.sent, this.limits, this.stop);
+    const sent = step ? step.next : copyOf(this.stop);
+    this.sent.push(sent);
+    return {
+      source: "gate",
+      seq: bus.nextSeq(),
+      cycle: bus.cycle,
+      epoch: bus.epoch,
+      t: bus.nowMs,
+      eventT: bus.nowMs,
+      valid: true,
+      holder: lease ? lease.holder : "NONE",
+      lease: lease ? lease.id : null,
+      mode: this.mode,
+      offer: this.offer,
+      card: bus.card,
+      chunkId: step ? step.chunkId : null,
+      observedAt: step ? step.observedAt : null,
+      proposed: step ? step.proposed : null,
+      projected: step ? step.projected : null,
+      sent,
+      gripper: this.gripper < 0 ? null : sent[this.gripper],
+      binding: step ? step.binding : this.refusal,
+      stopping: !step,
+      queueMs: step ? step.queueMs : 0,
+    };
+  }
+
+  private admitted(): StepPacket | null {
+    const { bus, lease, step } = this;
+    this.refusal = null;
+    if (!lease || !step || step.cycle !== bus.cycle || step.epoch !== lease.epoch) return null;
+    if (step.source !== (lease.mode === "position" ? "feasibility" : "contact")) return null;
+    const finding = this.objection(step);
+    if (!finding) return step;
+    this.refusal = finding.code;
+    bus.refusal$.next({ ...bus.stamp("gate"), ...finding });
+    return null;
+  }
+
+  private objection(step: StepPacket): Finding | null {
+    if (!(this.bus.nowMs <= step.expiresAt)) {
+      return { code: "STALE_ACTION", message: "The action is past its age limit." };
+    }
+    const outside = checkStep(this.sent, step.next, this.limits);
+    if (outside) return outside;
+    this.trial.copyFrom(this.sent);
+    this.trial.push(step.next);
+    return this.clearance.checkStop(this.trial);
+  }
+
+  private hear(signal: Signal): void {
+    if (signal.type === "stop.latch") this.latch();
+    else if (signal.type === "stop.unlatch") this.latched = false;
+    else if (signal.type === "lease.revoked") this.lease = this.offer = null;
+    else if (signal.type === "lease.offered" && !this.latched) this.offer = signal.lease;
+    else if (signal.type === "lease.granted" && signal.lease === this.offer) {
+      this.lease = signal.lease;
+      this.offer = null;
+      this.mode = signal.lease.mode;
+      this.bus.epoch = signal.lease.epoch;
+    }
+  }
+}

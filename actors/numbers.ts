@@ -1,0 +1,18 @@
+/** A plain copy, which is what packets hold. Far cheaper than `Array.from` on a typed array. */
+export function copyOf(values: ArrayLike<number>): number[] {
+  const copy: number[] = new Array(values.length);
+  for (let index = 0; index < values.length; index++) copy[index] = values[index];
+  return copy;
+}
+
+export function distanceBetween(a: ArrayLike<number>, b: ArrayLike<number>, offset = 0): number {
+  const x = a[offset] - b[offset];
+  const y = a[offset + 1] - b[offset + 1];
+  const z = a[offset + 2] - b[offset + 2];
+  return Math.sqrt(x * x + y * y + z * z);
+}
+
+/** Four significant digits, for messages. */
+export function brief(value: number): string {
+  return String(Number(value.toPrecision(4)));
+}

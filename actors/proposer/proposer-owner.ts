@@ -1,0 +1,301 @@
+import type { proposerChart } from "../../machines/proposer.ts";
+import { type Finding, severityOf } from "../../machines/reasons.ts";
+import type { Card } from "../cell/resolve-skill.ts";
+import type { ChunkEnvelope, PolicyIdentity } from "../inputs.ts";
+import { brief } from "../numbers.ts";
+import { OwnerActor, type OwnerContext } from "../owner.ts";
+import type { RulingPacket, StatePacket, StepPacket, Verdict } from "../packets.ts";
+import { Job, type Work } from "../work.ts";
+import { ActionDecoder } from "./action-decoder.ts";
+import { checkEnvelope, checkIdentity, expiryOf, type Present } from "./admission.ts";
+import { Observer } from "./observer.ts";
+import { SeenChunks } from "./seen-chunks.ts";
+import { Watermark } from "./watermark.ts";
+
+const MAX_BACKLOG = 8;
+const FIRST_RETRY_MS = 50;
+/** Short enough that motion is back within a second of the server. */
+const LONGEST_RETRY_MS = 400;
+/** A grip settles for about this long after the gripper's command has stopped. */
+const GRIP_SETTLES_MS = 500;
+/** Beyond twice the latency, what a chunk must last for the motion to be unbroken. */
+const SEAM_MS = 130;
+
+/** Asks the policy when the queue runs low, and passes what admission lets through on to feasibility. */
+export class ProposerOwner extends OwnerActor<typeof proposerChart> {
+  private readonly observer: Observer;
+  private readonly decoder: ActionDecoder;
+  private readonly watermark = new Watermark();
+  private readonly seen = new SeenChunks();
+  private readonly job = new Job();
+  private card: Card;
+  private step: StepPacket | null = null;
+  /** Admitted, and waiting for feasibility's ruling. */
+  private pending: { readonly chunk: ChunkEnvelope; proposal: number } | null = null;
+  private readonly backlog: ChunkEnvelope[] = [];
+  private sequence = 0;
+  private purgesOnLoss = false;
+  private chunkMs = 0;
+  private offered = false;
+  private interrupted = false;
+  private askedAtMs = -Infinity;
+  private unansweredSinceMs = Infinity;
+  private retryAtMs = 0;
+  private retryMs = FIRST_RETRY_MS;
+
+  constructor(context: OwnerContext) {
+    super("proposer", context);
+    this.observer = new Observer(context);
+    this.decoder = new ActionDecoder(context.cell);
+    this.card = context.skill.cards[0];
+    this.onInput("chunk", ({ envelope }) => this.receive(envelope));
+    this.onInput("sighting", ({ sighting }) => this.observer.sightings.add(sighting));
+    this.onInput("policy.ready", ({ identity }) => this.greet(identity));
+    this.onInput("policy.lost", ({ code, message }) =>
+      this.send({ type: "link.lost", finding: { code, message } }),
+    );
+    this.onSignal("policy.ask", () => this.ask());
+    this.onSignal("lease.revoked", () => this.endEpoch());
+    this.onSignal("card.entered", ({ card }) => {
+      this.card = context.skill.card(card.name);
+      this.interrupted = false;
+    });
+    this.onSignal("task.suspend", () => {
+      this.interrupted = true;
+    });
+    this.listen(this.bus.step$, (step) => this.watchQueue(step));
+    this.listen(this.bus.ruling$, (ruling) => {
+      if (ruling.proposal === this.pending?.proposal) this.settle(this.pending.chunk, ruling);
+    });
+    this.listen(this.bus.evidence$, ({ fact, truth }) => {
+      if (fact === "touchConfirmed") this.observer.touching = truth === true;
+      else if (fact === "gripped" && truth !== "unknown") this.observer.gripped = truth;
+    });
+  }
+
+  override sense(state: StatePacket): void {
+    this.observer.see(state);
+  }
+
+  override work(budget: number): void {
+    const waiting = this.pending ? undefined : this.backlog.shift();
+    if (waiting) this.admit(waiting);
+    const { value } = this.snapshot;
+    if (typeof value !== "string") this.feed(value.FEEDING, budget);
+    else if (value === "DEGRADED") this.retryHandshake();
+    else if (value === "DRAINING" && (this.purgesOnLoss || this.step?.playing === false)) {
+      this.send({ type: "queue.dry" });
+    }
+  }
+
+  private feed(state: "stocked" | "asking", budget: number): void {
+    this.job.advance(budget);
+    if (this.pending) return;
+    const { nowMs } = this.bus;
+    const bound = this.context.cell.policy.replyTimeoutMs;
+    const value = nowMs - this.unansweredSinceMs;
+    if (value > bound) {
+      const message = `The policy has not replied for ${brief(value)} ms, the limit is ${bound} ms.`;
+      this.send({ type: "link.lost", finding: { code: "POLICY_TIMEOUT", value, bound, message } });
+    } else if (state === "stocked") {
+      if (this.queueIsLow()) this.send({ type: "queue.low" });
+    } else if (nowMs - this.askedAtMs > this.watermark.patienceMs(this.card.chunks.maxObservationAgeMs)) {
+      this.send({ type: "reply.overdue" });
+    }
+  }
+
+  private queueIsLow(): boolean {
+    const { card, step } = this;
+    if (this.offered || this.bus.nowMs - this.askedAtMs < 1000 / card.actions.rateHz) return false;
+    // No step yet tells of the chunk that was just admitted.
+    if (!step) return false;
+    if (!step.playing) return !card.chunks.synchronous || this.observer.state?.still === true;
+    return !card.chunks.synchronous && step.queueMs <= this.watermark.lowMs(this.chunkMs);
+  }
+
+  private retryHandshake(): void {
+    if (this.bus.nowMs < this.retryAtMs || !this.context.skill.cards.some((card) => card.usesPolicy)) return;
+    this.retryAtMs = this.bus.nowMs + this.retryMs;
+    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+    this.send({ type: "handshake.overdue" });
+  }
+
+  private greet(identity: PolicyIdentity): void {
+    const { cell, skill } = this.context;
+    const [finding] = checkIdentity(identity, skill.version, cell, skill);
+    if (!finding) this.retryMs = FIRST_RETRY_MS;
+    this.send(finding ? { type: "link.lost", finding } : { type: "link.ready" });
+  }
+
+  private ask(): void {
+    const { bus, observer } = this;
+    if (!observer.state) return;
+    this.askedAtMs = bus.nowMs;
+    this.unansweredSinceMs = Math.min(this.unansweredSinceMs, bus.nowMs);
+    bus.request$.next(observer.request(observer.state, this.card, this.step?.progressMs ?? 0));
+  }
+
+  private watchQueue(step: StepPacket): void {
+    const ranDry = this.step?.playing === true && !step.playing;
+    this.step = step;
+    if (!ranDry || this.card.offer || this.card.chunks.synchronous || !this.snapshot.matches("FEEDING"))
+      return;
+    const latencyMs = Math.max(this.watermark.latencyMs ?? 0, this.bus.nowMs - this.unansweredSinceMs);
+    const bound = 2 * latencyMs + SEAM_MS;
+    const message = `The queue ran dry. A chunk lasts ${brief(this.chunkMs)} ms, and at a latency of ${brief(latencyMs)} ms unbroken motion needs ${brief(bound)} ms.`;
+    this.note({ code: "QUEUE_DRY", value: this.chunkMs, bound, message });
+  }
+
+  private endEpoch(): void {
+    if (this.interrupted && this.step?.chunkId) {
+      const value = Math.round((this.step.queueMs * this.card.actions.rateHz) / 1000);
+      const message = `${this.step.chunkId}: about ${value} actions were discarded.`;
+      this.note({ code: "QUEUE_PURGED", subject: this.step.chunkId, value, message });
+    }
+    if (this.pending) {
+      const { chunk } = this.pending;
+      const message = `${chunk.chunkId}: epoch ${chunk.queueEpoch} ended while it was being checked.`;
+      this.drop(chunk, [{ code: "OLD_QUEUE_EPOCH", message }]);
+    }
+    this.job.cancel();
+    this.pending = this.step = null;
+    this.sequence = 0;
+    this.offered = false;
+    this.askedAtMs = -Infinity;
+    this.unansweredSinceMs = Infinity;
+  }
+
+  private present(chunk: ChunkEnvelope): Present {
+    const { touching, gripped, gripperMovedAtMs } = this.observer;
+    return {
+      nowMs: this.bus.nowMs,
+      card: this.card,
+      epoch: this.snapshot.matches("FEEDING") ? this.bus.epoch : null,
+      sequence: this.sequence,
+      touching,
+      gripped,
+      gripperMoved: gripperMovedAtMs > chunk.observedAt - GRIP_SETTLES_MS,
+    };
+  }
+
+  private receive(chunk: ChunkEnvelope): void {
+    if (!this.pending && this.backlog.length === 0) {
+      this.admit(chunk);
+      return;
+    }
+    if (this.backlog.length < MAX_BACKLOG) return void this.backlog.push(chunk);
+    const message = `${chunk.chunkId} came while ${MAX_BACKLOG} chunks were waiting to be checked.`;
+    this.drop(chunk, [{ code: "INPUT_OVERFLOW", value: MAX_BACKLOG + 1, bound: MAX_BACKLOG, message }]);
+  }
+
+  private admit(chunk: ChunkEnvelope): void {
+    const novelty = this.seen.add(chunk);
+    if (novelty === "repeat") {
+      this.publish(chunk, "ignored", []);
+      return;
+    }
+    const { cell, skill } = this.context;
+    const present = this.present(chunk);
+    // The numbers mean what they meant on the card that asked for them.
+    const asker = skill.cards.find(({ name }) => name === chunk.phase) ?? this.card;
+    const isLive = chunk.queueEpoch === present.epoch;
+    const findings = [
+      ...(novelty === "new" ? [] : [novelty]),
+      ...this.decoder.check(chunk, isLive ? this.card : asker),
+      ...checkEnvelope(chunk, present, cell, skill),
+    ];
+    if (!isLive) {
+      this.drop(chunk, findings);
+      return;
+    }
+    this.unansweredSinceMs = Infinity;
+    this.watermark.measure(chunk.receivedAt - chunk.observedAt);
+    if (findings.length > 0) {
+      this.refuse(chunk, findings);
+      return;
+    }
+    this.sequence = chunk.sequence;
+    this.pending = { chunk, proposal: -1 };
+    this.job.start(this.card.offer ? this.offer(chunk) : this.propose(this.pending));
+  }
+
+  private *offer(chunk: ChunkEnvelope): Work<void> {
+    const poses = this.decoder.poses(chunk);
+    yield poses.length;
+    this.offered = true;
+    this.settle(chunk, { verdict: "accepted", findings: [] });
+    this.bus.offer$.next({ ...this.bus.stamp("proposer", chunk.observedAt), poses });
+  }
+
+  private *propose(pending: { readonly chunk: ChunkEnvelope; proposal: number }): Work<void> {
+    const { card, bus } = this;
+    const { chunk } = pending;
+    const route = yield* this.decoder.route(chunk, card, this.context.sent.position);
+    if (Array.isArray(route)) return this.settle(chunk, { verdict: "rejected", findings: route });
+    const stamp = bus.stamp("proposer", chunk.observedAt);
+    const expiresAt = expiryOf(chunk, card);
+    pending.proposal = stamp.seq;
+    this.chunkMs = Math.min(route.count * route.stepMs, expiresAt - chunk.observedAt);
+    bus.proposal$.next({
+      ...stamp,
+      epoch: chunk.queueEpoch,
+      chunkId: chunk.chunkId,
+      observedAt: chunk.observedAt,
+      expiresAt,
+      route,
+      progressMs: chunk.fingerprint.progressMs,
+      blend: card.chunks.merge === "blend" && chunk.replacement !== "replace",
+      mayTrim: card.chunks.late === "trim",
+      toolSpeedMps: card.toolSpeedMps,
+    });
+  }
+
+  private settle(chunk: ChunkEnvelope, ruling: Pick<RulingPacket, "verdict" | "findings">): void {
+    this.pending = null;
+    if (ruling.verdict === "rejected") {
+      this.refuse(chunk, ruling.findings);
+      return;
+    }
+    this.step = null;
+    this.purgesOnLoss = chunk.fallbackId === "purge";
+    this.publish(chunk, ruling.verdict, [], ruling);
+    this.send({ type: "chunk.admitted" });
+  }
+
+  /** A chunk of the live epoch. The chart decides whether the robot must stop for it. */
+  private refuse(chunk: ChunkEnvelope, findings: readonly Finding[]): void {
+    const worst = findings.reduce((a, b) => (severityOf(b.code) > severityOf(a.code) ? b : a));
+    this.publish(chunk, "rejected", findings);
+    for (const finding of findings) if (finding !== worst) this.note(finding);
+    const actionsRemain = this.step === null || this.step.playing || this.pending !== null || this.offered;
+    this.send({ type: "chunk.refused", finding: worst, actionsRemain });
+  }
+
+  private drop(chunk: ChunkEnvelope, findings: readonly Finding[]): void {
+    this.publish(chunk, "rejected", findings);
+    for (const finding of findings) this.note(finding);
+  }
+
+  private publish(
+    chunk: ChunkEnvelope,
+    verdict: Verdict,
+    findings: readonly Finding[],
+    ruling: Partial<RulingPacket> = {},
+  ): void {
+    const { inferenceStartAt: start, inferenceEndAt: end } = chunk;
+    this.bus.chunk$.next({
+      ...this.bus.stamp("proposer", chunk.observedAt),
+      chunkId: chunk.chunkId,
+      card: this.bus.card,
+      requestCycle: chunk.requestCycle,
+      verdict,
+      reasons: [...new Set(findings.map(({ code }) => code))],
+      findings,
+      latencyMs: chunk.receivedAt - chunk.observedAt,
+      inferenceMs: start === null || end === null ? null : end - start,
+      skippedActions: ruling.skippedActions ?? 0,
+      bentBy: ruling.bentBy ?? 0,
+      binding: ruling.binding ?? null,
+    });
+  }
+}

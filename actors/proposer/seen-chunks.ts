@@ -1,0 +1,22 @@
+import type { Finding } from "../../machines/reasons.ts";
+import type { ChunkEnvelope } from "../inputs.ts";
+
+const REMEMBERED = 256;
+
+/** The chunks seen lately, so that a repeat has no second effect. */
+export class SeenChunks {
+  private readonly payloads = new Map<string, string>();
+
+  /** Remembers the chunk, and says whether it is new, a repeat, or another chunk under a used id. */
+  add({ chunkId, payloadHash }: ChunkEnvelope): "new" | "repeat" | Finding {
+    const earlier = this.payloads.get(chunkId);
+    if (earlier === payloadHash) return "repeat";
+    if (earlier !== undefined) {
+      const message = `${chunkId} came again with payload ${payloadHash}, after ${earlier}.`;
+      return { code: "CONFLICTING_DUPLICATE", subject: chunkId, message };
+    }
+    this.payloads.set(chunkId, payloadHash);
+    if (this.payloads.size > REMEMBERED) this.payloads.delete(this.payloads.keys().next().value as string);
+    return "new";
+  }
+}

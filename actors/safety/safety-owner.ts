@@ -1,0 +1,93 @@
+import { type Finding, RESPONSES, type ReasonCode, severityOf } from "../../machines/reasons.ts";
+import type { safetyChart } from "../../machines/safety.ts";
+import { brief } from "../numbers.ts";
+import { OwnerActor, type OwnerContext } from "../owner.ts";
+import type { StatePacket } from "../packets.ts";
+import { FollowingWatch } from "./following.ts";
+
+/** Mirrors the stop input and the watchdogs into the safety chart. */
+export class SafetyOwner extends OwnerActor<typeof safetyChart> {
+  /** The trips whose cause is still there. */
+  private readonly causes = new Set<ReasonCode>();
+  private readonly following: FollowingWatch;
+  private executorFault: ReasonCode | null = null;
+  private measuredAtMs = Number.NaN;
+  private displaced = false;
+
+  constructor(context: OwnerContext) {
+    super("safety", context);
+    this.following = new FollowingWatch(context.cell);
+    this.onInput("executor", ({ report }) => {
+      if (!report || report.fault?.code === this.executorFault) return;
+      const earlier = this.executorFault;
+      this.executorFault = report.fault?.code ?? null;
+      if (report.fault) this.trip(report.fault);
+      if (earlier) this.clear(earlier);
+    });
+    this.onInput("watchdog", ({ code, message }) => {
+      this.trip({ code, message });
+      // A record that has lost a packet never becomes whole again.
+      if (code !== "LOG_LOST") this.clear(code);
+    });
+    // A stop raised elsewhere is an owner that died, which no reset can mend.
+    this.listen(this.bus.signal$, ({ source, signal }) => {
+      if (source === "safety" || signal.type !== "fault") return;
+      if (severityOf(signal.reason) >= RESPONSES.CONTROLLER_STOP.severity) this.causes.add(signal.reason);
+    });
+  }
+
+  /** Unlike the other owners, safety sees every state, valid or not. */
+  override sense(state: StatePacket): void {
+    if (state.stop) this.trip({ code: "EXTERNAL_STOP", message: "The external stop input is on." });
+    else if (state.valid) this.clear("EXTERNAL_STOP");
+    if (state.valid) this.measuredAtMs = state.eventT;
+    const fresh = Number.isNaN(this.measuredAtMs) ? this.awaitFirstState(state) : this.checkAge(state);
+    if (state.valid) this.checkFollowing(state);
+    this.attest("robotIsReady", fresh && !this.displaced);
+  }
+
+  private awaitFirstState({ t }: StatePacket): false {
+    const { name, robot } = this.context.cell;
+    const bound = robot.startTimeoutS * 1000;
+    if (t > bound) {
+      const message = `The robot of cell "${name}" gave no valid state within ${robot.startTimeoutS} s.`;
+      this.trip({ code: "ROBOT_NOT_READY", subject: name, value: t, bound, message });
+    }
+    return false;
+  }
+
+  private checkAge({ t }: StatePacket): boolean {
+    const value = t - this.measuredAtMs;
+    const bound = this.context.cell.robot.maxStateAgeMs;
+    // A stamp far in the future is from another clock, and would never grow old.
+    if (Math.abs(value) <= bound) {
+      this.clear("ROBOT_NOT_READY");
+      this.clear("STALE_STATE");
+      return true;
+    }
+    const hint = value < 0 ? " Stamp it with the `nowMs` that `read` is given." : "";
+    const message = `The last valid state is ${brief(value)} ms old, the limit is ${bound} ms.${hint}`;
+    this.trip({ code: "STALE_STATE", value, bound, message });
+    return false;
+  }
+
+  private checkFollowing({ q }: StatePacket): void {
+    const finding = this.following.check(q, this.context.sent.position, this.displaced ? 0.5 : 1);
+    if (finding && !this.displaced) {
+      this.raise(finding);
+      this.note({ ...finding, code: "STATE_DIVERGED" });
+    }
+    this.displaced = finding !== null;
+  }
+
+  private trip(finding: Finding): void {
+    if (this.causes.has(finding.code)) return;
+    this.causes.add(finding.code);
+    this.send({ type: "trip", finding });
+  }
+
+  private clear(code: ReasonCode): void {
+    if (this.causes.size === 0 || !this.causes.delete(code)) return;
+    if (this.causes.size === 0) this.send({ type: "inputs.clear" });
+  }
+}

@@ -1,0 +1,34 @@
+import type { Cell } from "./cell/cell.ts";
+import type { Pose } from "./geometry/model.ts";
+import type { Sighting } from "./inputs.ts";
+
+/** The newest sighting of each of the cell's parts. */
+export class Sightings {
+  private readonly latest = new Map<string, Sighting>();
+
+  constructor(private readonly parts: Cell["world"]["parts"]) {}
+
+  add(sighting: Sighting): void {
+    const earlier = this.latest.get(sighting.part);
+    if (!Object.hasOwn(this.parts, sighting.part) || (earlier && earlier.atMs > sighting.atMs)) return;
+    this.latest.set(sighting.part, sighting);
+  }
+
+  /** Undefined unless the part was found lately, and no earlier than `sinceMs`. */
+  pose(part: string, nowMs: number, sinceMs = -Infinity): Pose | undefined {
+    const sighting = this.latest.get(part);
+    if (!sighting || sighting.atMs < sinceMs) return undefined;
+    return Math.abs(nowMs - sighting.atMs) <= this.parts[part].maxAgeMs
+      ? (sighting.pose ?? undefined)
+      : undefined;
+  }
+
+  all(nowMs: number): Record<string, Pose> {
+    const poses: Record<string, Pose> = {};
+    for (const part of this.latest.keys()) {
+      const pose = this.pose(part, nowMs);
+      if (pose) poses[part] = pose;
+    }
+    return poses;
+  }
+}

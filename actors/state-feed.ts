@@ -1,0 +1,55 @@
+import type { Bus } from "./bus.ts";
+import type { Cell } from "./cell/cell.ts";
+import { Kinematics } from "./geometry/kinematics.ts";
+import type { Reading, StatePacket } from "./packets.ts";
+import { Stillness } from "./stillness.ts";
+
+/** Stamps each reading, and adds what every owner would otherwise work out for itself. */
+export class StateFeed {
+  private readonly kinematics: Kinematics;
+  private readonly stillness: Stillness;
+  private lastValid: StatePacket | null = null;
+
+  constructor(
+    cell: Cell,
+    private readonly bus: Bus,
+  ) {
+    this.kinematics = new Kinematics(cell.model);
+    this.stillness = new Stillness(
+      cell.robot.stillTolerance,
+      cell.limits.joints.map((_, joint) => joint),
+    );
+  }
+
+  stamp(reading: Reading): StatePacket {
+    const { bus, kinematics } = this;
+    if (reading.valid) kinematics.update(reading.q);
+    const tool = kinematics.toolPosition;
+    const state: StatePacket = {
+      source: "robot",
+      seq: bus.nextSeq(),
+      cycle: bus.cycle,
+      epoch: bus.epoch,
+      t: bus.nowMs,
+      eventT: reading.eventT,
+      valid: reading.valid,
+      q: reading.q,
+      wrench: reading.wrench,
+      wrenchT: reading.wrenchT,
+      trueWrench: reading.trueWrench,
+      stop: reading.stop,
+      frame: "base",
+      tool: [tool[0], tool[1], tool[2]],
+      // On the sensor's clock, so that a frozen reading never passes for rest.
+      still: reading.valid && this.stillness.update(reading.q, reading.eventT),
+    };
+    if (reading.valid) this.lastValid = state;
+    return state;
+  }
+
+  /** The state itself or, over a gap, the last valid one with its own event time. */
+  usable(state: StatePacket): StatePacket | null {
+    if (state.valid || !this.lastValid) return this.lastValid;
+    return { ...this.lastValid, t: state.t, cycle: state.cycle, stop: state.stop };
+  }
+}

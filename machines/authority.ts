@@ -1,0 +1,101 @@
+import { assign, emit, enqueueActions, setup } from "xstate";
+import type { Finding } from "./reasons.ts";
+import type { HeardBy } from "./routing.ts";
+import { fault, type Holder, type Lease, type Mode, type Signal } from "./signals.ts";
+
+export interface AuthorityContext {
+  /** Shared by lease, queue and mode. It only ever rises. */
+  readonly epoch: number;
+  /** On offer or held. */
+  readonly lease: Lease | null;
+  readonly wanted: { readonly holder: Holder; readonly mode: Mode } | null;
+  readonly mustRest: boolean;
+  readonly compliant: boolean;
+}
+
+export type AuthorityEvent =
+  | HeardBy<"authority">
+  | { type: "executor.released"; atRest: boolean }
+  | { type: "executor.acknowledged"; lease: string; epoch: number; mode: Mode }
+  | { type: "handoff.timeout"; finding: Finding };
+
+/** Who may move the robot. `HELD` is left only for `NONE`, and entered only from it. */
+export const authorityChart = setup({
+  types: { context: {} as AuthorityContext, events: {} as AuthorityEvent, emitted: {} as Signal },
+  guards: {
+    namesHolder: ({ event }) => event.type === "lease.request" && event.holder !== null,
+    // A jammed arm may never rest, so in contact the acknowledgement is enough.
+    hasSettled: ({ context, event }) =>
+      event.type === "executor.released" && (event.atRest || context.compliant || !context.mustRest),
+    matchesOffer: ({ context: { lease }, event }) =>
+      event.type === "executor.acknowledged" &&
+      event.lease === lease?.id &&
+      event.epoch === lease.epoch &&
+      event.mode === lease.mode,
+  },
+  actions: {
+    revoke: enqueueActions(({ context: { lease, mustRest }, enqueue }) => {
+      if (!lease) return;
+      enqueue.emit({ type: "lease.revoked", lease });
+      enqueue.assign({ lease: null, mustRest: mustRest || lease.holder === "human" });
+    }),
+    noteRequest: assign(({ context, event }) =>
+      event.type === "lease.request" && event.holder
+        ? {
+            wanted: { holder: event.holder, mode: event.mode },
+            mustRest: context.mustRest || event.settle === "rest",
+          }
+        : {},
+    ),
+    requireRest: assign({ mustRest: true }),
+    offerNewEpoch: enqueueActions(({ context, enqueue }) => {
+      if (!context.wanted) return;
+      const epoch = context.epoch + 1;
+      const lease: Lease = { id: `arm-${epoch}`, epoch, resource: "arm", ...context.wanted };
+      enqueue.assign({ epoch, lease, wanted: null });
+      enqueue.emit({ type: "lease.offered", lease });
+    }),
+    grant: enqueueActions(({ context: { lease }, enqueue }) => {
+      if (!lease) return;
+      enqueue.assign({ mustRest: false, compliant: lease.mode !== "position" });
+      enqueue.emit({ type: "lease.granted", lease });
+    }),
+    reportTimeout: emit(({ event }) => fault((event as { finding: Finding }).finding)),
+  },
+}).createMachine({
+  id: "authority",
+  context: { epoch: 0, lease: null, wanted: null, mustRest: false, compliant: false },
+  initial: "NONE",
+  on: {
+    "lease.request": [
+      { guard: "namesHolder", target: ".NONE.releasing", actions: ["revoke", "noteRequest"] },
+      { target: ".NONE.idle", actions: "revoke" },
+    ],
+    "stop.latch": { target: ".NONE.latched", actions: ["revoke", "requireRest"] },
+    "run.end": { target: ".NONE.closed", actions: "revoke" },
+  },
+  states: {
+    NONE: {
+      initial: "idle",
+      states: {
+        idle: {},
+        releasing: {
+          on: {
+            "executor.released": { guard: "hasSettled", target: "offering" },
+            "handoff.timeout": { target: "idle", actions: "reportTimeout" },
+          },
+        },
+        offering: {
+          entry: "offerNewEpoch",
+          on: {
+            "executor.acknowledged": { guard: "matchesOffer", target: "#authority.HELD" },
+            "handoff.timeout": { target: "idle", actions: ["revoke", "reportTimeout"] },
+          },
+        },
+        latched: { on: { "lease.request": {}, "stop.unlatch": "idle" } },
+        closed: { on: { "lease.request": {}, "stop.latch": {} } },
+      },
+    },
+    HELD: { entry: "grant" },
+  },
+});

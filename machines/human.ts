@@ -1,0 +1,54 @@
+import { emit, setup } from "xstate";
+import type { HeardBy } from "./routing.ts";
+import type { Signal } from "./signals.ts";
+
+export type HumanEvent =
+  | HeardBy<"human">
+  | { type: "hold" }
+  | { type: "takeover" }
+  | { type: "handback" }
+  | { type: "resume" }
+  | { type: "reset" }
+  | { type: "abort" };
+
+/** A person's requests. Jogs count only in `DRIVING`. */
+export const humanChart = setup({
+  types: { events: {} as HumanEvent, emitted: {} as Signal },
+  guards: {
+    personHolds: ({ event }) => event.type === "lease.granted" && event.lease.holder === "human",
+  },
+  actions: {
+    askHold: emit({ type: "fault", reason: "HOLD_REQUESTED" }),
+    reportTakeover: emit({ type: "fault", reason: "TAKEOVER" }),
+    askLease: emit({ type: "person.takeover" }),
+    askResume: emit({ type: "person.resume" }),
+    askReset: emit({ type: "person.reset" }),
+    askAbort: emit({ type: "person.abort" }),
+  },
+}).createMachine({
+  id: "human",
+  initial: "WATCHING",
+  on: {
+    hold: { target: ".WATCHING", actions: "askHold" },
+    takeover: { target: ".CLAIMING", actions: ["reportTakeover", "askLease"] },
+    resume: { target: ".WATCHING", actions: "askResume" },
+    reset: { actions: "askReset" },
+    abort: { target: ".WATCHING", actions: ["askHold", "askAbort"] },
+  },
+  states: {
+    WATCHING: {},
+    CLAIMING: {
+      on: {
+        "lease.granted": { guard: "personHolds", target: "DRIVING" },
+        handback: { target: "WATCHING", actions: "askResume" },
+      },
+    },
+    DRIVING: {
+      on: {
+        takeover: {},
+        "lease.revoked": "WATCHING",
+        handback: { target: "WATCHING", actions: "askResume" },
+      },
+    },
+  },
+});

@@ -1,0 +1,41 @@
+import { type AnyStateMachine, createMachine, spawnChild } from "xstate";
+import { authorityChart } from "./authority.ts";
+import { contactChart } from "./contact.ts";
+import { fallbackChart, type RecoveryBounds } from "./fallback.ts";
+import { feasibilityChart } from "./feasibility.ts";
+import { humanChart } from "./human.ts";
+import { proposerChart } from "./proposer.ts";
+import type { ChartName } from "./routing.ts";
+import { safetyChart } from "./safety.ts";
+import { type TaskPlan, taskChart } from "./task.ts";
+
+/** A chart with its input, which is all that is needed to spawn it or to explore it. */
+export interface ChartSpec {
+  readonly logic: AnyStateMachine;
+  readonly input?: unknown;
+}
+export type ChartSet = Readonly<Record<ChartName, ChartSpec>>;
+
+export function chartsFor(plan: TaskPlan, bounds: RecoveryBounds): ChartSet {
+  return {
+    task: { logic: taskChart(plan) },
+    proposer: { logic: proposerChart },
+    feasibility: { logic: feasibilityChart },
+    contact: { logic: contactChart },
+    fallback: { logic: fallbackChart, input: bounds },
+    safety: { logic: safetyChart },
+    human: { logic: humanChart },
+    authority: { logic: authorityChart },
+  };
+}
+
+/** Spawns the seven owners and the authority chart, once, and outlives any that throws. */
+export function rootChart(charts: ChartSet): AnyStateMachine {
+  return createMachine({
+    id: "reins",
+    entry: Object.entries(charts).map(([id, { logic, input }]) =>
+      spawnChild(logic, { id, input: input as never }),
+    ),
+    on: Object.fromEntries(Object.keys(charts).map((id) => [`xstate.error.actor.${id}`, {}])),
+  });
+}

@@ -1,0 +1,24 @@
+import { emit, setup } from "xstate";
+import type { Finding } from "./reasons.ts";
+import type { HeardBy } from "./routing.ts";
+import { fault, type Signal } from "./signals.ts";
+
+export type SafetyEvent = HeardBy<"safety"> | { type: "trip"; finding: Finding } | { type: "inputs.clear" };
+
+/** Mirrors stop inputs and watchdogs. A trip latches until its cause is gone and a person resets. */
+export const safetyChart = setup({
+  types: { events: {} as SafetyEvent, emitted: {} as Signal },
+  actions: {
+    reportTrip: emit(({ event }) => fault((event as { finding: Finding }).finding)),
+    reportClear: emit({ type: "safety.cleared" }),
+  },
+}).createMachine({
+  id: "safety",
+  initial: "CLEAR",
+  on: { trip: { target: ".TRIPPED", actions: "reportTrip" } },
+  states: {
+    CLEAR: {},
+    TRIPPED: { on: { "inputs.clear": "AWAITING_RESET" } },
+    AWAITING_RESET: { on: { "person.reset": { target: "CLEAR", actions: "reportClear" } } },
+  },
+});

@@ -1,0 +1,128 @@
+import type { ExecutorReport, Input } from "../../actors/inputs.ts";
+import type { Reading, TransitionPacket } from "../../actors/packets.ts";
+import type { Robot } from "../../actors/ports.ts";
+import type { Owner } from "../../machines/reasons.ts";
+import { InputError } from "../errors.ts";
+import type { Inbox } from "../runtime/inbox.ts";
+import { ActiveFaults } from "./active.ts";
+import { ReplyFaults } from "./reply-faults.ts";
+import type { Fault } from "./spec.ts";
+
+/** A robot whose world can be disturbed, such as the built-in simulator. */
+type Disturbable = Robot & { push?(): void; stick?(): void };
+
+/** Plays faults on the inputs and on the simulated world. What it does is recorded like any input. */
+export class FaultInjector {
+  readonly replies: ReplyFaults;
+  /** The driver, as the faults make it behave. */
+  readonly robot: Robot;
+  private readonly active = new ActiveFaults();
+  private waiting: readonly Fault[];
+  private handbackAtMs = -Infinity;
+  private frozenState: Reading | null = null;
+  private frozenWrench: Reading | null = null;
+  private mirror: readonly number[] | null = null;
+  private report: ExecutorReport | null = null;
+  private acksLost = false;
+
+  constructor(
+    faults: readonly Fault[],
+    private readonly world: Disturbable,
+    private readonly inbox: Inbox,
+    seed: number,
+  ) {
+    const needs = { diverge: world.push, "object-stuck": world.stick };
+    for (const { kind } of faults) {
+      if (kind in needs && !needs[kind as keyof typeof needs]) {
+        throw new InputError(
+          `fault "${kind}" acts on the built-in simulator's world. Leave it out for this robot.`,
+        );
+      }
+    }
+    this.waiting = faults;
+    this.replies = new ReplyFaults(this.active, seed, (input, dueMs) => inbox.put(input, dueMs));
+    this.robot = this.refusing(world);
+  }
+
+  /** Whether a scripted person is yet to hand back. */
+  get personExpected(): boolean {
+    return this.active.nowMs <= this.handbackAtMs;
+  }
+
+  advance(nowMs: number): void {
+    this.active.nowMs = nowMs;
+    if (this.waiting.length > 0)
+      this.beginWhere(({ when }) => typeof when === "number" && 1000 * when <= nowMs);
+  }
+
+  onTransition({ toPath }: TransitionPacket): void {
+    const states = toPath.split(".");
+    this.beginWhere(({ when }) => typeof when === "string" && states.includes(when));
+  }
+
+  reading(real: Reading): Reading {
+    const { active } = this;
+    this.frozenState = active.lasts("stale-state") ? (this.frozenState ?? real) : null;
+    this.frozenWrench = active.lasts("stale-wrench") ? (this.frozenWrench ?? real) : null;
+    if (active.has("wrong-normal")) this.mirror ??= real.wrench;
+    const { mirror } = this;
+    const { wrench, wrenchT } = this.frozenWrench ?? this.frozenState ?? real;
+    return {
+      ...(this.frozenState ?? real),
+      wrench: wrench && mirror ? wrench.map((value, axis) => 2 * mirror[axis] - value + 0) : wrench,
+      wrenchT,
+      stop: real.stop || active.lasts("estop"),
+    };
+  }
+
+  inputs(real: readonly Input[]): readonly Input[] {
+    const lost = this.active.lasts("ack-loss");
+    for (const input of real) if (input.type === "executor") this.report = input.report;
+    if (!lost && !this.acksLost) return real;
+    const others = real.filter(({ type }) => type !== "executor");
+    if (lost === this.acksLost) return others;
+    this.acksLost = lost;
+    return [...others, { type: "executor", report: lost ? null : this.report }];
+  }
+
+  private refusing(robot: Robot): Robot {
+    let accepted: readonly number[] | null = null;
+    return {
+      simulated: robot.simulated,
+      read: (nowMs) => robot.read(nowMs),
+      write: (position, nowMs) => {
+        const refuses = this.active.lasts("controller-reject");
+        if (!refuses || !accepted) accepted = position;
+        robot.write(accepted, nowMs);
+        if (refuses) throw new Error("an injected fault");
+      },
+    };
+  }
+
+  private beginWhere(isDue: (fault: Fault) => boolean): void {
+    if (!this.waiting.some(isDue)) return;
+    const due = this.waiting.filter(isDue);
+    this.waiting = this.waiting.filter((fault) => !isDue(fault));
+    for (const fault of due) this.begin(fault);
+  }
+
+  private begin(fault: Fault): void {
+    const { inbox } = this;
+    const { kind } = fault;
+    this.active.begin(fault);
+    if (kind === "diverge") this.world.push?.();
+    else if (kind === "object-stuck") this.world.stick?.();
+    else if (kind === "disconnect") this.replies.cut();
+    else if (kind === "log-loss")
+      inbox.put({ type: "watchdog", code: "LOG_LOST", message: "A packet was lost (an injected fault)." });
+    else if (kind === "controller-crash") inbox.put({ type: "crash", owner: "contact" });
+    else if (kind.endsWith("-crash"))
+      inbox.put({ type: "crash", owner: kind.replace("-crash", "") as Owner });
+    else if (kind === "takeover") {
+      inbox.put({ type: "human", request: { action: "takeover" } });
+      if (fault.value === Infinity) return;
+      this.handbackAtMs = this.active.nowMs + 1000 * fault.value;
+      inbox.put({ type: "human", request: { action: "handback" } }, this.handbackAtMs);
+    }
+  }
+}

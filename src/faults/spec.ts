@@ -1,0 +1,93 @@
+import type { AnyStateMachine } from "xstate";
+import type { ChartSet } from "../../machines/root.ts";
+import { InputError } from "../errors.ts";
+import { closest } from "../suggest.ts";
+
+interface Kind {
+  readonly effect: string;
+  /** What the value means, and what it is when left out. */
+  readonly value?: { readonly unit: string; readonly otherwise: number; readonly max: number };
+}
+
+const ms = (otherwise: number): Kind["value"] => ({ unit: "ms", otherwise, max: 600_000 });
+const replies: Kind["value"] = { unit: "replies", otherwise: 1, max: 1e9 };
+const lasting: Kind["value"] = { unit: "seconds", otherwise: Infinity, max: 1e9 };
+
+export const FAULTS = {
+  delay: { effect: "Every reply comes this much later.", value: ms(300) },
+  jitter: { effect: "Every reply comes up to this much later.", value: ms(200) },
+  drop: {
+    effect: "This share of replies is lost. With no value, the next one.",
+    value: { unit: "share", otherwise: 0, max: 1 },
+  },
+  reorder: { effect: "A reply is held back until after the next.", value: replies },
+  duplicate: { effect: "A reply comes twice.", value: replies },
+  disconnect: { effect: "The policy is unreachable.", value: lasting },
+  nan: { effect: "A reply has a NaN in it.", value: replies },
+  jump: { effect: "A reply jumps by 1.5 rad in the middle.", value: replies },
+  "phase-change": { effect: "A reply is labelled for another phase.", value: replies },
+  diverge: { effect: "Something drags the simulated arm off its command." },
+  "controller-reject": { effect: "The driver refuses commands.", value: lasting },
+  takeover: { effect: "A person takes over, and hands back after this long.", value: lasting },
+  estop: { effect: "The external stop input is on.", value: lasting },
+  "log-loss": { effect: "The recorder reports a lost packet." },
+  "stale-state": { effect: "The robot's state freezes.", value: lasting },
+  "stale-wrench": { effect: "The wrench and its stamp freeze.", value: lasting },
+  "wrong-normal": { effect: "The wrench changes the wrong way." },
+  "controller-crash": { effect: "The contact owner throws." },
+  "ack-loss": { effect: "The executor's acknowledgements are lost.", value: lasting },
+  "object-stuck": { effect: "The simulated part cannot be moved." },
+  "task-crash": { effect: "The task owner throws." },
+  "proposer-crash": { effect: "The proposer throws." },
+  "feasibility-crash": { effect: "Feasibility throws." },
+  "fallback-crash": { effect: "Fallback throws." },
+  "safety-crash": { effect: "The safety owner throws." },
+  "human-crash": { effect: "The human owner throws." },
+} as const satisfies Record<string, Kind>;
+export type FaultKind = keyof typeof FAULTS;
+
+export interface Fault {
+  readonly kind: FaultKind;
+  readonly value: number;
+  /** Seconds, or the name of a state or card. */
+  readonly when: number | string;
+}
+
+const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
+
+function stateNames(node: AnyStateMachine["root"]): string[] {
+  return Object.values(node.states).flatMap((child) => [child.key, ...stateNames(child)]);
+}
+
+/** Reads `kind[=value][@when]`. */
+export function parseFault(spec: string, charts: ChartSet): Fault {
+  const refuse = (cause: string): InputError => new InputError(`fault "${spec}": ${cause}`);
+  const choose = (what: string, word: string, known: string[]): InputError => {
+    const near = closest(word, known);
+    return refuse(
+      `there is no ${what} "${word}". ${near ? `Did you mean ${near}?` : `Use one of ${known.join(", ")}.`}`,
+    );
+  };
+  const parts = /^([^=@]+)(?:=([^=@]*))?(?:@([^=@]*))?$/.exec(spec.trim());
+  if (!parts) throw refuse("write it as kind[=value][@when], such as delay=300@1.");
+  const [, kind, value, when = "0"] = parts;
+  if (!Object.hasOwn(FAULTS, kind)) throw choose("kind", kind, Object.keys(FAULTS));
+  const takes = (FAULTS[kind as FaultKind] as Kind).value;
+  if (value !== undefined && !takes) throw refuse(`${kind} takes no value. Leave out "=${value}".`);
+  if (
+    value !== undefined &&
+    takes &&
+    !(DECIMAL.test(value) && Number(value) > 0 && Number(value) <= takes.max)
+  ) {
+    throw refuse(`its value (${takes.unit}) must be a number above 0 and at most ${takes.max}.`);
+  }
+  if (!DECIMAL.test(when)) {
+    const states = [...new Set(Object.values(charts).flatMap(({ logic }) => stateNames(logic.root)))];
+    if (!states.includes(when)) throw choose("time in seconds, state or card", when, states);
+  }
+  return {
+    kind: kind as FaultKind,
+    value: value === undefined ? (takes?.otherwise ?? 0) : Number(value),
+    when: DECIMAL.test(when) ? Number(when) : when,
+  };
+}

@@ -1,0 +1,35 @@
+export type { Cell } from "../actors/cell/cell.ts";
+export type { SkillInput } from "../actors/cell/skill.ts";
+export type { Pose } from "../actors/geometry/model.ts";
+export type { Sighting } from "../actors/inputs.ts";
+export type { Outcome } from "../actors/outcome.ts";
+export type {
+  ChunkPacket,
+  CommandPacket,
+  InputPacket,
+  ReasonPacket,
+  RequestPacket,
+  StatePacket,
+  Topic,
+  TransitionPacket,
+} from "../actors/packets.ts";
+export type { Robot, RobotReading } from "../actors/ports.ts";
+export type { Extension, GuardView } from "../actors/task/guards.ts";
+export { type Finding, REASONS, RESPONSES, type ReasonCode } from "../machines/reasons.ts";
+export type { Truth } from "../machines/signals.ts";
+export { loadCell } from "./cell/load-cell.ts";
+export { InputError } from "./errors.ts";
+export { FAULTS } from "./faults/spec.ts";
+export type { Actions, Observation, Policy, PolicyFunction, Reply } from "./policy/policy.ts";
+export { standIn } from "./policy/stand-in.ts";
+export { describeExplanation, explainRun } from "./record/explain.ts";
+export { exportTopic } from "./record/export.ts";
+export { openRecord } from "./record/reader.ts";
+export { type ReplayResult, replay } from "./replay.ts";
+export type { RunOptions } from "./runtime/ending.ts";
+export type { ChartSnapshot, ChartView, Streams } from "./runtime/host-view.ts";
+export type { RuntimeBase } from "./runtime/options.ts";
+export type { Jog, Person } from "./runtime/person.ts";
+export { createRuntime, type Runtime, type RuntimeOptions } from "./runtime/runtime.ts";
+export type { Summary } from "./runtime/summary.ts";
+export { type Simulator, simulate } from "./sim/simulate.ts";

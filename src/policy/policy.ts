@@ -1,0 +1,69 @@
+import type { Pose } from "../../actors/geometry/model.ts";
+import type { PolicyIdentity } from "../../actors/inputs.ts";
+import type { Mode, Phase } from "../../machines/signals.ts";
+
+export interface Observation {
+  /** When the state was measured, in ms since the first tick. */
+  readonly t: number;
+  /** Joint positions in SI units, in the cell's order. */
+  readonly q: readonly number[];
+  readonly tool: Pose;
+  /** The parts seen lately. */
+  readonly parts: Readonly<Record<string, Pose>>;
+  readonly prompt: string;
+  /** Actions under the card's contract, or candidate tool poses: x, y, z, then a quaternion w, x, y, z. */
+  readonly wants: "actions" | "poses";
+  readonly skill: string;
+  readonly card: string;
+  readonly phase: Phase;
+  readonly mode: Mode;
+  readonly epoch: number;
+}
+
+/** A row for each action, or all rows in one array. */
+export type Actions =
+  | readonly ArrayLike<number>[]
+  | { readonly data: ArrayLike<number>; readonly shape: readonly [count: number, width: number] };
+
+/** Envelope fields that a policy may state. Reins fills in the rest from its own record of the request. */
+export interface ReplyFields {
+  readonly chunkId?: string;
+  readonly sequence?: number;
+  readonly checkpoint?: string;
+  readonly configHash?: string;
+  readonly skillVersion?: string;
+  readonly phase?: string;
+  readonly mode?: string;
+  readonly calibrationEpoch?: number;
+  readonly queueEpoch?: number;
+  readonly maxObservationAgeMs?: number;
+  readonly maxActionAgeMs?: number;
+  readonly replacement?: "replace";
+  readonly fallbackId?: "purge";
+  readonly confidence?: number;
+  readonly outOfDistribution?: number;
+  /** How long the server says that inference took. */
+  readonly inferenceMs?: number;
+  /** For a simulated policy: how long the reply takes on the runtime's clock. */
+  readonly latencyMs?: number;
+}
+
+export type Reply = Actions | (ReplyFields & { readonly actions: Actions });
+
+/** Throwing, from either function, counts as a lost policy. The signal aborts when Reins gives up on the call. */
+export type PolicyFunction = (observation: Observation, signal: AbortSignal) => Reply | Promise<Reply>;
+
+export interface Policy {
+  /** With a simulated robot too, the run goes on the virtual clock and waits for each reply. */
+  readonly simulated?: boolean;
+  /** Goes into the record, so it must hold no secret. */
+  readonly label?: string;
+  /** The handshake: before the first tick, and again after each loss. */
+  connect?(signal: AbortSignal): Promise<Partial<PolicyIdentity> | undefined>;
+  readonly infer: PolicyFunction;
+  close?(): void | Promise<void>;
+}
+
+export function asPolicy(policy: Policy | PolicyFunction): Policy {
+  return typeof policy === "function" ? { infer: policy } : policy;
+}

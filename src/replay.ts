@@ -1,0 +1,84 @@
+import { Core } from "../actors/core.ts";
+import type { Input } from "../actors/inputs.ts";
+import type { CommandPacket, StatePacket } from "../actors/packets.ts";
+import type { Extension } from "../actors/task/guards.ts";
+import { CommandHash } from "./record/command-hash.ts";
+import { openRecord } from "./record/reader.ts";
+import { checkExtension } from "./runtime/options.ts";
+
+export interface ReplayOptions {
+  /** The host's guards, if the cell names any. */
+  readonly extension?: Extension;
+}
+
+type Gist = Pick<CommandPacket, "holder" | "epoch" | "mode" | "sent"> | null;
+
+export interface ReplayResult {
+  /** Whether the record is whole, and every command came out the same. */
+  readonly matches: boolean;
+  readonly commandHash: string;
+  readonly recordedHash: string;
+  readonly ticks: number;
+  readonly firstDifference: { cycle: number; t: number; recorded: Gist; replayed: Gist } | null;
+  /** Why the record is incomplete, if it is. */
+  readonly problem: string | null;
+}
+
+interface RecordedTick {
+  readonly state: StatePacket;
+  readonly inputs: Input[];
+  command: CommandPacket | null;
+}
+
+const gistOf = (command: CommandPacket | null): Gist =>
+  command && { holder: command.holder, epoch: command.epoch, mode: command.mode, sent: command.sent };
+
+function same(a: CommandPacket | null, b: CommandPacket | null): boolean {
+  if (!a || !b) return a === b;
+  const sameLease = a.holder === b.holder && a.epoch === b.epoch && a.mode === b.mode;
+  return sameLease && a.sent.every((position, joint) => Object.is(position, b.sent[joint]));
+}
+
+/** Feeds a record's inputs to a fresh core, and compares the commands bit for bit. */
+export async function replay(run: string, options: ReplayOptions = {}): Promise<ReplayResult> {
+  const record = await openRecord(run);
+  const { cell, skill, seed, receiveOnly } = record.header;
+  checkExtension(cell, options.extension);
+  const core = new Core({ cell, skill, seed, receiveOnly, extension: options.extension });
+  const [replayedHash, recordedHash] = [new CommandHash(), new CommandHash()];
+  let firstDifference: ReplayResult["firstDifference"] = null;
+  let tick = null as RecordedTick | null;
+  const play = ({ state, inputs, command: recorded }: RecordedTick): void => {
+    const replayed = core.tick(state.t, state, inputs);
+    core.afterSend();
+    if (replayed) replayedHash.add(replayed);
+    if (recorded) recordedHash.add(recorded);
+    if (firstDifference || same(recorded, replayed)) return;
+    firstDifference = {
+      cycle: state.cycle,
+      t: state.t,
+      recorded: gistOf(recorded),
+      replayed: gistOf(replayed),
+    };
+  };
+  for await (const batch of record.messages(["state", "input", "command"])) {
+    for (const { topic, packet } of batch) {
+      if (topic === "state") {
+        if (tick) play(tick);
+        tick = { state: packet, inputs: [], command: null };
+      } else if (topic === "input") tick?.inputs.push(packet.input);
+      else if (topic === "command" && tick) tick.command = packet;
+    }
+  }
+  // In a record that was cut, the last tick may lack its command.
+  if (tick && (record.complete || tick.command)) play(tick);
+  core.close();
+  return {
+    matches: record.complete && firstDifference === null,
+    commandHash: replayedHash.digest(),
+    recordedHash: recordedHash.digest(),
+    ticks: core.bus.cycle + 1,
+    firstDifference,
+    problem: record.problem,
+  };
+}

@@ -1,0 +1,54 @@
+import type { Core } from "../../actors/core.ts";
+import type { InputOf } from "../../actors/inputs.ts";
+
+/** An unattended run that waits for a person ends after holding still this long. */
+const LINGER_MS = 250;
+/** After its commands have stopped, how long the record waits for the measured arm. */
+const SETTLE_MS = 2000;
+
+export interface RunOptions {
+  /** Counted from the first tick. */
+  readonly durationS?: number;
+  /** Whether a person is there to answer a hold. Otherwise a hold that needs one ends the run. */
+  readonly attended?: boolean;
+  /** Aborting stops the robot, then seals the record. */
+  readonly signal?: AbortSignal;
+}
+
+/** Decides when a run ends, and then when the robot has come to rest. */
+export class Ending {
+  /** A host that drives the ticks is taken to be there. */
+  limits: RunOptions = { attended: true };
+  interrupted = false;
+  ending = false;
+  done = false;
+  private movedAtMs = 0;
+  private calledAtMs = 0;
+
+  constructor(private readonly core: Core) {}
+
+  /** Before a tick: the input that ends the run, once. */
+  due(nowMs: number, personExpected: boolean): InputOf<"end"> | null {
+    if (this.ending) return null;
+    const why = this.reason(nowMs, personExpected);
+    this.ending = why !== null;
+    return why && { type: "end", why };
+  }
+
+  /** After a tick. */
+  watch(nowMs: number, measuredStill: boolean): void {
+    const { atRest } = this.core.sent;
+    if (!atRest) this.movedAtMs = nowMs;
+    if (this.ending && atRest) this.done = measuredStill || nowMs - this.movedAtMs > SETTLE_MS;
+  }
+
+  private reason(nowMs: number, personExpected: boolean): InputOf<"end">["why"] | null {
+    const { core, limits } = this;
+    if (this.interrupted || limits.signal?.aborted) return "interrupt";
+    if (core.taskEnded) return "finished";
+    if (nowMs >= 1000 * (limits.durationS ?? Infinity)) return "duration";
+    if (limits.attended || personExpected || !core.awaitsPerson) this.calledAtMs = nowMs;
+    // An arm that is handed to a person or to fallback gets to show that in the record.
+    return nowMs - Math.max(this.calledAtMs, this.movedAtMs) > LINGER_MS ? "finished" : null;
+  }
+}

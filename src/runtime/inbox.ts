@@ -1,0 +1,38 @@
+import type { Input } from "../../actors/inputs.ts";
+
+const MAX_WAITING = 1024;
+const NOTHING: readonly Input[] = [];
+
+/** Inputs on their way to a tick. */
+export class Inbox {
+  private waiting: { readonly input: Input; readonly dueMs: number }[] = [];
+  private nextDueMs = Infinity;
+  private overflowed = false;
+
+  put(input: Input, dueMs = 0): void {
+    const mustArrive = input.type === "end" || input.type === "watchdog" || input.type === "executor";
+    if (this.waiting.length >= MAX_WAITING && !mustArrive) {
+      if (this.overflowed) return;
+      this.overflowed = true;
+      this.put({
+        type: "watchdog",
+        code: "INPUT_OVERFLOW",
+        message: `Over ${MAX_WAITING} inputs were waiting.`,
+      });
+      return;
+    }
+    this.waiting.push({ input, dueMs });
+    this.nextDueMs = Math.min(this.nextDueMs, dueMs);
+  }
+
+  take(nowMs: number): readonly Input[] {
+    if (nowMs < this.nextDueMs) return NOTHING;
+    const due = this.waiting.filter(({ dueMs }) => dueMs <= nowMs);
+    this.waiting = this.waiting.filter(({ dueMs }) => dueMs > nowMs);
+    this.nextDueMs = Math.min(...this.waiting.map(({ dueMs }) => dueMs));
+    this.overflowed = false;
+    return due.map(({ input }) =>
+      input.type === "chunk" ? { ...input, envelope: { ...input.envelope, receivedAt: nowMs } } : input,
+    );
+  }
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { Extension } from "../../actors/task/guards.ts";
+import { InputError } from "../errors.ts";
+import type { Policy, PolicyFunction } from "../policy/policy.ts";
+import { closest } from "../suggest.ts";
+import type { RunOptions } from "./ending.ts";
+import type { Streams } from "./host-view.ts";
+import type { Person } from "./person.ts";
+import type { Summary } from "./summary.ts";
+
+/** What a runtime takes, on either thread. */
+export interface CommonOptions {
+  readonly cell: Cell;
+  readonly policy: Policy | PolicyFunction;
+  /** By default the cell's first. */
+  readonly skill?: string;
+  /** For the planner and the faults. Default 0. */
+  readonly seed?: number;
+  /** A folder for `record.mcap` and `summary.json`. Without one, nothing is written. */
+  readonly record?: string;
+  /** Each `kind[=value][@when]`. */
+  readonly faults?: readonly string[];
+}
+
+/** What a runtime offers, on either thread. */
+export interface RuntimeBase extends Streams {
+  readonly human: Person;
+  /** Runs to the end, then closes. */
+  run(options?: RunOptions): Promise<Summary>;
+  /** Brings the robot to rest, seals the record, and closes the robot and the policy. */
+  close(): Promise<Summary>;
+}
+
+export function checkOptions({ cell, skill, seed = 0 }: CommonOptions): void {
+  const skills = Object.keys(cell.skills);
+  if (skill !== undefined && !skills.includes(skill)) {
+    throw new InputError(
+      `Cell "${cell.name}" has no skill "${skill}". Try ${closest(skill, skills) ?? skills.join(", ")}.`,
+    );
+  }
+  if (!z.uint32().safeParse(seed).success) {
+    throw new InputError(`The seed is ${seed}. Give a whole number from 0 to ${2 ** 32 - 1}.`);
+  }
+}
+
+export function checkRunOptions({ durationS }: RunOptions): void {
+  if (durationS === undefined || durationS > 0) return;
+  throw new InputError(`durationS is ${durationS}. Give a number of seconds above 0.`);
+}
+
+/** The guards that a cell names must be the ones that its hash covers. */
+export function checkExtension({ extension: wanted, name }: Cell, given: Extension | undefined): void {
+  if (!wanted || wanted.guards.length === 0) return;
+  if (given?.name === wanted.name && given.version === wanted.version) return;
+  const found = given ? `${given.name} ${given.version} was given` : "none was given";
+  throw new InputError(
+    `Cell "${name}" needs the guards of extension ${wanted.name} ${wanted.version}, and ${found}.`,
+  );
+}

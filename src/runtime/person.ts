@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { HumanRequest } from "../../actors/inputs.ts";
+import { InputError } from "../errors.ts";
+
+const DEFAULT_JOG_MS = 150;
+const LONGEST_JOG_MS = 1000;
+
+/** Joint velocities, or the tool's twist in the base frame. It lapses after `forMs`: repeat it to go on. */
+export type Jog = ({ readonly joints: readonly number[] } | { readonly tool: readonly number[] }) & {
+  readonly forMs?: number;
+};
+
+/** A person's requests. Each takes effect on the next tick. */
+export interface Person {
+  /** Stops the arm and holds it. */
+  hold(): void;
+  /** Stops the arm and takes the lease. */
+  takeOver(): void;
+  /** Counts only while the person holds the lease. */
+  jog(jog: Jog): void;
+  /** Gives the lease back, and lets the task go on. */
+  handBack(): void;
+  /** Lets the task go on after a hold, or after a stop has been reset. */
+  resume(): void;
+  /** Clears a latched stop whose cause is gone. It starts no motion. */
+  reset(): void;
+  /** Makes the guard `approved` true for the card in force. */
+  approve(): void;
+  /** Holds, and ends the task as failed. */
+  abort(): void;
+}
+
+export function personFor(jointCount: number, send: (request: HumanRequest) => void): Person {
+  const numbers = (length: number) => z.array(z.number().transform((value) => value + 0)).length(length);
+  const forMs = z.number().positive().max(LONGEST_JOG_MS).default(DEFAULT_JOG_MS);
+  const jogSchema = z.union([
+    z.strictObject({ joints: numbers(jointCount), forMs }),
+    z.strictObject({ tool: numbers(6), forMs }),
+  ]);
+  return {
+    hold: () => send({ action: "hold" }),
+    takeOver: () => send({ action: "takeover" }),
+    handBack: () => send({ action: "handback" }),
+    resume: () => send({ action: "resume" }),
+    reset: () => send({ action: "reset" }),
+    approve: () => send({ action: "approve" }),
+    abort: () => send({ action: "abort" }),
+    jog(raw) {
+      const { data: jog } = jogSchema.safeParse(raw);
+      if (!jog) {
+        throw new InputError(
+          `A jog needs \`joints\` (${jointCount} finite numbers) or \`tool\` (6), and a \`forMs\` of at most ${LONGEST_JOG_MS}.`,
+        );
+      }
+      const [space, velocity] =
+        "joints" in jog ? (["joint", jog.joints] as const) : (["tool", jog.tool] as const);
+      send({ action: "jog", space, velocity, forMs: jog.forMs });
+    },
+  };
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import type { Cell } from "../../actors/cell/cell.ts";
+import { Executor } from "../../actors/executor/executor.ts";
+import type { ExecutorReport } from "../../actors/inputs.ts";
+import { StepLimits } from "../../actors/motion/limits.ts";
+import type { CommandPacket, Reading } from "../../actors/packets.ts";
+import type { Robot, RobotReading } from "../../actors/ports.ts";
+import { messageOf } from "../errors.ts";
+import type { Inbox } from "./inbox.ts";
+
+// Adding zero turns -0 into 0, which a record could not otherwise give back.
+const number = z.number().transform((value) => value + 0);
+const sightingSchema = z.object({
+  part: z.string().max(64),
+  atMs: number,
+  pose: z
+    .object({
+      position: z.tuple([number, number, number]),
+      quaternion: z.tuple([number, number, number, number]),
+    })
+    .nullable(),
+});
+
+/** A copy, or null unless there are just `length` finite numbers. */
+function finiteCopy(values: ArrayLike<number> | undefined, length: number): number[] | null {
+  if (values?.length !== length) return null;
+  const copy: number[] = new Array(length);
+  for (let index = 0; index < length; index++) {
+    if (!Number.isFinite(values[index])) return null;
+    copy[index] = values[index] + 0;
+  }
+  return copy;
+}
+
+/** The edge towards a driver in this process: checks what it reads, and writes through an executor. */
+export class RobotLink {
+  /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
+  problem: string | null = null;
+  private readonly executor: Executor;
+  private readonly jointCount: number;
+  private reported: ExecutorReport | null = null;
+
+  constructor(
+    private readonly robot: Robot,
+    cell: Cell,
+    private readonly inbox: Inbox,
+  ) {
+    this.executor = new Executor(new StepLimits(cell.limits, cell.robot.rateHz), cell.robot.leaseTtlMs);
+    this.jointCount = cell.limits.joints.length;
+  }
+
+  read(nowMs: number): Reading {
+    this.executor.watch(nowMs);
+    const { report } = this.executor;
+    if (report !== this.reported) this.inbox.put({ type: "executor", report });
+    this.reported = report;
+    try {
+      const raw = this.robot.read(nowMs);
+      if (raw) return this.check(raw, nowMs);
+    } catch (error) {
+      this.problem = `read threw: ${messageOf(error)}`;
+    }
+    return { eventT: nowMs, valid: false, q: [], wrench: null, wrenchT: 0, trueWrench: null, stop: false };
+  }
+
+  send(command: CommandPacket | null, nowMs: number): void {
+    const position = this.executor.next(command, nowMs);
+    // The last line of the hardware rule, whatever the core was told.
+    if (!position || this.robot.simulated !== true) return;
+    try {
+      this.robot.write(position, nowMs);
+    } catch (error) {
+      this.executor.kill("CONTROLLER_REJECTED", `The driver refused a command: ${messageOf(error)}`);
+    }
+  }
+
+  private check(raw: RobotReading, nowMs: number): Reading {
+    const q = Number.isFinite(raw.atMs) ? finiteCopy(raw.q, this.jointCount) : null;
+    if (!q) this.problem = `a reading needs \`atMs\` and a \`q\` of ${this.jointCount} finite numbers`;
+    const wrench = Number.isFinite(raw.wrenchAtMs) ? finiteCopy(raw.wrench, 6) : null;
+    if (raw.sightings) for (const sighting of raw.sightings) this.pass(sighting);
+    return {
+      eventT: q ? raw.atMs + 0 : nowMs,
+      valid: q !== null,
+      q: q ?? [],
+      wrench,
+      wrenchT: wrench ? (raw.wrenchAtMs as number) + 0 : 0,
+      trueWrench: finiteCopy(raw.trueWrench, 6),
+      stop: Boolean(raw.stop),
+    };
+  }
+
+  /** A malformed sighting is no evidence, so the part simply stays unseen. */
+  private pass(raw: unknown): void {
+    const { data: sighting } = sightingSchema.safeParse(raw);
+    if (sighting) this.inbox.put({ type: "sighting", sighting });
+  }
+}

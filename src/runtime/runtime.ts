@@ -1,0 +1,136 @@
+import type { InspectionEvent } from "xstate";
+import { type CommandPacket, TOPICS } from "../../actors/packets.ts";
+import type { Robot } from "../../actors/ports.ts";
+import type { Inspector } from "../../actors/switchboard.ts";
+import type { Extension } from "../../actors/task/guards.ts";
+import { InputError } from "../errors.ts";
+import { PolicyLink } from "../policy/link.ts";
+import { asPolicy } from "../policy/policy.ts";
+import { HostView } from "./host-view.ts";
+import { drive } from "./loop.ts";
+import {
+  type CommonOptions,
+  checkExtension,
+  checkOptions,
+  checkRunOptions,
+  type RuntimeBase,
+} from "./options.ts";
+import { guarded } from "./outlet.ts";
+import { personFor } from "./person.ts";
+import { Session } from "./session.ts";
+import type { Summary } from "./summary.ts";
+import { warmUp } from "./warm-up.ts";
+
+export interface RuntimeOptions extends CommonOptions {
+  readonly robot: Robot;
+  /** The one that the cell was loaded with. */
+  readonly extension?: Extension;
+  /** Run in real time even though robot and policy are both simulated. */
+  readonly paced?: boolean;
+  /** XState's inspector, such as `createBrowserInspector().inspect`. */
+  readonly inspect?: Inspector;
+}
+
+export interface Runtime extends RuntimeBase {
+  /**
+   * One tick, for a host with its own loop. `nowMs` is any monotonic time. Without it the virtual clock
+   * advances one period, and the paced clock is read.
+   */
+  tick(nowMs?: number): CommandPacket | null;
+  /** Between ticks on the virtual clock: lets the policy answer and the recorder catch up. */
+  settled(): Promise<void>;
+  /** Whether the run has ended and the robot is at rest. */
+  readonly done: boolean;
+}
+
+function inspectorFor(inspect: Inspector | undefined, view: HostView): Inspector | undefined {
+  if (!inspect) return undefined;
+  const next = (event: InspectionEvent): void =>
+    typeof inspect === "function" ? inspect(event) : inspect.next?.(event);
+  return (event) => view.later(() => guarded(next, view.report)(event));
+}
+
+/** Builds a runtime on the calling thread, and makes the policy's first handshake. Nothing moves yet. */
+export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const { cell, robot, seed = 0, faults = [] } = options;
+  checkOptions(options);
+  checkExtension(cell, options.extension);
+  const policy = asPolicy(options.policy);
+  const clock = robot.simulated === true && policy.simulated === true && !options.paced ? "virtual" : "paced";
+  const view: HostView = new HostView((chart) => session.core.snapshotOf(chart));
+  const inspect = inspectorFor(options.inspect, view);
+  const session = new Session({
+    ...options,
+    seed,
+    faults,
+    clock,
+    inspect,
+    policyLabel: policy.label ?? "host function",
+  });
+  const link = new PolicyLink(policy, cell.policy, session.deliver);
+  session.policy = link;
+  for (const topic of TOPICS)
+    session.stream(topic).subscribe((packet) => view.topics[topic].post(packet as never));
+  session
+    .stream("transition")
+    .subscribe(({ machine }) => view.chartChanged(machine, session.core.snapshotOf(machine)));
+  await session.openRecord();
+  if (clock === "paced") warmUp(cell);
+  link.handshake();
+  await link.busy;
+  view.deliver();
+
+  let driving: Promise<void> | null = null;
+  let closing: Promise<Summary> | null = null;
+  const tick = (nowMs?: number): CommandPacket | null => {
+    const command = session.tick(nowMs);
+    view.deliver();
+    return command;
+  };
+  const shutDown = async (): Promise<Summary> => {
+    session.ending.interrupted = true;
+    try {
+      await (driving ?? (session.clock.started && drive(session, tick)));
+      return await session.finish();
+    } finally {
+      session.core.close();
+      await Promise.all(
+        [link.close(), robot.close?.()].map((done) => Promise.resolve(done).catch(view.report)),
+      );
+      view.close();
+    }
+  };
+  const close = (): Promise<Summary> => {
+    // A listener may call this in the middle of a tick.
+    closing ??= Promise.resolve().then(shutDown);
+    return closing;
+  };
+  const refuseIfTaken = (): void => {
+    if (driving || closing)
+      throw new InputError("This runtime is already running, or closed. Make a new one.");
+  };
+  return {
+    ...view.streams,
+    human: personFor(cell.limits.joints.length, (request) => session.inbox.put({ type: "human", request })),
+    get done() {
+      return session.ending.done;
+    },
+    tick(nowMs) {
+      refuseIfTaken();
+      return tick(nowMs);
+    },
+    async settled() {
+      while (link.busy) await link.busy;
+      await session.recorder?.catchUp();
+    },
+    async run(runOptions = {}) {
+      refuseIfTaken();
+      checkRunOptions(runOptions);
+      session.ending.limits = runOptions;
+      driving = Promise.resolve().then(() => drive(session, tick));
+      await driving.catch(() => undefined);
+      return close();
+    },
+    close,
+  };
+}

@@ -1,0 +1,177 @@
+import { writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Observable } from "rxjs";
+import { Core, type CoreOptions, chartsOf } from "../../actors/core.ts";
+import type { Input } from "../../actors/inputs.ts";
+import { type CommandPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
+import type { Robot } from "../../actors/ports.ts";
+import { messageOf } from "../errors.ts";
+import { FaultInjector } from "../faults/injector.ts";
+import { parseFault } from "../faults/spec.ts";
+import type { Deliver, PolicyPort } from "../policy/link.ts";
+import { CommandHash } from "../record/command-hash.ts";
+import { Figures } from "../record/figures.ts";
+import { type FileRecorder, openRecorder } from "../record/recorder.ts";
+import type { Truth } from "../sim/hole.ts";
+import { Clock } from "./clock.ts";
+import { Ending } from "./ending.ts";
+import { Inbox } from "./inbox.ts";
+import { Lateness } from "./pace.ts";
+import { RobotLink } from "./robot-link.ts";
+import { limitsOf, SUMMARY_FILE, type Summary } from "./summary.ts";
+
+export interface SessionOptions extends Omit<CoreOptions, "receiveOnly"> {
+  readonly robot: Robot & { truth?(): Truth | null };
+  readonly policyLabel: string;
+  readonly clock: Summary["clock"];
+  readonly faults: readonly string[];
+  readonly record?: string;
+}
+
+/** One run on the control thread: the core between its robot, its policy and its recorder. */
+export class Session {
+  readonly core: Core;
+  readonly ending: Ending;
+  readonly inbox = new Inbox();
+  readonly clock: Clock;
+  readonly lateness = new Lateness();
+  recorder: FileRecorder | null = null;
+  policy: PolicyPort | null = null;
+  private readonly robot: RobotLink;
+  private readonly faults: FaultInjector | null;
+  private readonly figures: Figures;
+  private readonly hash = new CommandHash();
+  private cause: Summary["cause"] = null;
+  private still = true;
+  private lossReported = false;
+
+  constructor(readonly options: SessionOptions) {
+    const { cell, robot, seed } = options;
+    this.core = new Core({ ...options, receiveOnly: robot.simulated !== true });
+    const { bus, skill } = this.core;
+    const faults = options.faults.map((spec) => parseFault(spec, chartsOf(cell, skill)));
+    this.clock = new Clock(options.clock, 1000 / cell.robot.rateHz);
+    this.ending = new Ending(this.core);
+    this.faults = faults.length > 0 ? new FaultInjector(faults, robot, this.inbox, seed) : null;
+    this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox);
+    this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
+    for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
+    bus.request$.subscribe((request) => this.policy?.ask(request));
+    bus.signal$.subscribe(({ signal }) => signal.type === "policy.handshake" && this.policy?.handshake());
+    bus.state$.subscribe(({ still, valid }) => {
+      this.still = still || !valid;
+    });
+    bus.reason$.subscribe(({ code, message, subject, value, bound, t, response }) => {
+      const explains = response !== null || code === "RECEIVE_ONLY" || code === "INTERRUPTED";
+      if (explains) this.cause ??= { code, message, subject, value, bound, t, response };
+    });
+    bus.transition$.subscribe((transition) => {
+      if (transition.machine === "fallback" && transition.to === "VALIDATE") this.cause = null;
+      this.faults?.onTransition(transition);
+    });
+  }
+
+  /** Where a policy's replies come in. */
+  readonly deliver: Deliver = (input, dueMs) => {
+    if (this.faults) this.faults.replies.pass(input, dueMs);
+    else this.inbox.put(input, dueMs);
+  };
+
+  stream<Name extends Topic>(topic: Name): Observable<Topics[Name]> {
+    return this.core.bus[`${topic}$`] as unknown as Observable<Topics[Name]>;
+  }
+
+  async openRecord(): Promise<void> {
+    const { record, cell, seed, clock, faults, policyLabel: policy, robot } = this.options;
+    if (record === undefined) return;
+    const receiveOnly = robot.simulated !== true;
+    const header = { cell, skill: this.core.skill.name, seed, clock, receiveOnly, faults, policy };
+    this.recorder = await openRecorder(record, header);
+  }
+
+  tick(hostMs?: number): CommandPacket | null {
+    const { core, faults, inbox } = this;
+    const nowMs = this.clock.advance(hostMs);
+    faults?.advance(nowMs);
+    const end = this.ending.due(nowMs, faults?.personExpected ?? false);
+    if (end) inbox.put(end);
+    if (this.recorder?.lost && !this.lossReported) inbox.put(this.loss(this.recorder.lost));
+    const reading = this.robot.read(nowMs);
+    const inputs = inbox.take(nowMs);
+    const command = faults
+      ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
+      : core.tick(nowMs, reading, inputs);
+    this.robot.send(command, nowMs);
+    core.afterSend();
+    this.ending.watch(nowMs, this.still);
+    return command;
+  }
+
+  /** Seals the record. A record that turns out not to be whole takes a success with it. */
+  async finish(): Promise<Summary> {
+    const { recorder } = this;
+    const summary = this.summary();
+    if (!recorder) return summary;
+    await recorder.seal({ ...summary, record: null });
+    const sealed = recorder.lost && !this.lossReported ? withLoss(summary, recorder.lost) : summary;
+    const text = `${JSON.stringify(sealed, null, 2)}\n`;
+    return writeFile(join(dirname(recorder.file), SUMMARY_FILE), text, { flag: "wx" }).then(
+      () => sealed,
+      (error) => withLoss(summary, `The summary could not be saved: ${messageOf(error)}.`),
+    );
+  }
+
+  private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
+    this.recorder?.write(topic, packet);
+    this.figures.write(topic, packet);
+    if (topic === "command") this.hash.add(packet as CommandPacket);
+  }
+
+  private loss(message: string): Input {
+    this.lossReported = true;
+    return { type: "watchdog", code: "LOG_LOST", message };
+  }
+
+  private summary(): Summary {
+    const { cell, seed, clock, policyLabel, robot } = this.options;
+    const { outcome, skill } = this.core;
+    const cause = outcome === "succeeded" || outcome === "running" ? null : this.cause;
+    const blind = cause?.code === "STALE_STATE" || cause?.code === "ROBOT_NOT_READY";
+    return {
+      version: 1,
+      outcome,
+      cause:
+        blind && this.robot.problem
+          ? { ...cause, message: `${cause.message} (${this.robot.problem})` }
+          : cause,
+      reasons: { ...this.figures.reasons },
+      rateHz: cell.robot.rateHz,
+      commandHash: this.hash.digest(),
+      limits: limitsOf(cell, skill),
+      cell: cell.name,
+      cellHash: cell.hash,
+      skill: skill.name,
+      seed,
+      policy: policyLabel,
+      clock,
+      latenessMs: this.lateness.summary(),
+      truth: robot.truth?.() ?? null,
+      figures: this.figures.summary(),
+      record: this.recorder?.file ?? null,
+    };
+  }
+}
+
+function withLoss(summary: Summary, message: string): Summary {
+  return {
+    ...summary,
+    outcome: summary.outcome === "estop" ? "estop" : "failed",
+    cause: summary.cause ?? {
+      code: "LOG_LOST",
+      message,
+      t: summary.figures.timeMs,
+      response: "CONTROLLER_STOP",
+    },
+    reasons: { ...summary.reasons, LOG_LOST: 1 },
+  };
+}

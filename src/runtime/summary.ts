@@ -1,0 +1,37 @@
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { Skill } from "../../actors/cell/resolve-skill.ts";
+import type { Outcome } from "../../actors/outcome.ts";
+import type { Finding, Response } from "../../machines/reasons.ts";
+import type { FiguresSummary } from "../record/figures.ts";
+import type { Truth } from "../sim/hole.ts";
+
+export const SUMMARY_FILE = "summary.json";
+
+export interface Summary {
+  /** Of the summary's format. */
+  readonly version: 1;
+  readonly outcome: Outcome;
+  /** The first cause of the hold or stop that the run ended in. */
+  readonly cause: (Finding & { readonly t: number; readonly response: Response | null }) | null;
+  readonly reasons: Readonly<Record<string, number>>;
+  readonly rateHz: number;
+  readonly commandHash: string;
+  readonly limits: Omit<Cell["limits"], "isGripper"> & { readonly maxActionAgeMs: number };
+  readonly cell: string;
+  readonly cellHash: string;
+  readonly skill: string;
+  readonly seed: number;
+  readonly policy: string;
+  readonly clock: "virtual" | "paced";
+  /** How late the paced loop woke. Null where Reins did not pace it. */
+  readonly latenessMs: { readonly p50: number; readonly p99: number; readonly max: number } | null;
+  /** What really happened in the built-in simulator. The runtime never sees it. */
+  readonly truth: Truth | null;
+  readonly figures: FiguresSummary;
+  /** The MCAP file, if the run was recorded. */
+  readonly record: string | null;
+}
+
+export function limitsOf({ limits: { isGripper: _, ...limits } }: Cell, skill: Skill): Summary["limits"] {
+  return { ...limits, maxActionAgeMs: Math.max(...skill.cards.map(({ chunks }) => chunks.maxActionAgeMs)) };
+}
