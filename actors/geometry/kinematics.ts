@@ -22,8 +22,8 @@ function poseInParent({ pose, joint }: Link, amount: number): Pose {
 /** One link's place in the base frame. In its parent's it is `constant + u × first + v × second`. */
 class PlacedLink {
   readonly transform = new Float64Array(12);
-  readonly joint: LinkJoint | null;
-  readonly parent: Transform;
+  private readonly joint: LinkJoint | null;
+  private readonly parent: Transform;
   private readonly isHinge: boolean;
   private readonly constant: Transform;
   private readonly first: Transform;
@@ -53,9 +53,11 @@ class PlacedLink {
   }
 
   /** Adds what this link's joint contributes to the 6×n Jacobian of a point that it carries. */
-  addColumn(joint: LinkJoint, point: Float64Array, count: number, out: Float64Array): void {
+  addColumn(sign: number, point: Float64Array, count: number, out: Float64Array): void {
+    if (!this.joint) return;
     const t = this.transform;
-    const { axis, anchor, source, multiplier } = joint;
+    const { axis, anchor, source } = this.joint;
+    const multiplier = sign * this.joint.multiplier;
     const x = multiplier * (t[0] * axis[0] + t[1] * axis[1] + t[2] * axis[2]);
     const y = multiplier * (t[3] * axis[0] + t[4] * axis[1] + t[5] * axis[2]);
     const z = multiplier * (t[6] * axis[0] + t[7] * axis[1] + t[8] * axis[2]);
@@ -116,13 +118,15 @@ export class Kinematics {
     this.pointJacobian(this.toolLink, this.toolPosition, out);
   }
 
-  /** The same for any point, given in the base frame, that `link` carries. */
-  pointJacobian(link: number, point: Float64Array, out: Float64Array): void {
-    const count = this.model.joints.length;
-    for (let i = 0; i < 6 * count; i++) out[i] = 0;
-    for (let index = link; index >= 0; index = this.model.links[index].parent) {
-      const placed = this.links[index];
-      if (placed.joint) placed.addColumn(placed.joint, point, count, out);
+  /** The same for any point that `link` carries, as it moves relative to `observer`. Axes are the base's. */
+  pointJacobian(link: number, point: Float64Array, out: Float64Array, observer = -1): void {
+    const { joints, links } = this.model;
+    for (let i = 0; i < 6 * joints.length; i++) out[i] = 0;
+    // Parents come first, so stepping up from the later link meets the common ancestor.
+    for (let near = link, far = observer; near !== far; ) {
+      this.links[Math.max(near, far)].addColumn(near > far ? 1 : -1, point, joints.length, out);
+      if (near > far) near = links[near].parent;
+      else far = links[far].parent;
     }
   }
 }

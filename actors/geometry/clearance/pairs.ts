@@ -1,0 +1,140 @@
+import type { HeldPart, Obstacle, Pose, Touch, World } from "../model.ts";
+import { composePoses, quaternionFromRpy } from "../pose.ts";
+import { Body } from "./body.ts";
+import { Chain, jointsBetween } from "./chain.ts";
+import { Pair, type PairCode } from "./pair.ts";
+import type { Scene } from "./scene.ts";
+
+const CONSTANT_M = 1e-6;
+/** Shares of a joint's range, uneven so that no symmetry of a shape can hide between them. */
+const SAMPLES = [0, 0.07, 0.17, 0.23, 0.31, 0.41, 0.47, 0.59, 0.67, 0.73, 0.83, 0.89, 1];
+
+/** The six half-spaces around the workspace. */
+function workspaceWalls(workspace: World["workspace"]): Body[] {
+  if (!workspace) return [];
+  const quarter = Math.PI / 2;
+  const wall = (name: string, position: Pose["position"], roll: number, pitch: number): Body =>
+    new Body(`the workspace's ${name}`, -1, {
+      shape: { kind: "plane" },
+      pose: { position, quaternion: quaternionFromRpy([roll, pitch, 0]) },
+    });
+  return [
+    wall("min x", workspace.min, 0, quarter),
+    wall("max x", workspace.max, 0, -quarter),
+    wall("min y", workspace.min, -quarter, 0),
+    wall("max y", workspace.max, quarter, 0),
+    wall("min z", workspace.min, 0, 0),
+    wall("max z", workspace.max, Math.PI, 0),
+  ];
+}
+
+/** Decides which bodies are checked against which, and on what terms. */
+export class PairList {
+  /** The robot's own pairs first, then the held part's. */
+  pairs: readonly Pair[];
+  readonly rest: Float64Array | null;
+  private readonly scene: Scene;
+  private readonly world: World;
+  private readonly links: readonly Body[];
+  private readonly obstacles: readonly (readonly [Obstacle, Body])[];
+  private readonly fixed: readonly Pair[];
+  private held: HeldPart | null = null;
+
+  constructor(scene: Scene, world: World, rest: readonly number[] | undefined) {
+    this.scene = scene;
+    this.world = world;
+    this.rest = rest ? new Float64Array(rest) : null;
+    this.links = scene.model.links.flatMap(({ name, solids }, link) =>
+      solids.map((solid) => new Body(name, link, solid)),
+    );
+    this.obstacles = world.obstacles.map((obstacle) => [obstacle, new Body(obstacle.name, -1, obstacle)]);
+    const own = this.links.flatMap((body) => this.pairsOf(body, (other) => this.mayCollide(body, other)));
+    this.fixed = [...own, ...this.workspacePairs()].filter((pair) => this.canChange(pair));
+    for (const [index, pair] of this.fixed.entries()) {
+      pair.index = index;
+      const isSolid = pair.code === "COLLISION" || pair.code === "SELF_COLLISION";
+      if (this.rest && isSolid) pair.restM = pair.measure(this.rest);
+    }
+    this.pairs = this.fixed;
+  }
+
+  /** Returns the pairs that are new, or whose least distance has changed. */
+  configure(touches: readonly Touch[], held: HeldPart | null): Pair[] {
+    const keptCount = isSamePart(held, this.held) ? this.pairs.length : this.fixed.length;
+    if (!isSamePart(held, this.held))
+      this.pairs = held ? this.fixed.concat(this.heldPairs(held)) : this.fixed;
+    this.held = held;
+    return this.pairs.filter((pair, index) => {
+      const beforeM = pair.requiredM;
+      const applies = ({ links, surfaces }: Touch): boolean =>
+        links.includes(pair.moving.name) && surfaces.includes(pair.other.name);
+      pair.index = index;
+      pair.touch = pair.code === "COLLISION" ? (touches.find(applies) ?? null) : null;
+      return index >= keptCount || pair.requiredM !== beforeM;
+    });
+  }
+
+  private pairsOf(body: Body, isChecked: (link: Body) => boolean): Pair[] {
+    const { scene, world } = this;
+    const chains = new Map<number, Chain>();
+    const pair = (other: Body, code: PairCode, clearanceM: number): Pair => {
+      const chain = chains.get(other.link) ?? new Chain(body, other.link, scene);
+      chains.set(other.link, chain);
+      return new Pair(body, other, code, clearanceM, chain, scene);
+    };
+    return [
+      ...this.obstacles.map(([{ keepOut }, other]) =>
+        pair(other, keepOut ? "KEEP_OUT" : "COLLISION", world.clearanceM),
+      ),
+      ...this.links.filter(isChecked).map((other) => pair(other, "SELF_COLLISION", world.selfClearanceM)),
+    ];
+  }
+
+  private heldPairs({ name, shape, pose }: HeldPart): Pair[] {
+    const tool = this.scene.model.frames[this.scene.model.tool];
+    const body = new Body(name, tool.link, { shape, pose: composePoses(tool.pose, pose) });
+    return this.pairsOf(body, (other) => !this.onlyGrippersBetween(body, other));
+  }
+
+  private workspacePairs(): Pair[] {
+    const { scene } = this;
+    const { link, pose } = scene.model.frames[scene.model.tool];
+    const tool = new Body(scene.model.tool, link, { shape: { kind: "sphere", radiusM: 0 }, pose });
+    const chain = new Chain(tool, -1, scene);
+    return workspaceWalls(this.world.workspace).map(
+      (wall) => new Pair(tool, wall, "WORKSPACE_LIMIT", 0, chain, scene),
+    );
+  }
+
+  private mayCollide(body: Body, other: Body): boolean {
+    const { model } = this.scene;
+    return (
+      other.link < body.link &&
+      jointsBetween(model, body.link, other.link).length > 1 &&
+      !this.onlyGrippersBetween(body, other) &&
+      !model.excludedPairs.some((names) => names.includes(body.name) && names.includes(other.name))
+    );
+  }
+
+  private onlyGrippersBetween(body: Body, other: Body): boolean {
+    const { model, limits } = this.scene;
+    return jointsBetween(model, body.link, other.link).every(({ joint }) => limits.isGripper[joint.source]);
+  }
+
+  /** False for a base on its table, and for a first link that turns in place above it. */
+  private canChange(pair: Pair): boolean {
+    const { sources, turnsRad } = pair.chain;
+    if (sources.length !== 1) return sources.length > 1;
+    const { lower, upper, count } = this.scene.limits;
+    const [from, to] =
+      turnsRad[0] > 0 ? [0, (2 * Math.PI) / turnsRad[0]] : [lower[sources[0]], upper[sources[0]]];
+    const distancesM = SAMPLES.map((share) =>
+      pair.measure(new Float64Array(count).fill(from + share * (to - from))),
+    );
+    return !(Math.max(...distancesM) - Math.min(...distancesM) < CONSTANT_M);
+  }
+}
+
+function isSamePart(a: HeldPart | null, b: HeldPart | null): boolean {
+  return a === b || (a?.name === b?.name && a?.shape === b?.shape && a?.pose === b?.pose);
+}

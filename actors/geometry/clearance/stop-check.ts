@@ -1,0 +1,146 @@
+import type { Finding } from "../../../machines/reasons.ts";
+import type { MotionState } from "../../motion/state.ts";
+import { notFinite, stopTooLong, touchTooFast } from "./findings.ts";
+import { Floors, GATE_TOLERANCE_M } from "./floors.ts";
+import { JointBox } from "./joint-box.ts";
+import type { Pair } from "./pair.ts";
+import type { PairList } from "./pairs.ts";
+import type { Scene } from "./scene.ts";
+import { StopPath } from "./stop-path.ts";
+import { StopSpeed } from "./stop-speed.ts";
+import { Walk } from "./walk.ts";
+
+/** The watched box is drawn to last about this many ticks, and is redrawn after twice as many. */
+const WATCH_TICKS = 24;
+const WATCH_PADDING = 0.001;
+
+/**
+ * The gate's check, in three tiers. Pairs that clear a roomy box around the motion are not looked at
+ * until it leaves that box. The others try the box around this stop. Only those left need the exact stop.
+ */
+export class StopCheck {
+  private readonly scene: Scene;
+  private readonly list: PairList;
+  private readonly floors: Floors;
+  private readonly stop: StopPath;
+  private readonly speed: StopSpeed;
+  private readonly walk: Walk;
+  private readonly watched: JointBox;
+  private readonly stretch: JointBox;
+  private readonly near: Pair[] = [];
+  private nearCount = 0;
+  private ticksLeft = 0;
+
+  constructor(scene: Scene, list: PairList) {
+    const { limits } = scene;
+    this.scene = scene;
+    this.list = list;
+    this.floors = new Floors(list, limits.isGripper, GATE_TOLERANCE_M);
+    this.stop = new StopPath(limits);
+    this.speed = new StopSpeed(scene);
+    this.walk = new Walk(this.floors, limits.count);
+    this.watched = new JointBox(limits.count);
+    this.stretch = new JointBox(limits.count);
+    this.renew(list.pairs);
+  }
+
+  /** Starts afresh with these pairs. The others keep their floors, or tolerances would add up. */
+  renew(pairs: readonly Pair[]): void {
+    for (const pair of pairs) this.floors.want(pair, pair.requiredM);
+    this.ticksLeft = 0;
+  }
+
+  check(state: MotionState): Finding | null {
+    const broken = this.stop.enclose(state);
+    if (broken >= 0) return notFinite(this.scene.limits.names[broken]);
+    if (state.atRest) return null;
+    if (this.ticksLeft-- <= 0 || !this.watched.contains(this.stop.box)) this.watch(state);
+    this.speed.forgetStop();
+    for (let i = 0; i < this.nearCount; i++) {
+      const finding = this.checkDistance(this.near[i], state) ?? this.checkApproach(this.near[i], state);
+      if (finding) return finding;
+    }
+    return null;
+  }
+
+  private watch({ velocity }: MotionState): void {
+    const { watched, stop } = this;
+    for (let joint = 0; joint < velocity.length; joint++) {
+      const padding = WATCH_PADDING + (stop.box.upper[joint] - stop.box.lower[joint]) / 8;
+      watched.lower[joint] = stop.box.lower[joint] + Math.min(0, WATCH_TICKS * velocity[joint]) - padding;
+      watched.upper[joint] = stop.box.upper[joint] + Math.max(0, WATCH_TICKS * velocity[joint]) + padding;
+    }
+    this.nearCount = 0;
+    this.ticksLeft = 2 * WATCH_TICKS;
+    const { pairs } = this.list;
+    for (let i = 0; i < pairs.length; i++) {
+      const pair = pairs[i];
+      const isFar = !this.floors.isLowered(pair) && pair.clears(watched, stop.points[0], pair.clearanceM);
+      if (!isFar) this.near[this.nearCount++] = pair;
+    }
+  }
+
+  private checkDistance(pair: Pair, state: MotionState): Finding | null {
+    const { floors, stop } = this;
+    const { lower, upper } = stop.box;
+    if (!floors.isLowered(pair) && pair.clears(stop.box, stop.points[0], pair.requiredM)) return null;
+    pair.chain.measure(lower, upper);
+    if (pair.chain.travelM === 0) return null;
+    pair.measure(stop.points[0]);
+    floors.follow(pair);
+    if (pair.boundOver(lower, upper) >= floors.over(pair, lower, upper)) return null;
+    return stop.simulate(state) ? this.distanceOver(pair, 0, stop.last) : this.tooLong();
+  }
+
+  private distanceOver(pair: Pair, first: number, last: number): Finding | null {
+    const { stretch, walk } = this;
+    const { points } = this.stop;
+    if (last === first + 1) {
+      walk.begin(points[first]);
+      while (!walk.isOver) walk.advance(pair, points[first], points[last], 1);
+      return walk.finding;
+    }
+    const middle = (first + last) >> 1;
+    stretch.surround(points, first, last);
+    if (pair.clears(stretch, points[middle], this.floors.over(pair, stretch.lower, stretch.upper)))
+      return null;
+    return this.distanceOver(pair, first, middle) ?? this.distanceOver(pair, middle, last);
+  }
+
+  private checkApproach(pair: Pair, state: MotionState): Finding | null {
+    const { stop } = this;
+    if (!pair.touch) return null;
+    const wasOutside = pair.gap.atLeastM >= pair.clearanceM;
+    if (wasOutside && pair.clears(stop.box, stop.points[0], pair.clearanceM)) return null;
+    if (!stop.simulate(state)) return this.tooLong();
+    if (this.speed.staysUnder(pair, stop, pair.touch.speedMps)) return null;
+    return this.approachOver(pair, pair.touch.speedMps, 0, stop.last);
+  }
+
+  private approachOver(pair: Pair, limitMps: number, first: number, last: number): Finding | null {
+    const { points } = this.stop;
+    if (last === first + 1) {
+      // Along one direction, so that the error of two searches does not pass for speed.
+      const closingM = pair.measure(points[first]) - pair.glance(points[last]);
+      const speedMps = closingM / this.scene.limits.periodS;
+      const isTooFast =
+        speedMps > limitMps && pair.measureUnder(points[last], pair.clearanceM) < pair.clearanceM;
+      return isTooFast ? touchTooFast(pair, speedMps, limitMps) : null;
+    }
+    const middle = (first + last) >> 1;
+    this.stretch.surround(points, first, last);
+    if (
+      pair.glance(points[middle]) >= pair.clearanceM &&
+      pair.clears(this.stretch, points[middle], pair.clearanceM)
+    ) {
+      return null;
+    }
+    return (
+      this.approachOver(pair, limitMps, first, middle) ?? this.approachOver(pair, limitMps, middle, last)
+    );
+  }
+
+  private tooLong(): Finding {
+    return stopTooLong(this.stop.last * this.scene.limits.periodS);
+  }
+}
