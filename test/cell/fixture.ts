@@ -41,7 +41,7 @@ world:
   workspace: { minM: [-1, -1, 0], maxM: [1, 1, 1] }
   obstacles:
     table: { shape: plane }
-    door: { shape: sphere, radiusM: 0.1, atM: [-0.6, 0, 0.5], keepOut: true }
+    door: { shape: sphere, radiusM: 0.1, atM: [-0.5, 0, 0.4], keepOut: true }
   frames:
     mouth: { atM: [0.4, 0, 0.1] }
   parts:

@@ -78,3 +78,27 @@ test("wrong names in the model and mistakes elsewhere are reported together", as
     "cell.yaml:18:5: world.frames.offer:",
   ]);
 });
+
+const HOME = "home: [0, 0.5, 0.03]";
+const ON_THE_TABLE = edited(
+  CELL,
+  ["minM: [-1, -1, 0]", "minM: [-1, -1, -1]"],
+  [HOME, "home: [1.9, 0, 0] #!"],
+);
+
+test.each([
+  ["forearm and table: 97.8 mm deep, the clearance is 10.0 mm. Move home clear", ON_THE_TABLE],
+  ["Move home out of the keep-out volume.", marked(CELL, [HOME, "home: [-1, 0, 0]"])],
+  [
+    "tip and the workspace's max z: 200.0 mm outside.",
+    marked(CELL, ["[1, 1, 1]", "[1, 1, 0.5]"], [HOME, "home: [0, 0, 0]"]),
+  ],
+  ["list the two in robot.mayTouch", marked(CELL, ["world:", "world:\n  selfClearanceM: 0.5"], [HOME, HOME])],
+])("home must be clear: %s", (wording, text) => expectProblem(text, wording));
+
+test("home may be in collision when it is the taught rest pose", async () => {
+  const { robot } = await loadCell(
+    writeCell(edited(ON_THE_TABLE, ["  home:", "  rest: [1.9, 0, 0]\n  home:"])),
+  );
+  expect(robot.home).toEqual([1.9, 0, 0]);
+});

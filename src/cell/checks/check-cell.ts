@@ -5,6 +5,7 @@ import type { Problems } from "../problem.ts";
 import { checkConditions } from "./conditions.ts";
 import { checkContact } from "./contact.ts";
 import { checkFlow } from "./flow.ts";
+import { checkHomeIsClear } from "./home.ts";
 import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
 import { checkMoves } from "./moves.ts";
 import { type SkillScope, skillsOf } from "./scope.ts";
@@ -31,15 +32,15 @@ function* checkSkill(scope: SkillScope, { model, hostGuards }: Context): Problem
   }
 }
 
-/** Each step stands on the ones before it, so it runs only if they found nothing. */
-function* checkGeometry(cell: CellSettings, { model, writtenJoints }: Context): Problems {
-  yield* checkJointList(cell, writtenJoints);
-  yield* checkWorld(cell);
-  if (!model) return;
+/** Later steps stand on earlier ones, and are left out where those found a mistake. */
+function checkGeometry(cell: CellSettings, { model, writtenJoints }: Context): Problems {
+  const problems = [...checkJointList(cell, writtenJoints), ...checkWorld(cell)];
+  if (!model) return problems;
   const ranges = [...checkRanges(cell.robot, model)];
-  yield* ranges;
-  if (ranges.length > 0) return;
-  yield* checkPositions(cell, model, jointLimits(cell.robot, model));
+  if (ranges.length > 0) return [...problems, ...ranges];
+  const limits = jointLimits(cell.robot, model);
+  const all = [...problems, ...checkPositions(cell, model, limits)];
+  return all.length > 0 ? all : checkHomeIsClear(cell, model, limits);
 }
 
 /** The rules that span fields. */
