@@ -39,10 +39,10 @@ contact:
   maxTorqueNm: 3
   retreatM: 0.04
   retreatSpeedMps: 0.03
-  wrench: { maxAgeMs: 20, filterMs: 4, tareMs: 30 }
+  wrench: { maxAgeMs: 20, filterMs: 4, tareMs: 8 } # A longer tare would take in the last move's braking.
   touch: { forceN: 1.5, confirmMs: 15 }
   admittance:
-    linear: { massKg: 4, dampingNsPerM: 500, stiffnessNPerM: 1000, maxOffsetM: 0.015, maxSpeedMps: 0.05 }
+    linear: { massKg: 4, dampingNsPerM: 500, stiffnessNPerM: 1500, maxOffsetM: 0.015, maxSpeedMps: 0.05 }
     angular:
       {
         inertiaKgM2: 0.1,

@@ -1,9 +1,10 @@
 import { emit, type SnapshotFrom, setup } from "xstate";
 import type { Finding } from "./reasons.ts";
-import type { Signal, SignalOf } from "./signals.ts";
+import type { HeardBy } from "./routing.ts";
+import { fault, type Signal } from "./signals.ts";
 
 export type ContactEvent =
-  | SignalOf<"lease.granted" | "lease.revoked" | "card.entered">
+  | HeardBy<"contact">
   | { type: "touch.sensed" }
   | { type: "touch.faded" }
   | { type: "touch.confirmed" }
@@ -20,7 +21,7 @@ const contact = setup({
     leaseIsStiff: ({ event }): boolean => event.type === "lease.granted" && event.lease.mode === "position",
   },
   actions: {
-    reportAnomaly: emit((_, finding: Finding): Signal => ({ type: "fault", reason: finding.code, finding })),
+    reportAnomaly: emit((_, finding: Finding): Signal => fault(finding)),
   },
 });
 

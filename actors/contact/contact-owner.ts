@@ -1,6 +1,7 @@
 import type { ContactState, contactChart } from "../../machines/contact.ts";
 import type { Lease } from "../../machines/signals.ts";
 import type { Card } from "../cell/resolve-skill.ts";
+import { copyOf } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket, StepPacket } from "../packets.ts";
 import { ContactController } from "./controller.ts";
@@ -46,8 +47,8 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       t: bus.nowMs,
       eventT: bus.nowMs,
       valid: true,
-      position: toArray(advance.position),
-      velocity: toArray(advance.velocity),
+      position: copyOf(advance.position),
+      velocity: copyOf(advance.velocity),
     });
   }
 
@@ -66,7 +67,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       chunkId: step.chunkId,
       observedAt: step.observedAt,
       expiresAt: step.expiresAt,
-      next: toArray(controller.next),
+      next: copyOf(controller.next),
       proposed: step.proposed,
       projected: step.projected,
       binding: binding ?? step.binding,
@@ -106,11 +107,4 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.attest("touchConfirmed", fresh ? TOUCHING.has(state) : "unknown");
     this.attest("seated", fresh ? state === "SEATED" : "unknown");
   }
-}
-
-/** Several times faster than `Array.from`. */
-function toArray(values: Float64Array): number[] {
-  const copy = new Array<number>(values.length);
-  for (let i = 0; i < values.length; i++) copy[i] = values[i];
-  return copy;
 }

@@ -3,6 +3,7 @@ import type { ReasonCode } from "../../machines/reasons.ts";
 import type { ContactSettings, Insertion } from "../cell/contact.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import type { Vec3 } from "../geometry/model.ts";
+import { distanceBetween } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { Admittance } from "./admittance.ts";
@@ -127,7 +128,6 @@ export class ContactController {
   }
 
   private isClearOf(pointM: Vec3, toolM: Vec3): boolean {
-    const squareM2 = (toolM[0] - pointM[0]) ** 2 + (toolM[1] - pointM[1]) ** 2 + (toolM[2] - pointM[2]) ** 2;
-    return squareM2 > this.settings.admittance.linear.maxOffsetM ** 2;
+    return distanceBetween(toolM, pointM) > this.settings.admittance.linear.maxOffsetM;
   }
 }

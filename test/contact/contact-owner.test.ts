@@ -1,8 +1,9 @@
 import { afterEach, describe, expect, test } from "vitest";
 import type { Vec3 } from "../../actors/geometry/model.ts";
+import { shifted } from "../../actors/task/evidence.ts";
 import { loadCell } from "../../src/cell/load-cell.ts";
 import { simulate } from "../../src/sim/simulate.ts";
-import { Driver, shifted } from "../sim/driver.ts";
+import { Driver } from "../sim/driver.ts";
 import { Rig } from "./rig.ts";
 
 const rigs: Rig[] = [];
@@ -72,7 +73,7 @@ describe("an insertion", () => {
     const rig = await aboveHole([0.08, 0, 0]);
     rig.beginInsertion();
     rig.runToEnd();
-    expect(rig.faults).toMatchObject([{ code: "CONTACT_JAM", value: expect.closeTo(0.033, 2) }]);
+    expect(rig.faults).toMatchObject([{ code: "CONTACT_JAM", value: expect.closeTo(0.02 + 12 / 1500, 2) }]);
   });
 });
 
@@ -113,7 +114,7 @@ describe("a touch", () => {
 
 describe("the admittance", () => {
   test.each([
-    { forceN: 5, yieldM: 0.005 },
+    { forceN: 6, yieldM: 0.004 },
     { forceN: 35, yieldM: 0.015 },
   ])("yields $yieldM m to $forceN N, and comes back", async ({ forceN, yieldM }) => {
     const rig = await aboveHole();

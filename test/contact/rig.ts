@@ -53,6 +53,7 @@ export class Rig {
       seed: 0,
       sent: this.sent,
       snapshotOf: () => chart.getSnapshot(),
+      say: (_, signal) => this.signal(signal),
       onCrash: (_, error) => {
         throw error;
       },

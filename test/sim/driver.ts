@@ -5,11 +5,8 @@ import type { Pose, Vec3 } from "../../actors/geometry/model.ts";
 import { composePoses, poseError } from "../../actors/geometry/pose.ts";
 import { TwistSolver } from "../../actors/geometry/twist.ts";
 import type { RobotReading } from "../../actors/ports.ts";
+import { shifted } from "../../actors/task/evidence.ts";
 import type { Simulator } from "../../src/sim/simulate.ts";
-
-export function shifted({ position, quaternion }: Pose, [x, y, z]: Vec3): Pose {
-  return { position: [position[0] + x, position[1] + y, position[2] + z], quaternion };
-}
 
 /** Moves a simulated arm by position alone, with no guard. */
 export class Driver {

@@ -1,8 +1,9 @@
 import { afterEach, describe, expect, test } from "vitest";
+import { shifted } from "../../actors/task/evidence.ts";
 import { loadCell } from "../../src/cell/load-cell.ts";
 import { loadMujoco } from "../../src/model/mujoco.ts";
 import { type SimulateOptions, simulate } from "../../src/sim/simulate.ts";
-import { Driver, shifted } from "./driver.ts";
+import { Driver } from "./driver.ts";
 
 const drivers: Driver[] = [];
 
