@@ -47,11 +47,11 @@ export class Chain {
   /** and how far the body turns per unit of it. */
   readonly turnsRad: Float64Array;
   /** Set by `measure`: the longest way that any point goes. */
-  travelM = 0.5;
+  travelM = 0;
   /** Set by `measure`: the largest second derivative of any point, over a step that takes unit time. */
-  curveM = 0.5;
+  curveM = 0;
   /** Set by `measure`. */
-  turnRad = 0.5;
+  turnRad = 0;
 
   constructor(body: Body, observer: number, scene: Scene) {
     const joints = jointsBetween(scene.model, body.link, observer);

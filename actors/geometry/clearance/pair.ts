@@ -104,7 +104,7 @@ export class Pair {
       const toB = b[sources[i]] - anchor[sources[i]];
       const lossA = spreads[i] * Math.abs(toA) - rates[i] * toA;
       const lossB = spreads[i] * Math.abs(toB) - rates[i] * toB;
-      const step = Math.abs(toA) > Math.abs(toB) ? Math.abs(toA) : Math.abs(toB);
+      const step = Math.max(Math.abs(toA), Math.abs(toB));
       lossM += Math.max(lossA, lossB);
       curveM += turnsRad[i] * step * (2 * travelM + leversM[i] * step);
       travelM += leversM[i] * step;

@@ -16,7 +16,7 @@ export class StopSpeed {
   private readonly centre = vector();
   private body: Body | null = null;
   /** For `body` and the present stop, or negative. */
-  private longestStepM = -0.5;
+  private longestStepM = -1;
 
   constructor(scene: Scene) {
     this.scene = scene;

@@ -19,8 +19,8 @@ export class Walk {
   finding: Finding | null = null;
   private readonly next: Float64Array;
   private readonly floors: Floors;
-  private done = 0.5;
-  private stride = 0.5;
+  private done = 0;
+  private stride = 0;
   private strides = 0;
 
   constructor(floors: Floors, jointCount: number) {

@@ -9,7 +9,7 @@ class Face {
   readonly corners = new Int32Array(3);
   readonly inward = vector();
   /** How far inside this face the origin lies. */
-  depthM = 0.5;
+  depthM = 0;
 }
 
 /** The depth of an overlap, from a polytope that expands inside the cores' Minkowski difference. */
