@@ -33,3 +33,8 @@ export type { Jog, Person } from "./runtime/person.ts";
 export { createRuntime, type Runtime, type RuntimeOptions } from "./runtime/runtime.ts";
 export type { Summary } from "./runtime/summary.ts";
 export { type Simulator, simulate } from "./sim/simulate.ts";
+export { findStory, readyStories } from "./story/find-story.ts";
+export { runStory, type StoryOptions, type StoryResult } from "./story/run-story.ts";
+export type { Story } from "./story/story.ts";
+export type { WorkerModule } from "./worker/thread.ts";
+export { createWorkerRuntime, type WorkerRuntimeOptions } from "./worker/worker-runtime.ts";

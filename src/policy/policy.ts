@@ -67,3 +67,7 @@ export interface Policy {
 export function asPolicy(policy: Policy | PolicyFunction): Policy {
   return typeof policy === "function" ? { infer: policy } : policy;
 }
+
+export function labelOf(policy: Policy): string {
+  return policy.label ?? "the host's own";
+}

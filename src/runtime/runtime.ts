@@ -5,7 +5,7 @@ import type { Inspector } from "../../actors/switchboard.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { InputError } from "../errors.ts";
 import { PolicyLink } from "../policy/link.ts";
-import { asPolicy } from "../policy/policy.ts";
+import { asPolicy, labelOf } from "../policy/policy.ts";
 import { HostView } from "./host-view.ts";
 import { drive } from "./loop.ts";
 import {
@@ -41,6 +41,8 @@ export interface Runtime extends RuntimeBase {
   settled(): Promise<void>;
   /** Whether the run has ended and the robot is at rest. */
   readonly done: boolean;
+  /** Whether nothing more will happen unless a person acts. */
+  readonly awaitsPerson: boolean;
 }
 
 function inspectorFor(inspect: Inspector | undefined, view: HostView): Inspector | undefined {
@@ -65,7 +67,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     faults,
     clock,
     inspect,
-    policyLabel: policy.label ?? "host function",
+    policyLabel: labelOf(policy),
   });
   const link = new PolicyLink(policy, cell.policy, session.deliver);
   session.policy = link;
@@ -114,6 +116,9 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     human: personFor(cell.limits.joints.length, (request) => session.inbox.put({ type: "human", request })),
     get done() {
       return session.ending.done;
+    },
+    get awaitsPerson() {
+      return session.core.awaitsPerson;
     },
     tick(nowMs) {
       refuseIfTaken();

@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { InputError } from "../index.ts";
+import { addRecordCommands } from "./record-commands.ts";
+import { addRun } from "./run.ts";
+import { addStory } from "./story.ts";
+
+const BAD_INPUT = 2;
+
+const { version, description } = createRequire(import.meta.url)("reins/package.json");
+const program = new Command("reins").description(description).version(version).exitOverride();
+program.showHelpAfterError("Add --help to see what the command takes.");
+for (const add of [addRun, addRecordCommands, addStory]) add(program);
+
+// A reader such as `head` may close the pipe. That must not end a run before its robot has stopped.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof InputError || error instanceof CommanderError)) throw error;
+  const isHelp = error instanceof CommanderError && error.exitCode === 0;
+  if (error instanceof InputError) process.stderr.write(`${error.message}\n`);
+  if (!isHelp && process.argv.includes("--json"))
+    process.stdout.write(`${JSON.stringify({ error: error.message })}\n`);
+  process.exitCode = isHelp ? 0 : BAD_INPUT;
+}

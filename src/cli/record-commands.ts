@@ -1,0 +1,62 @@
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+import { describeExplanation, explainRun, exportTopic, type ReplayResult, replay } from "../index.ts";
+import { EXTENSION_HELP, importExtension } from "./flags.ts";
+import { conclude, JSON_HELP, type JsonFlag, seconds, table, tell } from "./output.ts";
+
+const RUN_HELP = "the folder that --out named";
+
+async function exportRun(run: string, flags: { topic: string }): Promise<void> {
+  const lines = exportTopic(run, flags.topic);
+  await pipeline(lines, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  if (lines.problem === null) return;
+  tell(`The record is incomplete, and all that it holds was exported. ${lines.problem}`);
+  process.exitCode = 1;
+}
+
+async function explain(run: string, flags: JsonFlag): Promise<void> {
+  const explanation = await explainRun(run);
+  conclude(flags, explanation, () => describeExplanation(explanation), true);
+}
+
+function describeReplay({ matches, ticks, commandHash, firstDifference, problem }: ReplayResult): string {
+  if (matches) return `All ${ticks} ticks gave the same commands. Command hash ${commandHash}.`;
+  if (!firstDifference)
+    return `The record is incomplete. ${problem} Its ${ticks} ticks gave the same commands.`;
+  const rows = (["recorded", "replayed"] as const).map((side) => {
+    const command = firstDifference[side];
+    return command
+      ? [side, command.holder, `epoch ${command.epoch}`, command.sent.join(" ")]
+      : [side, "no command"];
+  });
+  return `The commands first differ on tick ${firstDifference.cycle}, at ${seconds(firstDifference.t)}.\n${table(rows)}`;
+}
+
+async function replayRun(run: string, flags: JsonFlag & { extension?: string }): Promise<void> {
+  const result = await replay(run, { extension: await importExtension(flags.extension) });
+  conclude(flags, result, () => describeReplay(result), result.matches);
+}
+
+export function addRecordCommands(program: Command): void {
+  program
+    .command("export")
+    .description("print one topic of a record, one JSON object a line")
+    .argument("<run>", RUN_HELP)
+    .requiredOption("--topic <name>", "state, command, chunk, transition, reason, request or input")
+    .action(exportRun);
+  program
+    .command("explain")
+    .description("say why a run stopped, and what to change")
+    .argument("<run>", RUN_HELP)
+    .option("--json", JSON_HELP)
+    .action(explain);
+  program
+    .command("replay")
+    .description("check that a record's inputs give the same commands again")
+    .argument("<run>", RUN_HELP)
+    .option("--extension <file>", EXTENSION_HELP)
+    .option("--json", JSON_HELP)
+    .action(replayRun);
+}

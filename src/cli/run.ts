@@ -1,0 +1,123 @@
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import type { Command } from "commander";
+import {
+  type Cell,
+  createRuntime,
+  createWorkerRuntime,
+  type Extension,
+  FAULTS,
+  InputError,
+  loadCell,
+  type RuntimeBase,
+  type Summary,
+  simulate,
+  standIn,
+} from "../index.ts";
+import { describeSummary } from "./describe-summary.ts";
+import { collect, EXTENSION_HELP, importExtension, positiveSeconds, wholeNumber } from "./flags.ts";
+import { KEYS_HELP, readKeys } from "./keys.ts";
+import { conclude, JSON_HELP, type JsonFlag, table, tell } from "./output.ts";
+import { showProgress } from "./progress.ts";
+
+interface RunFlags extends JsonFlag {
+  readonly seed: number;
+  readonly duration?: number;
+  readonly fault?: string[];
+  readonly out?: string;
+  readonly skill?: string;
+  readonly extension?: string;
+  readonly realtime?: boolean;
+}
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export function newRunFolder(name: string): string {
+  const stamp = new Date().toISOString().slice(0, 19).replaceAll(":", "");
+  return join(
+    "runs",
+    `${name.replace(/[^\w-]+/g, "_").slice(0, 40)}-${stamp}-${randomBytes(2).toString("hex")}`,
+  );
+}
+
+/** A skill with no way to `done` goes on until it is stopped, so on the virtual clock it would only fill the disk. */
+function hasEnd(cell: Cell, skill = Object.keys(cell.skills)[0]): boolean {
+  const { cards = [], deadlineS } = cell.skills[skill] ?? {};
+  const leads = ({ until, exits, moves, holder }: (typeof cards)[number]): boolean =>
+    until !== undefined || exits.length > 0 || moves.length > 0 || holder === "contact";
+  return deadlineS !== undefined || cards.every(leads);
+}
+
+async function build(
+  cell: Cell,
+  extension: Extension | undefined,
+  flags: RunFlags,
+  paced: boolean,
+): Promise<RuntimeBase> {
+  const { seed, skill, fault: faults, out: record = newRunFolder(cell.name) } = flags;
+  const common = { cell, policy: standIn(cell, { seed }), seed, skill, faults, record };
+  if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
+  return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });
+}
+
+/** A signal stops the robot first. The record is sealed once it is at rest. */
+async function supervise(
+  runtime: RuntimeBase,
+  cell: Cell,
+  flags: RunFlags,
+  attended: boolean,
+): Promise<Summary> {
+  const abort = new AbortController();
+  const quit = (): void => abort.abort();
+  for (const signal of STOP_SIGNALS) process.on(signal, quit);
+  if (attended) tell(KEYS_HELP);
+  const releaseKeys = attended ? readKeys(cell, runtime.human, quit) : null;
+  try {
+    return await runtime.run({ signal: abort.signal, durationS: flags.duration, attended });
+  } finally {
+    releaseKeys?.();
+  }
+}
+
+async function run(source: string, flags: RunFlags): Promise<void> {
+  if (flags.out === "") throw new InputError("--out is empty. Name a folder for the record.");
+  const extension = await importExtension(flags.extension);
+  const cell = await loadCell(source, { extension });
+  const endless = flags.duration === undefined && !hasEnd(cell, flags.skill);
+  const paced = flags.realtime === true || endless;
+  const runtime = await build(cell, extension, flags, paced);
+  if (!flags.json) {
+    tell(
+      `Running ${cell.name} in simulation${paced ? ", in real time" : ""}${endless ? ", until you stop it" : ""}.`,
+    );
+    showProgress(runtime);
+  }
+  const summary = await supervise(runtime, cell, flags, paced && process.stdin.isTTY === true);
+  const good = summary.outcome === "succeeded" || summary.outcome === "running";
+  conclude(flags, summary, () => `\n${describeSummary(summary)}`, good);
+}
+
+function faultHelp(): string {
+  const rows = Object.entries(FAULTS).map(([kind, row]) => [
+    "value" in row ? `${kind}[=${row.value?.unit}]` : kind,
+    row.effect,
+  ]);
+  return `\nFaults begin at a time in seconds, or on entering a state or card: delay=300@1, estop@CONTACT.\n${table(rows)}`;
+}
+
+export function addRun(program: Command): void {
+  program
+    .command("run")
+    .description("run a cell in simulation, and record it")
+    .argument("[cell]", "a YAML file, or a ready cell: insert or follow", "insert")
+    .option("--seed <n>", "for the simulated world, the stand-in and the faults", wholeNumber(0), 0)
+    .option("--duration <seconds>", "end this long after the first tick", positiveSeconds)
+    .option("--fault <spec>", "kind[=value][@when], as often as needed", collect)
+    .option("--out <dir>", "a new folder for the record (default: one under runs/)")
+    .option("--skill <name>", "which of the cell's skills to run (default: the first)")
+    .option("--extension <file>", EXTENSION_HELP)
+    .option("--realtime", "pace the run, and take keys from the terminal")
+    .option("--json", JSON_HELP)
+    .addHelpText("after", faultHelp)
+    .action(run);
+}

@@ -1,0 +1,38 @@
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { Input } from "../../actors/inputs.ts";
+import { type RequestPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
+import type { ChartName } from "../../machines/routing.ts";
+import type { RunOptions } from "../runtime/ending.ts";
+import type { ChartSnapshot } from "../runtime/host-view.ts";
+import type { Summary } from "../runtime/summary.ts";
+
+export interface ThreadData {
+  readonly cell: Cell;
+  readonly skill: string | undefined;
+  readonly seed: number;
+  readonly record: string | undefined;
+  readonly faults: readonly string[];
+  readonly policyLabel: string;
+  readonly module: string | undefined;
+  /** A flag for each topic that the host watches, then the count of messages that it has yet to read. */
+  readonly shared: Int32Array;
+}
+export const UNREAD = TOPICS.length;
+
+export type ToThread =
+  | { readonly type: "input"; readonly input: Input }
+  | { readonly type: "reply"; readonly input: Input; readonly dueMs: number }
+  | { readonly type: "run"; readonly options: Omit<RunOptions, "signal"> }
+  | { readonly type: "close" };
+
+export type News =
+  | { readonly topic: Topic; readonly packet: Topics[Topic] }
+  | { readonly chart: ChartName; readonly snapshot: ChartSnapshot };
+
+export type ToHost =
+  | { readonly type: "ready" }
+  | { readonly type: "news"; readonly news: readonly News[]; readonly dropped: number }
+  | { readonly type: "ask"; readonly request: RequestPacket }
+  | { readonly type: "handshake" }
+  | { readonly type: "done"; readonly summary: Summary }
+  | { readonly type: "failed"; readonly error: unknown; readonly isInputError: boolean };

@@ -1,0 +1,113 @@
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import type { Cell } from "../../actors/cell/cell.ts";
+import { TOPICS } from "../../actors/packets.ts";
+import type { Robot } from "../../actors/ports.ts";
+import type { Extension } from "../../actors/task/guards.ts";
+import type { ChartName } from "../../machines/routing.ts";
+import { InputError } from "../errors.ts";
+import { CHARTS } from "../runtime/host-view.ts";
+import { drive } from "../runtime/loop.ts";
+import { checkExtension } from "../runtime/options.ts";
+import { Session } from "../runtime/session.ts";
+import { warmUp } from "../runtime/warm-up.ts";
+import { simulate } from "../sim/simulate.ts";
+import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
+
+/** What a worker's `module` may export. */
+export interface WorkerModule {
+  /** Without one, the built-in simulator. */
+  robot?(cell: Cell, options: { seed: number }): Robot | Promise<Robot>;
+  readonly extension?: Extension;
+}
+
+const NEWS_EVERY_MS = 10;
+/** About ten seconds' worth. A host that is further behind loses news, and the robot loses nothing. */
+const MAX_UNREAD = 1000;
+
+const port = parentPort as MessagePort;
+const data: ThreadData = workerData;
+
+function post(message: ToHost): void {
+  Atomics.add(data.shared, UNREAD, 1);
+  port.postMessage(message);
+}
+
+function postUnlessBehind(message: ToHost): boolean {
+  const keepsUp = Atomics.load(data.shared, UNREAD) < MAX_UNREAD;
+  if (keepsUp) post(message);
+  return keepsUp;
+}
+
+/** Gathers what the host watches. The returned function sends it. */
+function gatherNews(session: Session): () => void {
+  const chartNews = (chart: ChartName): News => {
+    const { value, context } = session.core.snapshotOf(chart);
+    return { chart, snapshot: { value, context } };
+  };
+  const news = CHARTS.map(chartNews);
+  let dropped = 0;
+  TOPICS.forEach((topic, flag) => {
+    session.stream(topic).subscribe((packet) => data.shared[flag] && news.push({ topic, packet }));
+  });
+  session.stream("transition").subscribe(({ machine }) => news.push(chartNews(machine)));
+  return () => {
+    dropped = postUnlessBehind({ type: "news", news, dropped }) ? 0 : dropped + news.length;
+    news.length = 0;
+  };
+}
+
+/** Resolves when the host starts the run, or closes without one. */
+function obeyHost(session: Session): Promise<"run" | "close"> {
+  return new Promise((resolve) => {
+    port.on("message", (message: ToThread) => {
+      if (message.type === "input") session.inbox.put(message.input);
+      else if (message.type === "reply") session.deliver(message.input, message.dueMs);
+      else {
+        if (message.type === "run") session.ending.limits = message.options;
+        else session.ending.interrupted = true;
+        resolve(message.type);
+      }
+    });
+  });
+}
+
+async function serve(robot: Robot, extension: Extension | undefined): Promise<ToHost> {
+  const session = new Session({ ...data, robot, extension, clock: "paced" });
+  session.policy = {
+    busy: null,
+    ask: (request) => postUnlessBehind({ type: "ask", request }),
+    handshake: () => postUnlessBehind({ type: "handshake" }),
+  };
+  const sendNews = gatherNews(session);
+  await session.openRecord();
+  warmUp(data.cell);
+  sendNews();
+  const order = obeyHost(session);
+  post({ type: "ready" });
+  const ticksPerNews = Math.ceil(NEWS_EVERY_MS / session.clock.periodMs);
+  const tick = (): void => {
+    session.tick();
+    if (session.core.bus.cycle % ticksPerNews === 0) sendNews();
+  };
+  if ((await order) === "run") await drive(session, tick);
+  sendNews();
+  return { type: "done", summary: await session.finish() };
+}
+
+async function main(): Promise<ToHost> {
+  const module: WorkerModule = data.module === undefined ? {} : await import(data.module);
+  if (data.module !== undefined && !module.robot && !module.extension) {
+    throw new InputError(
+      `${data.module} exports neither a \`robot\` function nor an \`extension\`. Export one.`,
+    );
+  }
+  checkExtension(data.cell, module.extension);
+  const robot = await (module.robot ?? simulate)(data.cell, { seed: data.seed });
+  try {
+    return await serve(robot, module.extension);
+  } finally {
+    await robot.close?.();
+  }
+}
+
+post(await main().catch((error) => ({ type: "failed", error, isInputError: error instanceof InputError })));

@@ -1,0 +1,129 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { TOPICS } from "../../actors/packets.ts";
+import type { ChartName } from "../../machines/routing.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { PolicyLink } from "../policy/link.ts";
+import { asPolicy, labelOf } from "../policy/policy.ts";
+import { type ChartSnapshot, HostView } from "../runtime/host-view.ts";
+import { type CommonOptions, checkOptions, checkRunOptions, type RuntimeBase } from "../runtime/options.ts";
+import { personFor } from "../runtime/person.ts";
+import type { Summary } from "../runtime/summary.ts";
+import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
+
+export interface WorkerRuntimeOptions extends CommonOptions {
+  /** A `WorkerModule`, loaded on the control thread: the host's robot and guards. */
+  readonly module?: URL | string;
+}
+
+/** The host's end of a control thread. The policy, with its sockets and encoding, stays on this side. */
+class ControlThread {
+  readonly view: HostView;
+  readonly link: PolicyLink;
+  readonly ready: Promise<void>;
+  readonly finished: Promise<Summary>;
+  private readonly worker: Worker;
+  private readonly shared = new Int32Array(new SharedArrayBuffer(4 * (UNREAD + 1)));
+  private readonly snapshots = new Map<ChartName, ChartSnapshot>();
+
+  constructor({ cell, skill, seed = 0, record, faults = [], module, ...options }: WorkerRuntimeOptions) {
+    const policy = asPolicy(options.policy);
+    const url = typeof module === "string" && !module.startsWith("file:") ? pathToFileURL(module) : module;
+    const workerData: ThreadData = {
+      ...{ cell, skill, seed, record, faults, shared: this.shared },
+      policyLabel: labelOf(policy),
+      module: url?.toString(),
+    };
+    this.view = new HostView((chart) => this.snapshots.get(chart) as ChartSnapshot);
+    this.link = new PolicyLink(policy, cell.policy, (input, dueMs) =>
+      this.post({ type: "reply", input, dueMs }),
+    );
+    this.worker = new Worker(createRequire(import.meta.url).resolve("#built/src/worker/thread"), {
+      workerData,
+      // A small young generation keeps each collection short and the memory flat.
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    });
+    const ended = new Promise<Summary>((resolve, reject) => {
+      this.worker.on("error", reject);
+      this.worker.on("exit", () => reject(new Error("The control thread ended before its run did.")));
+      this.worker.on("message", (message: ToHost) => {
+        Atomics.sub(this.shared, UNREAD, 1);
+        if (message.type === "done") resolve(message.summary);
+        else if (message.type !== "failed") this.hear(message);
+        else reject(message.isInputError ? new InputError(messageOf(message.error)) : message.error);
+      });
+    });
+    this.finished = ended.finally(() => this.release());
+    this.ready = new Promise((resolve, reject) => {
+      this.worker.on("message", ({ type }: ToHost) => type === "ready" && resolve());
+      this.finished.catch(reject);
+    });
+  }
+
+  post(message: ToThread): void {
+    this.tellWhatIsWatched();
+    this.worker.postMessage(message);
+  }
+
+  private hear(message: ToHost): void {
+    if (message.type === "ask") this.link.ask(message.request);
+    else if (message.type === "handshake") this.link.handshake();
+    else if (message.type === "news") this.spread(message.news, message.dropped);
+  }
+
+  private spread(news: readonly News[], dropped: number): void {
+    const { view } = this;
+    if (dropped > 0)
+      view.report(new Error(`The host fell behind, and missed ${dropped} packets. The record has them.`));
+    for (const item of news) {
+      if ("topic" in item) view.topics[item.topic].post(item.packet as never);
+      else {
+        this.snapshots.set(item.chart, item.snapshot);
+        view.chartChanged(item.chart, item.snapshot);
+      }
+    }
+    view.deliver();
+    this.tellWhatIsWatched();
+  }
+
+  private tellWhatIsWatched(): void {
+    this.shared.set(TOPICS.map((topic) => Number(this.view.topics[topic].observed)));
+  }
+
+  private async release(): Promise<void> {
+    await Promise.all([this.worker.terminate(), this.link.close().catch(this.view.report)]);
+    this.view.close();
+  }
+}
+
+/** Builds a runtime whose core runs paced on its own thread, so that the host cannot stall the robot. */
+export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promise<RuntimeBase> {
+  checkOptions(options);
+  const thread = new ControlThread(options);
+  thread.link.handshake();
+  await Promise.all([thread.ready, thread.link.busy]);
+  let taken = false;
+  const close = (): Promise<Summary> => {
+    taken = true;
+    thread.post({ type: "close" });
+    return thread.finished;
+  };
+  return {
+    ...thread.view.streams,
+    human: personFor(options.cell.limits.joints.length, (request) =>
+      thread.post({ type: "input", input: { type: "human", request } }),
+    ),
+    async run({ signal, ...limits } = {}) {
+      if (taken) throw new InputError("This runtime is already running, or closed. Make a new one.");
+      checkRunOptions(limits);
+      taken = true;
+      if (signal?.aborted) return close();
+      thread.post({ type: "run", options: limits });
+      const interrupt = (): void => thread.post({ type: "close" });
+      signal?.addEventListener("abort", interrupt);
+      return thread.finished.finally(() => signal?.removeEventListener("abort", interrupt));
+    },
+    close,
+  };
+}
