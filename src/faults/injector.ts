@@ -6,7 +6,7 @@ import { InputError } from "../errors.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { ActiveFaults } from "./active.ts";
 import { ReplyFaults } from "./reply-faults.ts";
-import type { Fault } from "./spec.ts";
+import { entersState, type Fault } from "./spec.ts";
 
 /** A robot whose world can be disturbed, such as the built-in simulator. */
 type Disturbable = Robot & { push?(): void; stick?(): void };
@@ -55,9 +55,8 @@ export class FaultInjector {
       this.beginWhere(({ when }) => typeof when === "number" && 1000 * when <= nowMs);
   }
 
-  onTransition({ toPath }: TransitionPacket): void {
-    const states = toPath.split(".");
-    this.beginWhere(({ when }) => typeof when === "string" && states.includes(when));
+  onTransition(transition: TransitionPacket): void {
+    this.beginWhere(({ when }) => typeof when === "string" && entersState(transition, when));
   }
 
   reading(real: Reading): Reading {

@@ -1,4 +1,5 @@
 import type { AnyStateMachine } from "xstate";
+import type { TransitionPacket } from "../../actors/packets.ts";
 import type { ChartSet } from "../../machines/root.ts";
 import { InputError } from "../errors.ts";
 import { closest } from "../suggest.ts";
@@ -57,6 +58,13 @@ const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
 
 function stateNames(node: AnyStateMachine["root"]): string[] {
   return Object.values(node.states).flatMap((child) => [child.key, ...stateNames(child)]);
+}
+
+/** Whether a transition enters the state or card of this name. */
+export function entersState({ fromPath, toPath }: TransitionPacket, state: string): boolean {
+  const depth = toPath.split(".").indexOf(state);
+  const upTo = (path: string): string => path.split(".", depth + 1).join(".");
+  return depth >= 0 && upTo(fromPath) !== upTo(toPath);
 }
 
 /** Reads `kind[=value][@when]`. */

@@ -12,7 +12,7 @@ const whole = z.int().nonnegative().optional();
 const duration = z.number().nonnegative().optional();
 const score = z.number().optional();
 
-const replySchema = z.object({
+export const replySchema = z.object({
   actions: z.unknown(),
   chunkId: text,
   sequence: whole,

@@ -12,6 +12,11 @@ const EASE_IN_S = 1.5;
 const LARGEST_SWING = 0.5;
 const SAMPLES = 200;
 
+/** The minimum-jerk way from 0 to 1. */
+function ease(part: number): number {
+  return part ** 3 * (10 - 15 * part + 6 * part ** 2);
+}
+
 function sway({ robot, limits }: Cell, scale: number): JointPath {
   const rate = (2 * Math.PI) / LAP_S;
   const swings = robot.home.map((home, joint) => {
@@ -23,9 +28,8 @@ function sway({ robot, limits }: Cell, scale: number): JointPath {
     return limits.isGripper[joint] ? 0 : scale * Math.max(0, Math.min(LARGEST_SWING, room, byRates));
   });
   return (timeS) => {
-    const part = Math.min(1, timeS / EASE_IN_S);
-    const ease = part ** 3 * (10 - 15 * part + 6 * part ** 2);
-    return robot.home.map((home, joint) => home + ease * swings[joint] * Math.sin(rate * timeS + joint));
+    const share = ease(Math.min(1, timeS / EASE_IN_S));
+    return robot.home.map((home, joint) => home + share * swings[joint] * Math.sin(rate * timeS + joint));
   };
 }
 
@@ -39,4 +43,20 @@ export function swayAboutHome(cell: Cell): JointPath {
     if (!finish(clearance.sweep(Float64Array.from(points.flat()), SAMPLES))) return sway(cell, scale);
   }
   return sway(cell, 0);
+}
+
+/** From `start` through each waypoint, at rest at every one, and then still. */
+export function easeThrough(
+  start: readonly number[],
+  waypoints: readonly { readonly q: readonly number[]; readonly inS: number }[],
+): JointPath {
+  return (timeS) => {
+    let [from, leftS] = [start, timeS];
+    for (const { q, inS } of waypoints) {
+      if (leftS < inS)
+        return from.map((position, joint) => position + ease(leftS / inS) * (q[joint] - position));
+      [from, leftS] = [q, leftS - inS];
+    }
+    return [...from];
+  };
 }

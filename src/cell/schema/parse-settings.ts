@@ -78,8 +78,8 @@ function firstAtEachPath(issues: readonly Issue[]): Issue[] {
   return [...byPath.values()].reverse();
 }
 
-function explainIssues(issues: readonly Issue[], data: unknown): Problem[] {
-  const root: Outline = cellJsonSchema();
+/** `root` is the JSON Schema of the format that `data` failed. */
+export function explainIssues(issues: readonly Issue[], data: unknown, root: Outline): Problem[] {
   const at = (path: Path): Outline => outlineAt(root, data, path);
   const unknownKeys = issues
     .flatMap((issue) =>
@@ -111,6 +111,6 @@ export function parseSettings(draft: Draft): CellSettings {
   if (wrongKind.length > 0) throw draft.refusal(wrongKind);
   // Blanks zod's own wording, and keeps the messages that the schemas give.
   const parsed = cellSchema.safeParse(draft.data, { error: () => "" });
-  if (!parsed.success) throw draft.refusal(explainIssues(parsed.error.issues, draft.data));
+  if (!parsed.success) throw draft.refusal(explainIssues(parsed.error.issues, draft.data, cellJsonSchema()));
   return parsed.data;
 }
