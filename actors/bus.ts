@@ -58,6 +58,15 @@ export class Bus {
     };
   }
 
+  /** Spreading the stamp instead would have V8 make a hidden class for each packet, and fill the old heap. */
+  packet<const Fields extends object>(
+    source: packets.Source,
+    fields: Fields,
+    eventT?: number,
+  ): packets.Stamp & Fields {
+    return Object.assign(this.stamp(source, eventT), fields);
+  }
+
   complete(): void {
     for (const stream of Object.values(this)) if (stream instanceof Subject) stream.complete();
   }

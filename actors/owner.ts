@@ -73,7 +73,7 @@ export abstract class OwnerActor<Chart extends AnyStateMachine = AnyStateMachine
   protected attest(fact: string, truth: Truth): void {
     if (this.published.get(fact) === truth) return;
     this.published.set(fact, truth);
-    this.bus.evidence$.next({ ...this.bus.stamp(this.name), fact, truth });
+    this.bus.evidence$.next(this.bus.packet(this.name, { fact, truth }));
   }
 
   protected listen<Packet>(stream: Observable<Packet>, listener: (packet: Packet) => void): void {

@@ -19,10 +19,18 @@ export class RoutePlayer {
 
   /** Resolves to why the route was refused, or null. */
   *play(route: Route, toolSpeedMps: number): Work<Finding | null> {
-    const stamp = this.bus.stamp(this.source);
-    const origin = { chunkId: null, observedAt: null, expiresAt: Infinity, progressMs: 0 };
-    this.bus.proposal$.next({ ...stamp, ...origin, route, blend: false, mayTrim: false, toolSpeedMps });
-    while (this.ruling?.proposal !== stamp.seq) yield NEXT_TICK;
+    const proposal = this.bus.packet(this.source, {
+      chunkId: null,
+      observedAt: null,
+      expiresAt: Infinity,
+      progressMs: 0,
+      route,
+      blend: false,
+      mayTrim: false,
+      toolSpeedMps,
+    });
+    this.bus.proposal$.next(proposal);
+    while (this.ruling?.proposal !== proposal.seq) yield NEXT_TICK;
     const { verdict, findings, cycle } = this.ruling;
     if (verdict === "rejected") return findings[0];
     while (!this.step || this.step.cycle <= cycle || this.step.playing) yield NEXT_TICK;

@@ -55,7 +55,7 @@ export class Switchboard {
       if (signal.type === "card.entered") this.bus.card = signal.card.name;
       if (signal.type === "fault" || signal.type === "notice") this.publishReason(source, signal);
       for (const chart of ROUTES[signal.type]) this.waiting.push({ chart, event: signal });
-      this.bus.signal$.next({ ...this.bus.stamp(source), signal });
+      this.bus.signal$.next(this.bus.packet(source, { signal }));
     });
   }
 
@@ -99,27 +99,29 @@ export class Switchboard {
     const reasons = new Set<ReasonCode>(
       said.flatMap((signal) => (signal.type === "fault" ? [signal.reason] : [])),
     );
-    this.bus.transition$.next({
-      ...this.bus.stamp(machine),
-      machine,
-      from: fromPath.split(".")[0],
-      to: toPath.split(".")[0],
-      fromPath,
-      toPath,
-      event: said[0].type,
-      reasons: [...reasons],
-    });
+    this.bus.transition$.next(
+      this.bus.packet(machine, {
+        machine,
+        from: fromPath.split(".")[0],
+        to: toPath.split(".")[0],
+        fromPath,
+        toPath,
+        event: said[0].type,
+        reasons: [...reasons],
+      }),
+    );
   }
 
   private publishReason(source: Source, signal: Extract<Signal, { type: "fault" | "notice" }>): void {
     const code = signal.type === "fault" ? signal.reason : signal.finding.code;
     const { response, trigger } = REASONS[code];
     const finding: Finding = signal.finding ?? { code, message: trigger };
-    this.bus.reason$.next({
-      ...this.bus.stamp(source),
-      ...finding,
-      card: this.bus.card,
-      response: signal.type === "fault" && response !== "NOTE" ? response : null,
-    });
+    this.bus.reason$.next(
+      this.bus.packet(source, {
+        ...finding,
+        card: this.bus.card,
+        response: signal.type === "fault" && response !== "NOTE" ? response : null,
+      }),
+    );
   }
 }

@@ -164,7 +164,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     const ruling = checked.refusal
       ? rejection([checked.refusal])
       : this.splice(proposal, path, checked, blended);
-    this.bus.ruling$.next({ ...this.bus.stamp("feasibility"), proposal: proposal.seq, ...ruling });
+    this.bus.ruling$.next(this.bus.packet("feasibility", { proposal: proposal.seq, ...ruling }));
   }
 
   /** Aligns the path with the last command and, if the chart clears it, swaps it in within the same tick. */

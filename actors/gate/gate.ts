@@ -91,7 +91,7 @@ export class Gate {
     const finding = this.objection(step);
     if (!finding) return step;
     this.refusal = finding.code;
-    bus.refusal$.next({ ...bus.stamp("gate"), ...finding });
+    bus.refusal$.next(bus.packet("gate", finding));
     return null;
   }
 
