@@ -25,6 +25,7 @@ import { StateFeed } from "./state-feed.ts";
 import { type Inspector, Switchboard, statePath } from "./switchboard.ts";
 import type { Extension } from "./task/guards.ts";
 import { TaskOwner } from "./task/task-owner.ts";
+import { textOf } from "./thrown.ts";
 
 export interface CoreOptions {
   readonly cell: Cell;
@@ -233,7 +234,7 @@ export class Core {
     const finding: Finding = {
       code: CRASH_REASONS[name],
       subject: name,
-      message: `${name} threw: ${String(error)}`,
+      message: `${name} threw: ${textOf(error)}`,
     };
     this.crashes.set(name, finding);
     this.ownerNamed(name).alive = false;

@@ -101,6 +101,8 @@ export class Evidence {
         parts: this.sightings.all(state.t),
       };
       const answer: unknown = this.guards[guard](view);
+      // Left alone, its rejection would end the host's process.
+      if (answer instanceof Promise) answer.catch(() => undefined);
       // A promise or a number is truthy, and is still no evidence.
       return typeof answer === "boolean" ? answer : "unknown";
     } catch (error) {

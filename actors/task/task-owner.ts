@@ -8,6 +8,7 @@ import { composePoses, invertPose } from "../geometry/pose.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { NEXT_TICK, RoutePlayer } from "../route-player.ts";
+import { textOf } from "../thrown.ts";
 import { Job, type Work } from "../work.ts";
 import { Evidence } from "./evidence.ts";
 import { GripEvidence } from "./grip.ts";
@@ -182,6 +183,6 @@ export class TaskOwner extends OwnerActor {
   private noteGuard(guard: string, error: unknown): void {
     if (this.failedGuards.has(guard)) return;
     this.failedGuards.add(guard);
-    this.note({ code: "GUARD_ERROR", subject: guard, message: `${guard} threw: ${String(error)}` });
+    this.note({ code: "GUARD_ERROR", subject: guard, message: `${guard} threw: ${textOf(error)}` });
   }
 }

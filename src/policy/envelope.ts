@@ -60,7 +60,9 @@ function matrix(count: number, width: number, at: (row: number, column: number) 
 function readActions(actions: unknown): Matrix {
   if (Array.isArray(actions)) {
     const width = isList(actions[0]) ? actions[0].length : 0;
-    const even = actions.length > MAX_COUNT || actions.every((row) => isList(row) && row.length === width);
+    // Unlike `every`, this also visits the holes of a sparse array.
+    const even =
+      actions.length > MAX_COUNT || actions.findIndex((row) => !isList(row) || row.length !== width) < 0;
     return matrix(actions.length, even ? width : -1, (row, column) => actions[row][column]);
   }
   const flat = flatSchema.safeParse(actions);

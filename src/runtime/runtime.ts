@@ -96,9 +96,8 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
       return await session.finish();
     } finally {
       session.core.close();
-      await Promise.all(
-        [link.close(), robot.close?.()].map((done) => Promise.resolve(done).catch(view.report)),
-      );
+      const closeRobot = async (): Promise<void> => robot.close?.();
+      await Promise.all([link.close().catch(view.report), closeRobot().catch(view.report)]);
       view.close();
     }
   };
