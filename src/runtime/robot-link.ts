@@ -38,7 +38,9 @@ export class RobotLink {
   problem: string | null = null;
   private readonly executor: Executor;
   private readonly jointCount: number;
+  private readonly maxStateAgeMs: number;
   private reported: ExecutorReport | null = null;
+  private hasPose = false;
 
   constructor(
     private readonly robot: Robot,
@@ -47,6 +49,7 @@ export class RobotLink {
   ) {
     this.executor = new Executor(new StepLimits(cell.limits, cell.robot.rateHz), cell.robot.leaseTtlMs);
     this.jointCount = cell.limits.joints.length;
+    this.maxStateAgeMs = cell.robot.maxStateAgeMs;
   }
 
   read(nowMs: number): Reading {
@@ -74,9 +77,17 @@ export class RobotLink {
     }
   }
 
-  private check(raw: RobotReading, nowMs: number): Reading {
+  /** The first pose becomes the first command, so a stale one counts as none. */
+  private poseOf(raw: RobotReading, nowMs: number): number[] | null {
     const q = Number.isFinite(raw.atMs) ? finiteCopy(raw.q, this.jointCount) : null;
     if (!q) this.problem = `a reading needs \`atMs\` and a \`q\` of ${this.jointCount} finite numbers`;
+    else if (this.hasPose || Math.abs(nowMs - raw.atMs) <= this.maxStateAgeMs) this.hasPose = true;
+    else this.problem = "no reading is fresh: stamp it with the `nowMs` that `read` is given";
+    return this.hasPose ? q : null;
+  }
+
+  private check(raw: RobotReading, nowMs: number): Reading {
+    const q = this.poseOf(raw, nowMs);
     const wrench = Number.isFinite(raw.wrenchAtMs) ? finiteCopy(raw.wrench, 6) : null;
     if (raw.sightings) for (const sighting of raw.sightings) this.pass(sighting);
     return {
