@@ -32,7 +32,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private step: StepPacket | null = null;
   /** Admitted, and waiting for feasibility's ruling. */
   private pending: { readonly chunk: ChunkEnvelope; proposal: number } | null = null;
-  private readonly backlog: ChunkEnvelope[] = [];
+  private readonly backlog: (readonly [ChunkEnvelope, "new" | Finding])[] = [];
   private sequence = 0;
   private purgesOnLoss = false;
   private chunkMs = 0;
@@ -79,7 +79,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
 
   override work(budget: number): void {
     const waiting = this.pending ? undefined : this.backlog.shift();
-    if (waiting) this.admit(waiting);
+    if (waiting) this.admit(...waiting);
     const { value } = this.snapshot;
     if (typeof value !== "string") this.feed(value.FEEDING, budget);
     else if (value === "DEGRADED") this.retryHandshake();
@@ -179,21 +179,18 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   }
 
   private receive(chunk: ChunkEnvelope): void {
-    if (!this.pending && this.backlog.length === 0) {
-      this.admit(chunk);
-      return;
+    const novelty = this.seen.add(chunk);
+    // A repeat takes no place in the backlog, where it would delay or crowd out a new chunk.
+    if (novelty === "repeat") this.publish(chunk, "ignored", []);
+    else if (!this.pending && this.backlog.length === 0) this.admit(chunk, novelty);
+    else if (this.backlog.length < MAX_BACKLOG) this.backlog.push([chunk, novelty]);
+    else {
+      const message = `${chunk.chunkId} came while ${MAX_BACKLOG} chunks were waiting to be checked.`;
+      this.drop(chunk, [{ code: "INPUT_OVERFLOW", value: MAX_BACKLOG + 1, bound: MAX_BACKLOG, message }]);
     }
-    if (this.backlog.length < MAX_BACKLOG) return void this.backlog.push(chunk);
-    const message = `${chunk.chunkId} came while ${MAX_BACKLOG} chunks were waiting to be checked.`;
-    this.drop(chunk, [{ code: "INPUT_OVERFLOW", value: MAX_BACKLOG + 1, bound: MAX_BACKLOG, message }]);
   }
 
-  private admit(chunk: ChunkEnvelope): void {
-    const novelty = this.seen.add(chunk);
-    if (novelty === "repeat") {
-      this.publish(chunk, "ignored", []);
-      return;
-    }
+  private admit(chunk: ChunkEnvelope, novelty: "new" | Finding): void {
     const { cell, skill } = this.context;
     const present = this.present(chunk);
     // The numbers mean what they meant on the card that asked for them.
