@@ -31,7 +31,7 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   }
 
   override supply(): void {
-    if (!this.jog || this.bus.nowMs > this.jogEndsAtMs) return;
+    if (!this.jog || this.bus.nowMs > this.jogEndsAtMs || !this.snapshot.matches("DRIVING")) return;
     const { periodS } = this.context.limits;
     const velocity = Array.from(this.jointRates(this.jog), (rate) => rate * periodS);
     this.bus.reference$.next({ ...this.bus.stamp("human"), position: null, velocity });
