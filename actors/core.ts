@@ -41,8 +41,8 @@ export interface CoreOptions {
 const WORK_UNITS_PER_S = 150_000;
 
 /** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
-const STOPS: readonly Input["type"][] = ["executor", "watchdog", "end"];
-const BEFORE_SEND: readonly Input["type"][] = ["human", "crash", "policy.lost", "policy.ready", "sighting"];
+const STOPS: readonly Input["type"][] = ["executor", "watchdog", "crash", "end"];
+const BEFORE_SEND: readonly Input["type"][] = ["human", "policy.lost", "policy.ready", "sighting"];
 const AFTER_SEND: readonly Input["type"][] = ["chunk"];
 
 const CRASH_REASONS: Record<ChartName, ReasonCode> = {
@@ -200,7 +200,7 @@ export class Core {
     for (const type of types) {
       for (const input of this.inputs) {
         if (input.type !== type) continue;
-        this.bus.input$.next({ ...this.bus.stamp("host"), input });
+        this.bus.input$.next(this.bus.packet("host", { input }));
         if (input.type === "end") this.end(input);
         else if (input.type === "crash") this.doom(input.owner);
       }

@@ -33,7 +33,7 @@ export const humanChart = setup({
     takeover: { target: ".CLAIMING", actions: ["reportTakeover", "askLease"] },
     resume: { target: ".WATCHING", actions: "askResume" },
     reset: { actions: "askReset" },
-    abort: { target: ".WATCHING", actions: ["askHold", "askAbort"] },
+    abort: { target: ".WATCHING", actions: "askAbort" },
   },
   states: {
     WATCHING: {},

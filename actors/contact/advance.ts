@@ -10,12 +10,15 @@ import type { Wrench } from "./wrench.ts";
 
 /** The reference gives way at this share of the admittance's rate. Below one, that loop is stable at any lag. */
 const GIVE_SHARE = 0.7;
+/** Of the card's tool speed. The rest is left for what the admittance adds. */
+const SPEED_SHARE = 0.9;
 
 interface Setting {
   readonly model: RobotModel;
   readonly limits: StepLimits;
   readonly linear: ContactSettings["admittance"]["linear"];
   readonly insertion: Insertion;
+  readonly toolSpeedMps: number;
 }
 
 function speedOf(state: ContactState, { speedMps, slowSpeedMps }: Insertion): number {
@@ -28,6 +31,8 @@ export class Advance {
   readonly position: Float64Array;
   /** Per tick. */
   readonly velocity: Float64Array;
+  /** Whether the card's tool speed held the last step back. */
+  capped = false;
   private readonly kinematics: Kinematics;
   private readonly solver: TwistSolver;
   private readonly jacobian: Float64Array;
@@ -67,14 +72,19 @@ export class Advance {
 
   step(state: ContactState, wrench: Wrench): void {
     const { kinematics, position, velocity, twist, axis, sideways } = this;
-    const { limits, insertion } = this.setting;
+    const { limits, insertion, toolSpeedMps } = this.setting;
     kinematics.update(position);
     kinematics.jacobian(this.jacobian);
     const speedMps = this.forwardSpeed(state, wrench.pushN);
     this.giveWay(state, wrench);
     const gain = lagGain(1000 * limits.periodS, insertion.rampMs);
+    const share = Math.min(
+      1,
+      (SPEED_SHARE * toolSpeedMps) / Math.sqrt(speedMps ** 2 + dot(sideways, sideways)),
+    );
+    this.capped = share < 1;
     for (let i = 0; i < 3; i++)
-      twist[i] += gain * ((speedMps * axis[i] + sideways[i]) * limits.periodS - twist[i]);
+      twist[i] += gain * (share * (speedMps * axis[i] + sideways[i]) * limits.periodS - twist[i]);
     this.solver.solve(this.jacobian, twist, velocity);
     for (let joint = 0; joint < limits.count; joint++) position[joint] += velocity[joint];
   }

@@ -91,7 +91,8 @@ export class ContactController {
 
   /** Writes `next`, and returns the binding limit. */
   yieldFrom(reference: readonly number[]): ReasonCode | null {
-    return this.admittance.step(this.context.sent, reference, this.wrench.value, this.next);
+    const binding = this.admittance.step(this.context.sent, reference, this.wrench.value, this.next);
+    return binding ?? (this.attempt?.advance.capped ? "TOOL_SPEED_LIMIT" : null);
   }
 
   private judgeTouch(state: ContactState, toolM: Vec3): ContactEvent | null {
@@ -117,12 +118,18 @@ export class ContactController {
     return seated ? { type: "part.seated" } : null;
   }
 
-  private attemptOf({ name, insertion, goal }: Card): Attempt {
+  private attemptOf({ name, insertion, goal, toolSpeedMps }: Card): Attempt {
     if (!insertion) throw new Error(`The card "${name}" is held by contact, and needs an \`insertion\`.`);
     const { cell, limits, sent } = this.context;
     const along = (axis: number): number =>
       goal ? cell.world.frames[goal.frame].atM[axis] + goal.offsetM[axis] : 0;
-    const setting = { model: cell.model, limits, linear: this.settings.admittance.linear, insertion };
+    const setting = {
+      model: cell.model,
+      limits,
+      linear: this.settings.admittance.linear,
+      insertion,
+      toolSpeedMps,
+    };
     const advance = new Advance(setting, sent, goal && [along(0), along(1), along(2)]);
     return { insertion, advance, seat: new Seat(insertion) };
   }

@@ -5,6 +5,9 @@ import type { Path } from "../motion/path.ts";
 import { brief } from "../numbers.ts";
 import type { Work } from "../work.ts";
 
+/** Motion is planned at this share of the tool's speed, which leaves room for the joints to catch up. */
+export const TOOL_SPEED_SHARE = 0.95;
+
 export interface PathCheck {
   /** Why the path cannot be followed, even slowed and bent. */
   readonly refusal: Finding | null;
@@ -33,17 +36,23 @@ export function* checkPath(
   }
   const hit = yield* clearance.sweep(points, count);
   if (hit) {
+    const unbent = points.slice();
     const bend = yield* clearance.bend(points, count, bounds.maxBend);
     if (bend.refused || (yield* clearance.sweep(points, count))) return refused(hit);
     bentBy = Math.max(bentBy, bend.distanceRad);
     binding = hit.code;
+    for (let at = 0; at < points.length; at++) {
+      if (points[at] !== unbent[at]) path.bindings[Math.floor(at / path.width)] = hit.code;
+    }
   }
   const cap = yield* clearance.speedCaps(
     points,
     count,
     path.stepMs / 1000,
-    bounds.toolSpeedMps,
+    TOOL_SPEED_SHARE * bounds.toolSpeedMps,
     path.rateCaps,
   );
+  for (let knot = 0; cap && knot < count; knot++)
+    if (path.rateCaps[knot] < 1) path.bindings[knot] ??= cap.code;
   return { refusal: null, bentBy, binding: binding ?? cap?.code ?? null };
 }

@@ -30,7 +30,9 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
   /** The last command or, in a compliant mode, the reference that the contact controller corrects. */
   private readonly motion: MotionState;
   private readonly next: Float64Array;
-  private readonly noAcceleration: Float64Array;
+  /** The reference's velocity and acceleration, which the tracker would otherwise overshoot to catch up with. */
+  private readonly referenceVelocity: Float64Array;
+  private readonly referenceAcceleration: Float64Array;
   private card: Card;
   private lease: Lease | null = null;
   private reference: ReferencePacket | null = null;
@@ -49,7 +51,8 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
     this.motion = new MotionState(limits.count);
     this.next = new Float64Array(limits.count);
-    this.noAcceleration = new Float64Array(limits.count);
+    this.referenceVelocity = new Float64Array(limits.count);
+    this.referenceAcceleration = new Float64Array(limits.count);
     this.card = skill.cards[0];
     this.onSignal("card.entered", ({ card }) => {
       this.card = skill.card(card.name);
@@ -105,13 +108,20 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private follow(reference: ReferencePacket | null): ReasonCode | null {
     const { motion, next } = this;
-    if (reference?.position) {
-      return this.tracker.step(motion, reference.position, reference.velocity, this.noAcceleration, next);
-    }
+    if (reference?.position) return this.track(reference.position, reference.velocity);
     if (reference)
       return this.velocityFollower.step(motion, reference.velocity, this.card.toolSpeedMps, next);
     brakeStep(motion, this.context.limits, next);
     return null;
+  }
+
+  private track(position: readonly number[], velocity: readonly number[]): ReasonCode | null {
+    const { referenceVelocity, referenceAcceleration } = this;
+    for (let joint = 0; joint < velocity.length; joint++) {
+      referenceAcceleration[joint] = velocity[joint] - referenceVelocity[joint];
+      referenceVelocity[joint] = velocity[joint];
+    }
+    return this.tracker.step(this.motion, position, velocity, referenceAcceleration, this.next);
   }
 
   private isHolder({ source, epoch }: Stamp): boolean {
@@ -130,6 +140,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.queue.clear();
     this.playing = null;
     this.reference = null;
+    this.referenceVelocity.fill(0);
     this.refusedSince = null;
   }
 
@@ -158,7 +169,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     const { blendWeight, maxBend } = this.card.chunks;
     const path = yield* queue.fit(proposal.route);
     const blended = proposal.blend && queue.blend(path, proposal.progressMs, blendWeight, motion);
-    const bounds = { maxBend, toolSpeedMps: proposal.toolSpeedMps };
+    const bounds = { maxBend, toolSpeedMps: Math.min(proposal.toolSpeedMps, this.card.toolSpeedMps) };
     const checked = yield* checkPath(path, this.clearance, this.context.limits, bounds);
     if (!checked.refusal) yield* queue.retime(path);
     const ruling = checked.refusal

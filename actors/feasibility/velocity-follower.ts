@@ -4,10 +4,9 @@ import type { RobotModel } from "../geometry/model.ts";
 import { limitStep } from "../motion/limiter.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import type { MotionState } from "../motion/state.ts";
+import { TOOL_SPEED_SHARE } from "./check-path.ts";
 
 const RESPONSE_S = 0.06;
-/** Leaves room for the Jacobian to change while the joints catch up. */
-const SPEED_SHARE = 0.95;
 
 /** Follows a joint velocity. It keeps no target position, so nothing can pull the arm back afterwards. */
 export class VelocityFollower {
@@ -32,7 +31,7 @@ export class VelocityFollower {
   ): ReasonCode | null {
     const { limits, wanted } = this;
     // All joints slow by one factor, which keeps the direction.
-    const byTool = (SPEED_SHARE * toolSpeedMps * limits.periodS) / this.toolStep(state, velocity);
+    const byTool = (TOOL_SPEED_SHARE * toolSpeedMps * limits.periodS) / this.toolStep(state, velocity);
     const byJoint = Math.min(...velocity.map((rate, joint) => limits.velocity[joint] / Math.abs(rate)));
     const scale = Math.min(1, byTool, byJoint);
     const gain = Math.min(1, limits.periodS / RESPONSE_S);

@@ -34,10 +34,12 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     if (!this.jog || this.bus.nowMs > this.jogEndsAtMs || !this.snapshot.matches("DRIVING")) return;
     const { periodS } = this.context.limits;
     const velocity = Array.from(this.jointRates(this.jog), (rate) => rate * periodS);
-    this.bus.reference$.next({ ...this.bus.stamp("human"), position: null, velocity });
+    this.bus.reference$.next(this.bus.packet("human", { position: null, velocity }));
   }
 
   private take(request: HumanRequest): void {
+    // The task is aborted only from a hold, so all that follows from the hold must have happened first.
+    if (request.action === "abort") this.send({ type: "hold" });
     if (request.action === "approve") this.attest("approved", true);
     else if (request.action !== "jog") this.send({ type: request.action });
     else if (this.snapshot.matches("DRIVING")) {

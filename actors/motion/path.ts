@@ -17,6 +17,8 @@ export class Path {
   readonly kind: Route["kind"];
   /** The highest rate of the clock at each control point. It may be lowered before retiming. */
   readonly rateCaps: Float64Array;
+  /** The constraint that bent or capped each control point. */
+  readonly bindings: (ReasonCode | null)[];
   /** The furthest that an action of an arm joint lay outside the range. */
   clampedBy: { joint: number; distance: number } | null = null;
   /** What slowed the path most, if it was slowed materially. Starting and ending at rest do not count. */
@@ -33,6 +35,7 @@ export class Path {
     this.raw.set(route.points.subarray(0, route.count * this.width), this.width);
     this.points = this.raw.slice();
     this.rateCaps = new Float64Array(this.count).fill(1);
+    this.bindings = new Array(this.count).fill(null);
   }
 
   get end(): number {

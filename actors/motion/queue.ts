@@ -145,7 +145,7 @@ export class MotionQueue {
     this.hasStepped = true;
     const isLastInTime = nowMs + 1000 * this.limits.periodS > this.deadlineMs;
     if (isLastInTime || (this.clock.stopped && this.restsAt(state))) this.finish(path);
-    return binding;
+    return binding ?? path.bindings[Math.round(this.clock.place)];
   }
 
   /** How long until the queue will have run dry. */

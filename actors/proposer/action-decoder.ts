@@ -13,6 +13,11 @@ import type { Work } from "../work.ts";
 const POSE_WIDTH = 7;
 const TWIST_WIDTH = 6;
 
+/** How many of a chunk's actions the card plays. */
+export function playedCount(chunk: ChunkEnvelope, card: Card): number {
+  return Math.min(chunk.count, card.chunks.playFirst ?? Infinity);
+}
+
 /** Reads a chunk's numbers as the card's action contract declares them. */
 export class ActionDecoder {
   private readonly kinematics: Kinematics;
@@ -64,7 +69,7 @@ export class ActionDecoder {
     const { isGripper } = this.cell.limits;
     // A gripper that squeezes is measured short of its command. Starting from there would let go.
     const origin = chunk.fingerprint.q.map((measured, joint) => (isGripper[joint] ? sent[joint] : measured));
-    const count = Math.min(chunk.count, card.chunks.playFirst ?? Infinity);
+    const count = playedCount(chunk, card);
     const stepMs = 1000 / card.actions.rateHz;
     if (card.actions.space === "joint") {
       const points = this.jointTargets(chunk, card).subarray(0, count * origin.length);

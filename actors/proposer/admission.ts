@@ -1,7 +1,7 @@
 import type { Finding, ReasonCode } from "../../machines/reasons.ts";
 import type { Cell } from "../cell/cell.ts";
 import type { Card, Skill } from "../cell/resolve-skill.ts";
-import type { ChunkEnvelope, Fingerprint, PolicyIdentity } from "../inputs.ts";
+import type { ChunkEnvelope, PolicyIdentity } from "../inputs.ts";
 import { brief } from "../numbers.ts";
 
 /** What a chunk must still be true of. */
@@ -10,9 +10,12 @@ export interface Present {
   readonly card: Card;
   /** Null while admission is closed. */
   readonly epoch: number | null;
+  /** Of the last lease granted, to whichever holder. */
+  readonly latestEpoch: number;
   /** The highest sequence seen in that epoch. */
   readonly sequence: number;
-  readonly touching: boolean;
+  /** When a touch last began or ended. */
+  readonly touchChangedAtMs: number;
   readonly gripped: boolean;
   /** Whether the gripper has been told to move since the chunk's observation. */
   readonly gripperMoved: boolean;
@@ -51,7 +54,7 @@ export function checkIdentity(
 }
 
 function checkContext(chunk: ChunkEnvelope, present: Present, cell: Cell): Finding[] {
-  const { card, epoch } = present;
+  const { card, epoch, latestEpoch } = present;
   const findings: Finding[] = [];
   const expect = (code: ReasonCode, what: string, made: string | number, now: string | number): void => {
     if (made === now) return;
@@ -65,7 +68,11 @@ function checkContext(chunk: ChunkEnvelope, present: Present, cell: Cell): Findi
   expect("PHASE_MISMATCH", "phase", chunk.phase, card.name);
   expect("MODE_MISMATCH", "mode", chunk.mode, card.mode);
   expect("CALIBRATION_MISMATCH", "calibration", chunk.calibrationEpoch, cell.robot.calibrationEpoch);
-  expect("OLD_QUEUE_EPOCH", "epoch", chunk.queueEpoch, epoch ?? "over");
+  expect("OLD_QUEUE_EPOCH", "epoch", chunk.queueEpoch, latestEpoch);
+  if (epoch === null && chunk.queueEpoch === latestEpoch) {
+    const message = `${chunk.chunkId} was made for epoch ${latestEpoch}, which takes no more chunks.`;
+    findings.push({ code: "OLD_QUEUE_EPOCH", value: latestEpoch, bound: latestEpoch + 1, message });
+  }
   if (chunk.queueEpoch === epoch && chunk.sequence <= present.sequence) {
     const message = `${chunk.chunkId} has sequence ${chunk.sequence}, and ${present.sequence} came before it.`;
     findings.push({ code: "REORDERED", value: chunk.sequence, bound: present.sequence, message });
@@ -90,15 +97,18 @@ function checkAge(chunk: ChunkEnvelope, { nowMs, card }: Present): Finding[] {
   return findings;
 }
 
-/** A touch or a grip is explained only by this epoch's own commands. */
-function checkFingerprint({ fingerprint, chunkId, queueEpoch }: ChunkEnvelope, present: Present): Finding[] {
-  const sameEpoch = queueEpoch === present.epoch;
-  const changed = (what: keyof Fingerprint & keyof Present, explained: boolean): Finding[] => {
-    if (fingerprint[what] === present[what] || (sameEpoch && explained)) return [];
-    const message = `${chunkId} saw ${what} as ${fingerprint[what]}, and it is now ${present[what]}.`;
-    return [{ code: "STATE_DIVERGED", subject: what, message }];
+/** Only this epoch's own commands explain a touch or a grip. A touch counts even if it is over again. */
+function checkFingerprint(chunk: ChunkEnvelope, present: Present): Finding[] {
+  const sameEpoch = chunk.queueEpoch === present.epoch;
+  const diverged = (subject: string, changed: boolean, explained: boolean): Finding[] => {
+    if (!changed || (sameEpoch && explained)) return [];
+    const message = `${chunk.chunkId}: the ${subject} has changed since its observation.`;
+    return [{ code: "STATE_DIVERGED", subject, message }];
   };
-  return [...changed("touching", present.card.touch.length > 0), ...changed("gripped", present.gripperMoved)];
+  return [
+    ...diverged("contact", present.touchChangedAtMs > chunk.requestedAt, present.card.touch.length > 0),
+    ...diverged("grip", chunk.fingerprint.gripped !== present.gripped, present.gripperMoved),
+  ];
 }
 
 /** A score can ask for a hold or a person. It never allows anything. */

@@ -8,11 +8,12 @@ import { Sightings } from "../sightings.ts";
 export class Observer {
   readonly sightings: Sightings;
   state: StatePacket | null = null;
-  touching = false;
+  touchChangedAtMs = -Infinity;
   gripped = false;
   gripperMovedAtMs = -Infinity;
   private readonly kinematics: Kinematics;
   private readonly grippers: readonly number[];
+  private touching = false;
   private sequence = 0;
 
   constructor(private readonly context: OwnerContext) {
@@ -29,24 +30,32 @@ export class Observer {
     }
   }
 
+  feel(touching: boolean): void {
+    if (touching !== this.touching) this.touchChangedAtMs = this.context.bus.nowMs;
+    this.touching = touching;
+  }
+
   request(state: StatePacket, card: Card, progressMs: number): RequestPacket {
     const { bus, cell, skill } = this.context;
     this.kinematics.update(state.q);
-    return {
-      ...bus.stamp("proposer", state.eventT),
-      sequence: ++this.sequence,
-      wants: card.offer ? "poses" : "actions",
-      skill: skill.name,
-      skillVersion: skill.version,
-      prompt: skill.prompt,
-      card: card.name,
-      phase: card.state,
-      mode: card.mode,
-      calibrationEpoch: cell.robot.calibrationEpoch,
-      actionRateHz: card.actions.rateHz,
-      fingerprint: { q: state.q, touching: this.touching, gripped: this.gripped, progressMs },
-      tool: this.kinematics.toolPose(),
-      parts: this.sightings.all(bus.nowMs),
-    };
+    return bus.packet(
+      "proposer",
+      {
+        sequence: ++this.sequence,
+        wants: card.offer ? "poses" : "actions",
+        skill: skill.name,
+        skillVersion: skill.version,
+        prompt: skill.prompt,
+        card: card.name,
+        phase: card.state,
+        mode: card.mode,
+        calibrationEpoch: cell.robot.calibrationEpoch,
+        actionRateHz: card.actions.rateHz,
+        fingerprint: { q: state.q, touching: this.touching, gripped: this.gripped, progressMs },
+        tool: this.kinematics.toolPose(),
+        parts: this.sightings.all(bus.nowMs),
+      },
+      state.eventT,
+    );
   }
 }

@@ -6,7 +6,7 @@ import { brief } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { RulingPacket, StatePacket, StepPacket, Verdict } from "../packets.ts";
 import { Job, type Work } from "../work.ts";
-import { ActionDecoder } from "./action-decoder.ts";
+import { ActionDecoder, playedCount } from "./action-decoder.ts";
 import { checkEnvelope, checkIdentity, expiryOf, type Present } from "./admission.ts";
 import { Observer } from "./observer.ts";
 import { SeenChunks } from "./seen-chunks.ts";
@@ -36,6 +36,8 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private sequence = 0;
   private purgesOnLoss = false;
   private chunkMs = 0;
+  /** The queue's progress at the last action of the chunk that is playing. */
+  private lastActionAtProgressMs = 0;
   private offered = false;
   private interrupted = false;
   private askedAtMs = -Infinity;
@@ -68,7 +70,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
       if (ruling.proposal === this.pending?.proposal) this.settle(this.pending.chunk, ruling);
     });
     this.listen(this.bus.evidence$, ({ fact, truth }) => {
-      if (fact === "touchConfirmed") this.observer.touching = truth === true;
+      if (fact === "touchConfirmed") this.observer.feel(truth === true);
       else if (fact === "gripped" && truth !== "unknown") this.observer.gripped = truth;
     });
   }
@@ -148,7 +150,8 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
 
   private endEpoch(): void {
     if (this.interrupted && this.step?.chunkId) {
-      const value = Math.round((this.step.queueMs * this.card.actions.rateHz) / 1000);
+      const leftMs = this.lastActionAtProgressMs - this.step.progressMs;
+      const value = Math.max(0, Math.round((leftMs * this.card.actions.rateHz) / 1000));
       const message = `${this.step.chunkId}: about ${value} actions were discarded.`;
       this.note({ code: "QUEUE_PURGED", subject: this.step.chunkId, value, message });
     }
@@ -166,13 +169,14 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   }
 
   private present(chunk: ChunkEnvelope): Present {
-    const { touching, gripped, gripperMovedAtMs } = this.observer;
+    const { touchChangedAtMs, gripped, gripperMovedAtMs } = this.observer;
     return {
       nowMs: this.bus.nowMs,
       card: this.card,
       epoch: this.snapshot.matches("FEEDING") ? this.bus.epoch : null,
+      latestEpoch: this.bus.epoch,
       sequence: this.sequence,
-      touching,
+      touchChangedAtMs,
       gripped,
       gripperMoved: gripperMovedAtMs > chunk.observedAt - GRIP_SETTLES_MS,
     };
@@ -220,39 +224,49 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     const poses = this.decoder.poses(chunk);
     yield poses.length;
     this.offered = true;
-    this.settle(chunk, { verdict: "accepted", findings: [] });
-    this.bus.offer$.next({ ...this.bus.stamp("proposer", chunk.observedAt), poses });
+    this.settle(chunk, { verdict: "accepted", findings: [], skippedActions: 0 });
+    this.bus.offer$.next(this.bus.packet("proposer", { poses }, chunk.observedAt));
   }
 
   private *propose(pending: { readonly chunk: ChunkEnvelope; proposal: number }): Work<void> {
     const { card, bus } = this;
     const { chunk } = pending;
     const route = yield* this.decoder.route(chunk, card, this.context.sent.position);
-    if (Array.isArray(route)) return this.settle(chunk, { verdict: "rejected", findings: route });
-    const stamp = bus.stamp("proposer", chunk.observedAt);
+    if (Array.isArray(route))
+      return this.settle(chunk, { verdict: "rejected", findings: route, skippedActions: 0 });
     const expiresAt = expiryOf(chunk, card);
-    pending.proposal = stamp.seq;
     this.chunkMs = Math.min(route.count * route.stepMs, expiresAt - chunk.observedAt);
-    bus.proposal$.next({
-      ...stamp,
-      epoch: chunk.queueEpoch,
-      chunkId: chunk.chunkId,
-      observedAt: chunk.observedAt,
-      expiresAt,
-      route,
-      progressMs: chunk.fingerprint.progressMs,
-      blend: card.chunks.merge === "blend" && chunk.replacement !== "replace",
-      mayTrim: card.chunks.late === "trim",
-      toolSpeedMps: card.toolSpeedMps,
-    });
+    const proposal = bus.packet(
+      "proposer",
+      {
+        epoch: chunk.queueEpoch,
+        chunkId: chunk.chunkId,
+        observedAt: chunk.observedAt,
+        expiresAt,
+        route,
+        progressMs: chunk.fingerprint.progressMs,
+        blend: card.chunks.merge === "blend" && chunk.replacement !== "replace",
+        mayTrim: card.chunks.late === "trim",
+        toolSpeedMps: card.toolSpeedMps,
+      },
+      chunk.observedAt,
+    );
+    pending.proposal = proposal.seq;
+    bus.proposal$.next(proposal);
   }
 
-  private settle(chunk: ChunkEnvelope, ruling: Pick<RulingPacket, "verdict" | "findings">): void {
+  private settle(
+    chunk: ChunkEnvelope,
+    ruling: Pick<RulingPacket, "verdict" | "findings" | "skippedActions">,
+  ): void {
     this.pending = null;
     if (ruling.verdict === "rejected") {
       this.refuse(chunk, ruling.findings);
       return;
     }
+    const liveActions = playedCount(chunk, this.card) - ruling.skippedActions;
+    this.lastActionAtProgressMs =
+      (this.step?.progressMs ?? 0) + (1000 * liveActions) / this.card.actions.rateHz;
     this.step = null;
     this.purgesOnLoss = chunk.fallbackId === "purge";
     this.publish(chunk, ruling.verdict, [], ruling);
@@ -280,19 +294,24 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     ruling: Partial<RulingPacket> = {},
   ): void {
     const { inferenceStartAt: start, inferenceEndAt: end } = chunk;
-    this.bus.chunk$.next({
-      ...this.bus.stamp("proposer", chunk.observedAt),
-      chunkId: chunk.chunkId,
-      card: this.bus.card,
-      requestCycle: chunk.requestCycle,
-      verdict,
-      reasons: [...new Set(findings.map(({ code }) => code))],
-      findings,
-      latencyMs: chunk.receivedAt - chunk.observedAt,
-      inferenceMs: start === null || end === null ? null : end - start,
-      skippedActions: ruling.skippedActions ?? 0,
-      bentBy: ruling.bentBy ?? 0,
-      binding: ruling.binding ?? null,
-    });
+    this.bus.chunk$.next(
+      this.bus.packet(
+        "proposer",
+        {
+          chunkId: chunk.chunkId,
+          card: this.bus.card,
+          requestCycle: chunk.requestCycle,
+          verdict,
+          reasons: [...new Set(findings.map(({ code }) => code))],
+          findings,
+          latencyMs: chunk.receivedAt - chunk.observedAt,
+          inferenceMs: start === null || end === null ? null : end - start,
+          skippedActions: ruling.skippedActions ?? 0,
+          bentBy: ruling.bentBy ?? 0,
+          binding: ruling.binding ?? null,
+        },
+        chunk.observedAt,
+      ),
+    );
   }
 }

@@ -9,10 +9,12 @@ export class Watermark {
   /** The 95th percentile of recent latencies. Null before the first reply. */
   latencyMs: number | null = null;
   private readonly recentMs: number[] = [];
+  private replies = 0;
 
   measure(latencyMs: number): void {
     this.recentMs.push(latencyMs);
-    if (this.recentMs.length > WINDOW) this.recentMs.shift();
+    // A first inference is often slow with warming up, so it counts only until there is a second.
+    if (++this.replies === 2 || this.recentMs.length > WINDOW) this.recentMs.shift();
     const p95 = this.recentMs.toSorted((a, b) => a - b)[Math.ceil(0.95 * this.recentMs.length) - 1];
     if (this.latencyMs === null || p95 > this.latencyMs || p95 < HYSTERESIS * this.latencyMs)
       this.latencyMs = p95;

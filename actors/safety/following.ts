@@ -21,7 +21,14 @@ export class FollowingWatch {
     this.share = 1 / (1 + (robot.lagMs * robot.rateHz) / 1000);
   }
 
-  /** Call once a tick. `scale` under 1 asks for a closer match, so that a fault does not flicker. */
+  /** Call once a tick, after `check`. */
+  advance(sent: Float64Array): void {
+    const { lagged } = this;
+    for (let joint = 0; joint < sent.length; joint++)
+      lagged[joint] += this.share * (sent[joint] - lagged[joint]);
+  }
+
+  /** `scale` under 1 asks for a closer match, so that a fault does not flicker. */
   check(measured: readonly number[], sent: Float64Array, scale: number): Finding | null {
     const { lagged, allowed } = this;
     if (!this.started) lagged.set(sent);
@@ -33,7 +40,6 @@ export class FollowingWatch {
         Math.min(lagged[joint], sent[joint]) - measured[joint],
         measured[joint] - Math.max(lagged[joint], sent[joint]),
       );
-      lagged[joint] += this.share * (sent[joint] - lagged[joint]);
       if (error > scale * allowed[joint] && error > worstError) {
         worst = joint;
         worstError = error;

@@ -40,9 +40,11 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
   override sense(state: StatePacket): void {
     if (state.stop) this.trip({ code: "EXTERNAL_STOP", message: "The external stop input is on." });
     else if (state.valid) this.clear("EXTERNAL_STOP");
+    // A reading that is served again says where the arm was, and would pass for an arm that is blocked.
+    if (state.valid && state.eventT !== this.measuredAtMs) this.checkFollowing(state);
+    this.following.advance(this.context.sent.position);
     if (state.valid) this.measuredAtMs = state.eventT;
     const fresh = Number.isNaN(this.measuredAtMs) ? this.awaitFirstState(state) : this.checkAge(state);
-    if (state.valid) this.checkFollowing(state);
     this.attest("robotIsReady", fresh && !this.displaced);
   }
 

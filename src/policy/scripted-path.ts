@@ -13,7 +13,7 @@ const LARGEST_SWING = 0.5;
 const SAMPLES = 200;
 
 /** The minimum-jerk way from 0 to 1. */
-function ease(part: number): number {
+export function ease(part: number): number {
   return part ** 3 * (10 - 15 * part + 6 * part ** 2);
 }
 

@@ -5,7 +5,7 @@ import { composePoses, IDENTITY_POSE, poseError, quaternionFromRpy } from "../..
 import { Random } from "../../actors/random.ts";
 import { shifted } from "../../actors/task/evidence.ts";
 import type { Observation, Policy, Reply } from "./policy.ts";
-import { type JointPath, swayAboutHome } from "./scripted-path.ts";
+import { ease, type JointPath, swayAboutHome } from "./scripted-path.ts";
 
 export interface StandInOptions {
   readonly seed?: number;
@@ -15,6 +15,9 @@ export interface StandInOptions {
 
 const OFFER_NOISE_M = 0.0002;
 const STEP_NOISE_M = 0.00001;
+/** An arm that was moved further than this off the path is led back to it, not asked to jump. */
+const STRAYED_RAD = 0.15;
+const LEAD_BACK_S = 1;
 const SEARCH_STEP_S = 0.002;
 /** In rad² per s²: just enough to tell the two sides of a reversal apart. */
 const PULL_TO_SCHEDULE = 0.02;
@@ -71,11 +74,17 @@ class StandIn implements Policy {
     this.path ??= swayAboutHome(this.cell);
     const { path } = this;
     const progressS = this.locate(observation, path);
-    const targets = Array.from({ length: count }, (_, action) =>
-      path(progressS + (action + 1) / actions.rateHz).map((position, joint) =>
-        this.cell.limits.isGripper[joint] ? position : position + this.random.normal(noise),
-      ),
-    );
+    const strayed = path(progressS).map((position, joint) => observation.q[joint] - position);
+    const leadsBack = strayed.some((offset) => Math.abs(offset) > STRAYED_RAD);
+    const targets = Array.from({ length: count }, (_, action) => {
+      const aheadS = (action + 1) / actions.rateHz;
+      const left = leadsBack ? 1 - ease(Math.min(1, aheadS / LEAD_BACK_S)) : 0;
+      return path(progressS + aheadS).map((position, joint) =>
+        this.cell.limits.isGripper[joint]
+          ? position
+          : position + left * strayed[joint] + this.random.normal(noise),
+      );
+    });
     return anchored(targets, observation.q, actions.anchor);
   }
 
