@@ -1,4 +1,24 @@
 import type { Story } from "reins";
+import { admission } from "./admission.ts";
 import { clean } from "./clean.ts";
+import { contact } from "./contact.ts";
+import { grasp } from "./grasp.ts";
+import { limits } from "./limits.ts";
+import { linkFaults } from "./link-faults.ts";
+import { person } from "./person.ts";
+import { queue } from "./queue.ts";
+import { speedCap } from "./speed-cap.ts";
+import { stops } from "./stops.ts";
 
-export const stories: Story[] = [...clean];
+export const stories: Story[] = [
+  clean,
+  contact,
+  grasp,
+  admission,
+  queue,
+  linkFaults,
+  limits,
+  speedCap,
+  stops,
+  person,
+].flat();

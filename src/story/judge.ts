@@ -60,7 +60,7 @@ function* judgeChunks(expect: Expect, { chunks, ticks }: Trace): Failures {
 
 function* judgeSpan(span: Expect["spans"][number], what: string, trace: Trace): Failures {
   const fromMs = trace.timeOf(span);
-  const toMs = fromMs + 1000 * (span.forS ?? Infinity);
+  const toMs = span.forS === undefined ? trace.endedAtMs : fromMs + 1000 * span.forS;
   const ticks = trace.ticks.filter(({ t }) => t >= fromMs && t < toMs);
   function* throughout(expected: string | undefined, read: (tick: Tick) => string): Failures {
     const odd = ticks.find((tick) => read(tick) !== expected);

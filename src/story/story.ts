@@ -48,7 +48,7 @@ const chunkSchema = z.strictObject({
 
 const spanSchema = z.strictObject({
   ...moment,
-  forS: positive.optional().describe("By default to the end."),
+  forS: positive.optional().describe("By default until the run is told to end."),
   holder: z.enum([...holder.options, "NONE"]).optional(),
   commands: z.enum(["still", "moving"]).optional().describe("On every tick of the span."),
   binding: code.optional().describe("On some tick of the span."),

@@ -13,6 +13,8 @@ export class Trace {
   readonly chunks: ChunkPacket[] = [];
   readonly transitions: TransitionPacket[] = [];
   readonly messages: string[] = [];
+  /** When the run was told to end. From then on the gate only brakes. */
+  endedAtMs = Infinity;
   lastState: StatePacket | null = null;
   private lastSent: readonly number[] | null = null;
 
@@ -21,6 +23,9 @@ export class Trace {
     streams.chunks$.subscribe((chunk) => this.chunks.push(chunk));
     streams.transitions$.subscribe((transition) => this.transitions.push(transition));
     streams.reasons$.subscribe(({ message }) => this.messages.push(message));
+    streams.inputs$.subscribe(({ input, t }) => {
+      if (input.type === "end") this.endedAtMs = t;
+    });
     streams.states$.subscribe((state) => {
       this.lastState = state;
     });

@@ -1,0 +1,3 @@
+import { testStories } from "./play.ts";
+
+await testStories(0, 2);

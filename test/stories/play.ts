@@ -1,0 +1,39 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { findStory, loadCell, readyStories, replay, runStory } from "../../dist/src/index.js";
+import { geometryFault } from "./geometry.ts";
+import { brokenPromises } from "./promises.ts";
+
+export async function scratchFolder() {
+  const folder = await mkdtemp(join(tmpdir(), "reins-story-"));
+  onTestFinished(() => rm(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Plays a story, or the ready one of that name, and keeps its packets. */
+export async function play(source, record?: string) {
+  const story = typeof source === "string" ? await findStory(source) : source;
+  const seen = { commands: [], states: [], chunks: [], requests: [], transitions: [] };
+  const watch = (streams) => {
+    for (const [topic, packets] of Object.entries(seen))
+      streams[`${topic}$`].subscribe((one) => packets.push(one));
+  };
+  const result = await runStory(story, { record, watch });
+  return { ...result, ...seen, cell: await loadCell(story.cell, { overrides: story.overrides }) };
+}
+
+/** Stories are dealt out to several test files, which run side by side. */
+export async function testStories(share: number, shares: number) {
+  const stories = (await readyStories()).filter((_, index) => index % shares === share);
+  test.each(stories)("$name: $description", async (story) => {
+    const record = join(await scratchFolder(), "run");
+    const { failures, summary, cell, commands } = await play(story, record);
+    expect(failures).toEqual([]);
+    expect(brokenPromises(cell, commands)).toEqual([]);
+    expect(await geometryFault(cell, commands)).toBeUndefined();
+    expect((await runStory(story)).summary.commandHash).toBe(summary.commandHash);
+    expect(await replay(record)).toMatchObject({ matches: true, commandHash: summary.commandHash });
+  });
+}
