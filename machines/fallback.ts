@@ -1,4 +1,4 @@
-import { assign, emit, not, setup } from "xstate";
+import { assign, emit, setup } from "xstate";
 import { REASONS, RESPONSES, type Response, severityOf } from "./reasons.ts";
 import type { HeardBy } from "./routing.ts";
 import type { Signal } from "./signals.ts";
@@ -50,7 +50,7 @@ const chart = setup({
     fallbackHolds: ({ event }) => event.type === "lease.granted" && event.lease.holder === "fallback",
     notStopped: ({ context }) => context.severity < STOP_SEVERITY,
     needsPerson: ({ context }) => context.needsPerson,
-    mayRetreat: ({ context }) => context.bounds.mayRetreat,
+    retreatForbidden: ({ context }) => !context.bounds.mayRetreat,
     policyIsUp: ({ context }) => context.policyUp,
     recoveriesSpent: ({ context }) => context.recoveries >= context.bounds.maxRecoveries,
     replansSpent: ({ context }) => context.replans >= context.bounds.maxReplans,
@@ -113,7 +113,7 @@ const stop = (response: "CONTROLLER_STOP" | "E_STOP") =>
       latched: { on: { "safety.cleared": "reset" } },
       reset: {
         on: {
-          fault: { guard: "stopsAgain", target: "latched", actions: "latchStop" },
+          fault: { guard: "stopsAgain", target: "latched" },
           "person.resume": { target: VALIDATE, actions: ["unlatchStop", "renewBudgets"] },
           "person.takeover": { target: "#fallback.HUMAN_RECOVERY.driving", actions: "unlatchStop" },
         },
@@ -213,7 +213,7 @@ export const fallbackChart = chart.createMachine({
         },
         retreating: {
           tags: "retreating",
-          always: { guard: not("mayRetreat"), target: "awaitingPerson" },
+          always: { guard: "retreatForbidden", target: "awaitingPerson" },
           on: { "retreat.ended": "awaitingPerson" },
         },
         awaitingPerson: { tags: "awaitingPerson", on: { "person.resume": byPerson } },

@@ -36,6 +36,6 @@ export const feasibilityChart = setup({
     TRACKING: {},
     SLOWING: {},
     BENDING: {},
-    BLOCKED: { on: { "path.checked": {}, "motion.blocked": {} } },
+    BLOCKED: { on: { "path.checked": {} } },
   },
 });

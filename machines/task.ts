@@ -10,6 +10,9 @@ export interface CardPlan extends CardBrief {
   readonly state: Phase;
   readonly exits: readonly { readonly when: Conditions; readonly goto: string }[];
   readonly while: Conditions;
+  /** Only a card with a timeout or with moves can fail by itself. */
+  readonly timeoutS?: number;
+  readonly moves: readonly unknown[];
   readonly tries: number;
   readonly otherwise: string;
   readonly resumeAt: string;
@@ -42,10 +45,12 @@ type Args = { context: TaskContext; event: TaskEvent };
 
 const CONTACT_GUARDS = ["modeAcknowledged", "wrenchIsFresh", "contactEnvelopeValid"];
 
-const factOf = (condition: string): string => condition.replace(/^not /, "");
-const opposite = (condition: string): string =>
+export const factOf = (condition: string): string => condition.replace(/^not /, "");
+export const opposite = (condition: string): string =>
   condition === factOf(condition) ? `not ${condition}` : factOf(condition);
-const allOf = (conditions: Conditions): Built => and([...new Set(conditions)] as Built);
+/** A guard is named by its conditions, so that a diagram of the chart shows them. */
+const allOf = (conditions: Conditions): string | undefined =>
+  [...new Set(conditions)].join(", ") || undefined;
 
 /** A card's exits, with the evidence that no cell file can waive. */
 export function exitsOf(plan: TaskPlan, card: CardPlan): { when: Conditions; goto: string }[] {
@@ -84,6 +89,14 @@ function namedGuards(plan: TaskPlan): Record<string, (args: Args) => boolean> {
   ]);
 }
 
+/** The guards of several conditions, wherever a part of the chart names one. */
+function jointGuards(part: object): [string, Built][] {
+  return Object.entries(part).flatMap(([key, value]): [string, Built][] => {
+    if (value && typeof value === "object") return jointGuards(value);
+    return key === "guard" && value?.includes(", ") ? [[value, and(value.split(", "))]] : [];
+  });
+}
+
 const goTo = (card: string): Built => ({
   target: card === "done" ? "#task.SUCCEEDED" : `#card-${card}`,
   reenter: true,
@@ -101,7 +114,7 @@ function onFailure(card: CardPlan, when: Conditions, why?: string): Built[] {
     guard: allOf([...when, `${card.name} has tries left`]),
     actions: "nextTry",
   };
-  return [...(card.tries > 1 ? [retry] : []), { ...last, guard: when.length > 0 ? allOf(when) : undefined }];
+  return [...(card.tries > 1 ? [retry] : []), { ...last, guard: allOf(when) }];
 }
 
 function cardState(plan: TaskPlan, card: CardPlan): Built {
@@ -124,7 +137,7 @@ function cardState(plan: TaskPlan, card: CardPlan): Built {
         ...card.while.flatMap((held) => onFailure(card, [opposite(held)], `${held} no longer holds`)),
         ...exitsOf(plan, card).map(({ when, goto }) => ({ ...goTo(goto), guard: allOf(when) })),
       ],
-      "card.failed": onFailure(card, []),
+      ...((card.timeoutS !== undefined || card.moves.length > 0) && { "card.failed": onFailure(card, []) }),
     },
   };
 }
@@ -155,17 +168,32 @@ function validateState(plan: TaskPlan): Built {
   };
 }
 
-/** Builds the task chart from a skill's cards. Its hold states only follow fallback. */
-export function taskChart(plan: TaskPlan): AnyStateMachine {
+function taskStates(plan: TaskPlan): Built {
   const held = { on: { "task.resume": "VALIDATE", "person.abort": "ABORT" } };
   const ended = {
     entry: { type: "askLease", params: { holder: null, mode: "position" } },
     on: { "task.suspend": {} },
   };
+  const canSucceed = plan.cards.some(({ exits }) => exits.some(({ goto }) => goto === "done"));
+  return {
+    IDLE: { on: { start: "VALIDATE" } },
+    VALIDATE: validateState(plan),
+    ...phaseStates(plan),
+    SAFE_HOLD: held,
+    HUMAN_RECOVERY: held,
+    ...(canSucceed && { SUCCEEDED: ended }),
+    ABORT: ended,
+  };
+}
+
+/** Builds the task chart from a skill's cards. Its hold states only follow fallback. */
+export function taskChart(plan: TaskPlan): AnyStateMachine {
+  const states = taskStates(plan);
   return setup({
     types: { context: {} as TaskContext, events: {} as TaskEvent, emitted: {} as Signal },
     guards: {
       ...namedGuards(plan),
+      ...Object.fromEntries(jointGuards(states)),
       "for a person": ({ event }: Args) => event.type === "task.suspend" && event.forPerson,
     },
     actions: {
@@ -194,14 +222,6 @@ export function taskChart(plan: TaskPlan): AnyStateMachine {
     context: { resumeAt: null, attempt: 1 },
     initial: "IDLE",
     on: { "task.suspend": [{ guard: "for a person", target: ".HUMAN_RECOVERY" }, { target: ".SAFE_HOLD" }] },
-    states: {
-      IDLE: { on: { start: "VALIDATE" } },
-      VALIDATE: validateState(plan),
-      ...phaseStates(plan),
-      SAFE_HOLD: held,
-      HUMAN_RECOVERY: held,
-      SUCCEEDED: ended,
-      ABORT: ended,
-    },
+    states,
   });
 }
