@@ -19,6 +19,7 @@ import { collect, EXTENSION_HELP, importExtension, positiveSeconds, wholeNumber 
 import { KEYS_HELP, readKeys } from "./keys.ts";
 import { conclude, JSON_HELP, type JsonFlag, table, tell } from "./output.ts";
 import { showProgress } from "./progress.ts";
+import { abortOnStopSignals } from "./stop-signal.ts";
 
 interface RunFlags extends JsonFlag {
   readonly seed: number;
@@ -29,8 +30,6 @@ interface RunFlags extends JsonFlag {
   readonly extension?: string;
   readonly realtime?: boolean;
 }
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function newRunFolder(name: string): string {
   const stamp = new Date().toISOString().slice(0, 19).replaceAll(":", "");
@@ -67,11 +66,9 @@ async function supervise(
   flags: RunFlags,
   attended: boolean,
 ): Promise<Summary> {
-  const abort = new AbortController();
-  const quit = (): void => abort.abort();
-  for (const signal of STOP_SIGNALS) process.on(signal, quit);
+  const abort = abortOnStopSignals();
   if (attended) tell(KEYS_HELP);
-  const releaseKeys = attended ? readKeys(cell, runtime.human, quit) : null;
+  const releaseKeys = attended ? readKeys(cell, runtime.human, () => abort.abort()) : null;
   try {
     return await runtime.run({ signal: abort.signal, durationS: flags.duration, attended });
   } finally {

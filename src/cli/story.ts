@@ -2,7 +2,9 @@ import type { Command } from "commander";
 import { findStory, readyStories, runStory } from "../index.ts";
 import { describeSummary } from "./describe-summary.ts";
 import { conclude, JSON_HELP, type JsonFlag, table } from "./output.ts";
+import { showProgress } from "./progress.ts";
 import { newRunFolder } from "./run.ts";
+import { abortOnStopSignals } from "./stop-signal.ts";
 
 async function list(flags: JsonFlag): Promise<void> {
   const stories = (await readyStories()).map(({ name, description }) => ({ name, description }));
@@ -20,7 +22,11 @@ async function list(flags: JsonFlag): Promise<void> {
 
 async function play(source: string, flags: JsonFlag & { out?: string }): Promise<void> {
   const story = await findStory(source);
-  const result = await runStory(story, { record: flags.out ?? newRunFolder(story.name) });
+  const result = await runStory(story, {
+    record: flags.out ?? newRunFolder(story.name),
+    signal: abortOnStopSignals().signal,
+    watch: flags.json ? undefined : showProgress,
+  });
   const verdict = result.passed
     ? "The story went as expected."
     : `The story failed:\n${table(result.failures.map((failure) => [failure]))}`;

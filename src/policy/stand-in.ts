@@ -19,6 +19,8 @@ const STEP_NOISE_M = 0.00001;
 const STRAYED_RAD = 0.15;
 const LEAD_BACK_S = 1;
 const SEARCH_STEP_S = 0.002;
+/** The search runs this far past the schedule, or every small shortfall would add up for good. */
+const MAY_LEAD_S = 0.02;
 /** In rad² per s²: just enough to tell the two sides of a reversal apart. */
 const PULL_TO_SCHEDULE = 0.02;
 
@@ -91,11 +93,11 @@ class StandIn implements Policy {
   private locate({ t, q }: Observation, path: JointPath): number {
     const { last } = this;
     const fromS = last?.progressS ?? 0;
-    const scheduleS = fromS + (last ? (t - last.t) / 1000 : 0);
+    const scheduleS = fromS + (last ? (t - last.t) / 1000 : -MAY_LEAD_S);
     let [progressS, least] = [fromS, Infinity];
-    for (let timeS = fromS; timeS <= Math.min(scheduleS, fromS + 3); timeS += SEARCH_STEP_S) {
+    for (let timeS = fromS; timeS <= Math.min(scheduleS + MAY_LEAD_S, fromS + 3); timeS += SEARCH_STEP_S) {
       const miss = path(timeS).reduce((sum, position, joint) => sum + (position - q[joint]) ** 2, 0);
-      const cost = miss + PULL_TO_SCHEDULE * Math.min(0.1, scheduleS - timeS) ** 2;
+      const cost = miss + PULL_TO_SCHEDULE * Math.min(0.1, Math.abs(scheduleS - timeS)) ** 2;
       if (cost <= least) [progressS, least] = [timeS, cost];
     }
     this.last = { t, progressS };
