@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     testTimeout: 60_000,
+    maxWorkers: 2,
     // The built package runs as users get it, with no test transform in its hot loops.
     server: { deps: { external: [/\/dist\//] } },
     projects: [
