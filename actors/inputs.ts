@@ -62,7 +62,7 @@ export interface PolicyIdentity {
   readonly configHash: string;
 }
 
-/** What an executor holds. `fault` lasts until it is offered a newer epoch or is left with no lease. */
+/** What an executor holds. `fault` lasts until a command with no lease finds it where the gate is. */
 export interface ExecutorReport {
   readonly lease: string | null;
   readonly epoch: number;
@@ -90,7 +90,11 @@ export type HumanRequest =
 export type Input =
   /** On change. Null while the executor is silent. */
   | { readonly type: "executor"; readonly report: ExecutorReport | null }
-  | { readonly type: "watchdog"; readonly code: "LOG_LOST" | "INPUT_OVERFLOW"; readonly message: string }
+  | {
+      readonly type: "watchdog";
+      readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED";
+      readonly message: string;
+    }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "finished" }
   | { readonly type: "human"; readonly request: HumanRequest }
   /** Fault injection: the owner's next step throws. */

@@ -16,3 +16,13 @@ export function distanceBetween(a: ArrayLike<number>, b: ArrayLike<number>, offs
 export function brief(value: number): string {
   return String(Number(value.toPrecision(4)));
 }
+
+/** A deep copy of plain data, for a host that might change it. `structuredClone` costs ten times as much. */
+export function detached<Value>(value: Value): Value {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(detached) as Value;
+  if (value instanceof Float64Array) return value.slice() as Value;
+  const copy = { ...value };
+  for (const key in copy) if (typeof copy[key] === "object") copy[key] = detached(copy[key]);
+  return copy;
+}

@@ -181,7 +181,11 @@ export const REASONS = {
     "The executor got a command out of sequence, or under another lease.",
     "Make sure that one runtime alone commands this robot.",
   ),
-  CONTROLLER_REJECTED: watchdog("The robot's controller refused a command.", "Look at the driver's error."),
+  CONTROLLER_REJECTED: watchdog(
+    "The robot's controller refused a command.",
+    "Look at the driver's error. If the arm was moving, start a new run.",
+  ),
+  DRIVER_FAILED: watchdog("Code on the control thread threw outside a tick.", "Look at the driver's error."),
   LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),
   INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),
   SAFETY_FAILED: rowsOf("safety", "E_STOP")("The safety owner threw.", REPORT_CRASH),

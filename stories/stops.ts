@@ -75,8 +75,8 @@ export const stops: Story[] = [
   controllerStop("log-loss", "LOG_LOST", 0, "A run that is not recorded does not go on."),
   controllerStop("stale-state", "STALE_STATE", 0.201, "The robot's state freezes."),
   controllerStop("feasibility-crash", "FEASIBILITY_FAILED", 0, "Nothing new is sent, and the gate brakes."),
-  onFollow("controller-reject-and-reset", "After a refusal that passes, a reset and a resume go on.", {
-    faults: ["controller-reject=0.02@0.5"],
+  onFollow("controller-reject-at-rest", "After a refusal at rest, a reset and a resume go on.", {
+    faults: ["controller-reject=0.02@0.01"],
     inputs: [
       { at: 1, do: "reset" },
       { at: 1.2, do: "resume" },
@@ -84,8 +84,16 @@ export const stops: Story[] = [
     expect: {
       outcome: "running",
       holders: ["proposer", "proposer"],
-      spans: [{ at: 1.5, forS: 0.5, commands: "moving" }],
+      spans: [{ at: 1.7, forS: 0.3, commands: "moving" }],
     },
+  }),
+  onFollow("controller-reject-in-motion", "An arm that missed part of its stop gets no new lease.", {
+    faults: ["controller-reject=0.02@0.5"],
+    inputs: [
+      { at: 1, do: "reset" },
+      { at: 1.2, do: "resume" },
+    ],
+    expect: { outcome: "failed", cause: "CONTROLLER_REJECTED", holders: ["proposer"] },
   }),
   onInsert("log-loss-is-no-success", "The peg is home, but a run with a hole in its record has failed.", {
     faults: ["log-loss@retreat"],

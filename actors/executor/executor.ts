@@ -1,7 +1,7 @@
 import type { ReasonCode } from "../../machines/reasons.ts";
-import type { Lease } from "../../machines/signals.ts";
 import type { ExecutorReport } from "../inputs.ts";
 import { brakeStep } from "../motion/brake.ts";
+import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import { MotionState } from "../motion/state.ts";
 import { brief, copyOf } from "../numbers.ts";
@@ -18,6 +18,7 @@ export class Executor {
   report: ExecutorReport = { lease: null, epoch: 0, mode: "position", fault: null };
   private readonly played: MotionState;
   private readonly stop: Float64Array;
+  private readonly before: Float64Array;
   private started = false;
   private lastCycle = -1;
   private heardAtMs = 0;
@@ -27,6 +28,7 @@ export class Executor {
     private readonly leaseTtlMs: number,
   ) {
     this.played = new MotionState(limits.count);
+    this.before = new Float64Array(limits.count);
     this.stop = new Float64Array(limits.count);
   }
 
@@ -50,13 +52,21 @@ export class Executor {
       this.started = true;
     }
     if (!mayPlay) brakeStep(this.played, this.limits, this.stop);
-    const position = mayPlay ? command.sent : copyOf(this.stop);
+    const position = copyOf(mayPlay ? command.sent : this.stop);
+    this.before.set(this.played.position);
     this.played.push(position);
+    if (command?.lease === null && command.cycle === this.lastCycle) this.changeLease(command);
     return position;
   }
 
+  /** The driver did not take the last position, so the robot stays at the one before. */
+  refused(message: string): void {
+    if (this.started) this.played.restAt(this.before);
+    this.kill("CONTROLLER_REJECTED", message);
+  }
+
   /** Ends the epoch for good: only a newer one can be acknowledged. */
-  kill(code: ReasonCode, message: string): void {
+  private kill(code: ReasonCode, message: string): void {
     if (this.report.fault?.code === code) return;
     this.report = { ...this.report, lease: null, fault: { code, message } };
   }
@@ -68,11 +78,12 @@ export class Executor {
     }
     this.lastCycle = command.cycle;
     this.heardAtMs = nowMs;
-    if (command.lease === null) {
-      this.changeLease(command.offer);
-      return false;
+    if (command.lease === null) return false;
+    if (command.lease === this.report.lease && command.epoch === this.report.epoch) {
+      const jump = checkStep(this.played, command.sent, this.limits);
+      if (jump) this.kill("LEASE_VIOLATION", `A command does not follow from the last. ${jump.message}`);
+      return !jump;
     }
-    if (command.lease === this.report.lease && command.epoch === this.report.epoch) return true;
     if (!this.report.fault) {
       this.kill(
         "LEASE_VIOLATION",
@@ -82,9 +93,13 @@ export class Executor {
     return false;
   }
 
-  private changeLease(offer: Lease | null): void {
+  /** A new lease starts from the gate's last command, so none is taken while the robot is somewhere else. */
+  private changeLease({ offer, sent }: ExecutorCommand): void {
     const { report } = this;
-    if (offer && offer.epoch > report.epoch) {
+    if (sent.some((position, joint) => position !== this.played.position[joint])) {
+      if (!report.fault)
+        this.kill("LEASE_VIOLATION", "The executor stopped somewhere else than the gate did.");
+    } else if (offer && offer.epoch > report.epoch) {
       this.report = { lease: offer.id, epoch: offer.epoch, mode: offer.mode, fault: null };
     } else if (report.fault || (report.lease !== null && report.lease !== offer?.id)) {
       this.report = { ...report, lease: null, fault: null };

@@ -5,25 +5,28 @@ const FADE_MS = 250;
 
 /**
  * Averages the arm joints of `path` with those of `old`, in place. `place` on the one and `oldPlace` on the
- * other are the same moment. False if they share no action that is still to come.
+ * other are the same moment. The old path counts for at most `lifeMs` more. Returns the place up to which
+ * it does, or null if they share no action that is still to come.
  */
 export function blendPaths(
   path: Path,
   place: number,
   old: Path,
   oldPlace: number,
+  lifeMs: number,
   weightOfNew: number,
   isGripper: readonly boolean[],
-): boolean {
+): number | null {
   const ratio = path.stepMs / old.stepMs;
-  const overlapMs = (old.end - oldPlace) * old.stepMs;
+  const oldEnd = Math.min(old.end, oldPlace + lifeMs / old.stepMs);
+  const overlapMs = (oldEnd - oldPlace) * old.stepMs;
   const firstLive = Math.floor(place) + 1;
-  if (firstLive > path.end || (firstLive - place) * path.stepMs >= overlapMs) return false;
+  if (firstLive > path.end || (firstLive - place) * path.stepMs >= overlapMs) return null;
   const oldPoint = new Float64Array(path.width);
   for (let knot = 0; knot <= path.end; knot++) {
     const there = oldPlace + (knot - place) * ratio;
-    if (there >= old.end) break;
-    const fade = Math.min(1, ((old.end - there) * old.stepMs) / Math.min(FADE_MS, overlapMs));
+    if (there >= oldEnd) break;
+    const fade = Math.min(1, ((oldEnd - there) * old.stepMs) / Math.min(FADE_MS, overlapMs));
     const weightOfOld = (1 - weightOfNew) * fade * fade * (3 - 2 * fade);
     old.positionAt(there, oldPoint);
     for (let joint = 0; joint < path.width; joint++) {
@@ -34,5 +37,5 @@ export function blendPaths(
       path.points[at] += weightOfOld * (target - path.points[at]);
     }
   }
-  return true;
+  return place + overlapMs / path.stepMs;
 }

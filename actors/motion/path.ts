@@ -23,6 +23,8 @@ export class Path {
   clampedBy: { joint: number; distance: number } | null = null;
   /** What slowed the path most, if it was slowed materially. Starting and ending at rest do not count. */
   slowedBy: ReasonCode | null = null;
+  /** After a blend: up to which place older actions are part of it, and when the oldest of them dies. */
+  borrowed: { untilPlace: number; deadlineMs: number } | null = null;
   timing: Timing | null = null;
 
   constructor(route: Route) {

@@ -27,6 +27,8 @@ const START_SPEED_SHARE = 0.01;
 /** Above this share of a velocity limit, a splice shows how late the observations are. */
 const TELLING_SPEED_SHARE = 0.15;
 const MAX_LAG_MS = 200;
+/** Old actions fade out of a blend within this share of their life, which leaves room for slowing. */
+const BLEND_LIFE_SHARE = 0.6;
 
 /**
  * Plays one path at a time. A new one goes through `fit`, `blend` if wanted and `retime` while the old one
@@ -49,6 +51,7 @@ export class MotionQueue {
   private path: Path | null = null;
   private timing: Timing | null = null;
   private deadlineMs = Number.POSITIVE_INFINITY;
+  private steppedAtMs = 0;
   private odometerMs = 0;
   private lagMs = 0;
   private hasStepped = false;
@@ -96,7 +99,12 @@ export class MotionQueue {
   blend(path: Path, mark: number, weightOfNew: number, state: MotionState): boolean {
     if (this.path?.kind !== "policy" || path.kind !== "policy") return false;
     const { place } = this.align(path, mark, state);
-    return blendPaths(path, place, this.path, this.clock.place, weightOfNew, this.limits.isGripper);
+    const deadlineMs = this.presentDeadlineMs(this.path);
+    const lifeMs = BLEND_LIFE_SHARE * (deadlineMs - this.steppedAtMs);
+    const { isGripper } = this.limits;
+    const untilPlace = blendPaths(path, place, this.path, this.clock.place, lifeMs, weightOfNew, isGripper);
+    if (untilPlace !== null) path.borrowed = { untilPlace, deadlineMs };
+    return untilPlace !== null;
   }
 
   retime(path: Path): Work<void> {
@@ -129,7 +137,8 @@ export class MotionQueue {
 
   /** Writes the position one period on from `state`, which is what was really sent. With no path it brakes. */
   step(state: MotionState, nowMs: number, out: Float64Array): ReasonCode | null {
-    if (this.path && nowMs > this.deadlineMs) this.finish(this.path);
+    this.steppedAtMs = nowMs;
+    if (this.path && nowMs > this.presentDeadlineMs(this.path)) this.finish(this.path);
     const { path, timing, reference } = this;
     if (!path || !timing) {
       brakeStep(state, this.limits, out);
@@ -161,6 +170,11 @@ export class MotionQueue {
     this.lagMs = 0;
     this.wasCutShort = false;
     for (const gripper of this.grippers) gripper.forget();
+  }
+
+  private presentDeadlineMs({ borrowed }: Path): number {
+    const borrows = borrowed !== null && this.clock.place < borrowed.untilPlace;
+    return borrows ? Math.min(borrowed.deadlineMs, this.deadlineMs) : this.deadlineMs;
   }
 
   private learnLag(path: Path, splice: Splice): void {

@@ -33,7 +33,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   /** Admitted, and waiting for feasibility's ruling. */
   private pending: { readonly chunk: ChunkEnvelope; proposal: number } | null = null;
   private readonly backlog: (readonly [ChunkEnvelope, "new" | Finding])[] = [];
-  private sequence = 0;
+  private sequence = -1;
   private purgesOnLoss = false;
   private chunkMs = 0;
   /** The queue's progress at the last action of the chunk that is playing. */
@@ -162,7 +162,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     }
     this.job.cancel();
     this.pending = this.step = null;
-    this.sequence = 0;
+    this.sequence = -1;
     this.offered = false;
     this.askedAtMs = -Infinity;
     this.unansweredSinceMs = Infinity;

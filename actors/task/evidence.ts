@@ -5,7 +5,7 @@ import type { Goal } from "../cell/skill.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import type { Pose, Vec3 } from "../geometry/model.ts";
 import { composePoses, invertPose, poseError } from "../geometry/pose.ts";
-import { distanceBetween } from "../numbers.ts";
+import { detached, distanceBetween } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { Sightings } from "../sightings.ts";
@@ -100,7 +100,7 @@ export class Evidence {
         card: this.card?.name ?? null,
         parts: this.sightings.all(state.t),
       };
-      const answer: unknown = this.guards[guard](view);
+      const answer: unknown = this.guards[guard](detached(view));
       // Left alone, its rejection would end the host's process.
       if (answer instanceof Promise) answer.catch(() => undefined);
       // A promise or a number is truthy, and is still no evidence.

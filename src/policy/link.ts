@@ -1,7 +1,9 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Input, PolicyIdentity } from "../../actors/inputs.ts";
+import { detached } from "../../actors/numbers.ts";
 import type { RequestPacket } from "../../actors/packets.ts";
 import { messageOf } from "../errors.ts";
+import { within } from "../within.ts";
 import { envelopeOf } from "./envelope.ts";
 import type { Observation, Policy } from "./policy.ts";
 
@@ -19,24 +21,8 @@ export type Deliver = (input: Input, dueMs: number) => void;
 function observationOf(request: RequestPacket): Observation {
   const { eventT, fingerprint, tool, parts, prompt, wants, skill, card, phase, mode, epoch } = request;
   // A copy, since a policy may work in place and the packet must not change.
-  const world = structuredClone({ q: fingerprint.q, tool, parts });
+  const world = detached({ q: fingerprint.q, tool, parts });
   return { t: eventT, ...world, prompt, wants, skill, card, phase, mode, epoch };
-}
-
-/** Rejects at the timeout or the abort, whether or not the call heeds its signal. */
-function within<Value>(
-  call: Value | Promise<Value>,
-  abort: AbortController,
-  timeoutMs: number,
-): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => abort.abort(new Error(`no answer within ${timeoutMs} ms`)), timeoutMs);
-    abort.signal.addEventListener("abort", () => reject(abort.signal.reason));
-    abort.signal.addEventListener("abort", () => clearTimeout(timer));
-    Promise.resolve(call)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
 }
 
 /** Talks to one policy, one call at a time. When to ask and when to retry is the proposer's business. */
@@ -56,7 +42,7 @@ export class PolicyLink implements PolicyPort {
 
   handshake(): void {
     if (this.call?.kind === "connect") return;
-    this.next = null;
+    this.lastDueMs = 0;
     this.begin("connect", async (abort) => {
       const identity = await within(
         this.policy.connect?.(abort.signal),

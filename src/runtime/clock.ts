@@ -1,9 +1,15 @@
 import { InputError } from "../errors.ts";
 
+/** How far a host's loop may run ahead: in a burst, and for good. */
+const EARLY_TICKS = 3;
+const CLOCK_DRIFT = 0.01;
+
 /** Gives each tick its time, in ms since the first. A host's times and the clock's own can be mixed. */
 export class Clock {
   private ticks = 0;
   private nowMs = 0;
+  private nextDueMs = -Infinity;
+  private lastHostMs = -Infinity;
   private hostStartMs: number | null = null;
   /** Where the clock's own count took over: the tick's time, its number and the monotonic time. */
   private base = { nowMs: 0, ticks: 0, monotonicMs: 0 };
@@ -15,6 +21,16 @@ export class Clock {
 
   get started(): boolean {
     return this.ticks > 0;
+  }
+
+  /** Each tick moves the arm by one period, so ticks that keep coming early would break its limits in real time. */
+  isEarly(hostMs = performance.now()): boolean {
+    if (this.kind === "virtual" || !Number.isFinite(hostMs)) return false;
+    const aheadMs = this.nextDueMs - hostMs;
+    if (aheadMs > EARLY_TICKS * this.periodMs && hostMs >= this.lastHostMs) return true;
+    this.nextDueMs = Math.max(this.nextDueMs, hostMs) + (1 - CLOCK_DRIFT) * this.periodMs;
+    this.lastHostMs = hostMs;
+    return false;
   }
 
   advance(hostMs?: number): number {

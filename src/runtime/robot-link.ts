@@ -57,13 +57,15 @@ export class RobotLink {
     const { report } = this.executor;
     if (report !== this.reported) this.inbox.put({ type: "executor", report });
     this.reported = report;
+    let stop = false;
     try {
       const raw = this.robot.read(nowMs);
+      stop = Boolean(raw?.stop);
       if (raw) return this.check(raw, nowMs);
     } catch (error) {
       this.problem = `read threw: ${messageOf(error)}`;
     }
-    return { eventT: nowMs, valid: false, q: [], wrench: null, wrenchT: 0, trueWrench: null, stop: false };
+    return { eventT: nowMs, valid: false, q: [], wrench: null, wrenchT: 0, trueWrench: null, stop };
   }
 
   send(command: CommandPacket | null, nowMs: number): void {
@@ -71,11 +73,15 @@ export class RobotLink {
     // The last line of the hardware rule, whatever the core was told.
     if (!position || this.robot.simulated !== true) return;
     try {
-      this.robot.write(position, nowMs);
+      const written: unknown = this.robot.write(position, nowMs);
+      if (written instanceof Promise) written.catch(this.fail);
     } catch (error) {
-      this.executor.kill("CONTROLLER_REJECTED", `The driver refused a command: ${messageOf(error)}`);
+      this.fail(error);
     }
   }
+
+  private readonly fail = (error: unknown): void =>
+    this.executor.refused(`The driver failed: ${messageOf(error)}`);
 
   /** The first pose becomes the first command, so a stale one counts as none. */
   private poseOf(raw: RobotReading, nowMs: number): number[] | null {
@@ -89,7 +95,7 @@ export class RobotLink {
   private check(raw: RobotReading, nowMs: number): Reading {
     const q = this.poseOf(raw, nowMs);
     const wrench = Number.isFinite(raw.wrenchAtMs) ? finiteCopy(raw.wrench, 6) : null;
-    if (raw.sightings) for (const sighting of raw.sightings) this.pass(sighting);
+    if (Array.isArray(raw.sightings)) for (const sighting of raw.sightings) this.pass(sighting);
     return {
       eventT: q ? raw.atMs + 0 : nowMs,
       valid: q !== null,

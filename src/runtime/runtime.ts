@@ -1,4 +1,5 @@
 import type { InspectionEvent } from "xstate";
+import { detached } from "../../actors/numbers.ts";
 import { type CommandPacket, TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Inspector } from "../../actors/switchboard.ts";
@@ -17,6 +18,7 @@ import {
 } from "./options.ts";
 import { guarded } from "./outlet.ts";
 import { personFor } from "./person.ts";
+import { release } from "./release.ts";
 import { Session } from "./session.ts";
 import type { Summary } from "./summary.ts";
 import { warmUp } from "./warm-up.ts";
@@ -34,7 +36,7 @@ export interface RuntimeOptions extends CommonOptions {
 export interface Runtime extends RuntimeBase {
   /**
    * One tick, for a host with its own loop. `nowMs` is any monotonic time. Without it the virtual clock
-   * advances one period, and the paced clock is read.
+   * advances one period, and the paced clock is read. In real time, calls beyond the cell's rate do nothing.
    */
   tick(nowMs?: number): CommandPacket | null;
   /** Between ticks on the virtual clock: lets the policy answer and the recorder catch up. */
@@ -71,8 +73,10 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   });
   const link = new PolicyLink(policy, cell.policy, session.deliver);
   session.policy = link;
-  for (const topic of TOPICS)
-    session.stream(topic).subscribe((packet) => view.topics[topic].post(packet as never));
+  for (const topic of TOPICS) {
+    const outlet = view.topics[topic];
+    session.stream(topic).subscribe((packet) => outlet.observed && outlet.post(detached(packet) as never));
+  }
   session
     .stream("transition")
     .subscribe(({ machine }) => view.chartChanged(machine, session.core.snapshotOf(machine)));
@@ -96,8 +100,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
       return await session.finish();
     } finally {
       session.core.close();
-      const closeRobot = async (): Promise<void> => robot.close?.();
-      await Promise.all([link.close().catch(view.report), closeRobot().catch(view.report)]);
+      await Promise.all([release(link, view.report), release(robot, view.report)]);
       view.close();
     }
   };
@@ -121,7 +124,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     },
     tick(nowMs) {
       refuseIfTaken();
-      return tick(nowMs);
+      return session.clock.isEarly(nowMs) ? null : detached(tick(nowMs));
     },
     async settled() {
       while (link.busy) await link.busy;

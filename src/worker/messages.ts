@@ -34,5 +34,6 @@ export type ToHost =
   | { readonly type: "news"; readonly news: readonly News[]; readonly dropped: number }
   | { readonly type: "ask"; readonly request: RequestPacket }
   | { readonly type: "handshake" }
+  | { readonly type: "error"; readonly error: unknown }
   | { readonly type: "done"; readonly summary: Summary }
   | { readonly type: "failed"; readonly error: unknown; readonly isInputError: boolean };

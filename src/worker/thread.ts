@@ -4,10 +4,11 @@ import { TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import type { ChartName } from "../../machines/routing.ts";
-import { InputError } from "../errors.ts";
+import { InputError, messageOf } from "../errors.ts";
 import { CHARTS } from "../runtime/host-view.ts";
 import { drive } from "../runtime/loop.ts";
 import { checkExtension } from "../runtime/options.ts";
+import { release } from "../runtime/release.ts";
 import { Session } from "../runtime/session.ts";
 import { warmUp } from "../runtime/warm-up.ts";
 import { simulate } from "../sim/simulate.ts";
@@ -78,6 +79,14 @@ async function serve(robot: Robot, extension: Extension | undefined): Promise<To
     ask: (request) => postUnlessBehind({ type: "ask", request }),
     handshake: () => postUnlessBehind({ type: "handshake" }),
   };
+  // A driver's own callbacks run on this thread. If one throws, the robot must still be stopped.
+  process.on("uncaughtException", (error) => {
+    session.inbox.put({
+      type: "watchdog",
+      code: "DRIVER_FAILED",
+      message: `The driver threw: ${messageOf(error)}`,
+    });
+  });
   const sendNews = gatherNews(session);
   await session.openRecord();
   warmUp(data.cell);
@@ -106,7 +115,7 @@ async function main(): Promise<ToHost> {
   try {
     return await serve(robot, module.extension);
   } finally {
-    await robot.close?.();
+    await release(robot, (error) => post({ type: "error", error }));
   }
 }
 

@@ -9,6 +9,7 @@ import { asPolicy, labelOf } from "../policy/policy.ts";
 import { type ChartSnapshot, HostView } from "../runtime/host-view.ts";
 import { type CommonOptions, checkOptions, checkRunOptions, type RuntimeBase } from "../runtime/options.ts";
 import { personFor } from "../runtime/person.ts";
+import { release } from "../runtime/release.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
@@ -41,6 +42,8 @@ class ControlThread {
     );
     this.worker = new Worker(createRequire(import.meta.url).resolve("#built/src/worker/thread"), {
       workerData,
+      // A loader may be needed for the host's module. The flags for a script given as text are refused.
+      execArgv: process.execArgv.some((flag) => flag.startsWith("--input-type")) ? [] : undefined,
       // A small young generation keeps each collection short and the memory flat.
       resourceLimits: { maxYoungGenerationSizeMb: 12 },
     });
@@ -69,6 +72,7 @@ class ControlThread {
   private hear(message: ToHost): void {
     if (message.type === "ask") this.link.ask(message.request);
     else if (message.type === "handshake") this.link.handshake();
+    else if (message.type === "error") this.view.report(message.error);
     else if (message.type === "news") this.spread(message.news, message.dropped);
   }
 
@@ -92,7 +96,7 @@ class ControlThread {
   }
 
   private async release(): Promise<void> {
-    await Promise.all([this.worker.terminate(), this.link.close().catch(this.view.report)]);
+    await Promise.all([this.worker.terminate(), release(this.link, this.view.report)]);
     this.view.close();
   }
 }

@@ -62,3 +62,25 @@ it("passes on what went wrong in the thread", async () => {
   const module = moduleOf("broken.mjs", "export const robot = () => { throw new Error('no port'); };");
   await expect(create({ module })).rejects.toThrow("no port");
 });
+
+it("stops the robot and keeps the summary when a driver throws from a timer and from close", async () => {
+  const module = moduleOf(
+    "timer.mjs",
+    `export function robot({ robot: { home } }) {
+      let q = home;
+      const write = (position, nowMs) => {
+        q = position;
+        if (nowMs > 600) setImmediate(() => { throw new Error("cable"); });
+      };
+      return { simulated: true, read: (atMs) => ({ q, atMs }), write, close() { throw new Error("stuck"); } };
+    }`,
+  );
+  const runtime = await createWorkerRuntime({ cell, policy: standIn(cell), module });
+  const errors: unknown[] = [];
+  runtime.errors$.subscribe((error) => errors.push(error));
+  expect(await runtime.run({ durationS: 5 })).toMatchObject({
+    outcome: "failed",
+    cause: { code: "DRIVER_FAILED" },
+  });
+  expect(errors).toMatchObject([{ message: "stuck" }]);
+});
