@@ -210,11 +210,14 @@ export class Core {
   private end({ why }: InputOf<"end">): void {
     if (this.endedAs) return;
     const { outcome } = this;
-    this.endedAs = why === "interrupt" && outcome === "running" ? "held" : outcome;
-    if (why === "interrupt") {
-      const finding: Finding = { code: "INTERRUPTED", message: "The run was interrupted." };
-      this.switchboard.say("host", { type: "notice", finding });
-    }
+    const cutShort = why === "interrupt" || why === "idle";
+    this.endedAs = cutShort && outcome === "running" ? "held" : outcome;
+    const note = (code: ReasonCode, message: string): void =>
+      this.switchboard.say("host", { type: "notice", finding: { code, message } });
+    if (!this.hasState && outcome === "held") note("ROBOT_NOT_READY", "The robot never gave a valid state.");
+    if (why === "interrupt") note("INTERRUPTED", "The run was interrupted.");
+    if (why === "idle")
+      note("NO_PROGRESS", `${this.bus.card}: nothing has moved, and its evidence has not come.`);
     this.switchboard.say("host", { type: "run.end" });
     this.gate.latch();
   }

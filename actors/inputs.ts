@@ -95,7 +95,7 @@ export type Input =
       readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED";
       readonly message: string;
     }
-  | { readonly type: "end"; readonly why: "duration" | "interrupt" | "finished" }
+  | { readonly type: "end"; readonly why: "duration" | "interrupt" | "idle" | "finished" }
   | { readonly type: "human"; readonly request: HumanRequest }
   /** Fault injection: the owner's next step throws. */
   | { readonly type: "crash"; readonly owner: Owner }

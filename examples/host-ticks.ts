@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRuntime, loadCell } from "reins";
-import { policy } from "./my-policy.ts";
-import { extension, robot } from "./my-robot.ts";
+import { policy } from "./my-policy.js";
+import { extension, robot } from "./my-robot.js";
 
 // A host with its own control loop, at 200 Hz.
 

@@ -1,7 +1,7 @@
 import { createWorkerRuntime, loadCell } from "reins";
 import { filter } from "rxjs";
-import { policy } from "./my-policy.ts";
-import { extension } from "./my-robot.ts";
+import { policy } from "./my-policy.js";
+import { extension } from "./my-robot.js";
 
 // The core and the robot's driver run on their own thread. The policy stays on this one.
 

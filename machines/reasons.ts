@@ -222,7 +222,11 @@ export const REASONS = {
   HOLD_REQUESTED: byPerson("A person asked for a hold.", "Resume when ready."),
   TAKEOVER: byPerson("A person took over.", "Hand back when ready."),
   HUMAN_FAILED: rowsOf("human", "SAFE_HOLD")("The human owner threw.", REPORT_CRASH),
-  INTERRUPTED: rowsOf("human", "NOTE")("The run was ended from outside.", "None."),
+  INTERRUPTED: rowsOf("human", "NOTE")("The run was ended from outside.", "Nothing, if that was meant."),
+  NO_PROGRESS: rowsOf("task", "NOTE")(
+    "An unattended run stood still on one card, with nothing to end it.",
+    "Give the card a timeoutS. If it waits for a person, run it attended.",
+  ),
 } as const satisfies Record<string, ReasonRow>;
 export type ReasonCode = keyof typeof REASONS;
 

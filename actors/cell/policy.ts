@@ -20,5 +20,5 @@ export const policySchema = z.strictObject({
     )
     .optional()
     .describe("The tuples that may drive the robot. Without it, any may."),
-  standIn: standInSchema.prefault({}).describe("The scripted stand-in, used when no policy is given."),
+  standIn: standInSchema.prefault({}).describe("The scripted stand-in, which `reins run` uses by default."),
 });

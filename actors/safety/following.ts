@@ -9,10 +9,12 @@ export class FollowingWatch {
   private readonly allowed: Float64Array;
   private readonly share: number;
   private readonly names: readonly string[];
+  private readonly units: readonly string[];
   private started = false;
 
-  constructor({ robot, limits }: Cell) {
+  constructor({ robot, limits, model }: Cell) {
     this.names = limits.joints;
+    this.units = model.joints.map(({ kind }) => (kind === "hinge" ? "rad" : "m"));
     this.lagged = new Float64Array(limits.joints.length);
     // A gripper stops short of its command whenever it holds something.
     this.allowed = Float64Array.from(limits.joints, (name, joint) =>
@@ -47,7 +49,7 @@ export class FollowingWatch {
     }
     if (worst < 0) return null;
     const [subject, bound] = [this.names[worst], allowed[worst]];
-    const message = `${subject}: ${brief(worstError)} from its command, and ${brief(bound)} is allowed.`;
+    const message = `${subject}: ${brief(worstError)} ${this.units[worst]} from its command, and ${brief(bound)} is allowed.`;
     return { code: "ARM_DISPLACED", subject, value: worstError, bound, message };
   }
 }

@@ -102,7 +102,10 @@ export class Evidence {
       };
       const answer: unknown = this.guards[guard](detached(view));
       // Left alone, its rejection would end the host's process.
-      if (answer instanceof Promise) answer.catch(() => undefined);
+      if (answer instanceof Promise) {
+        answer.catch(() => undefined);
+        throw new Error("it returned a promise, and a guard must answer at once");
+      }
       // A promise or a number is truthy, and is still no evidence.
       return typeof answer === "boolean" ? answer : "unknown";
     } catch (error) {

@@ -43,15 +43,19 @@ export function describeSummary(summary: Summary): string {
     ],
     ["Policy", summary.policy],
     ["Reasons", counts.join(", ") || "none"],
+    summary.idleFaults.length > 0 && [
+      "Not injected",
+      `${summary.idleFaults.join(", ")}: never came into play`,
+    ],
     ["Commands", `${figures.ticks} at ${summary.rateHz} Hz, hash ${summary.commandHash.slice(0, 16)}`],
     latenessMs && [
       "Lateness",
       `p50 ${latenessMs.p50} ms, p99 ${latenessMs.p99} ms, at most ${latenessMs.max} ms`,
     ],
     record !== null && ["Record", shortPath(record)],
-    record !== null && cause && ["Next", `reins explain ${shortPath(dirname(record))}`],
+    record !== null && cause?.response && ["Next", `reins explain ${shortPath(dirname(record))}`],
   ].filter((row) => Array.isArray(row));
-  const headline = `${summary.cell} ${HEADLINES[outcome]} after ${seconds(figures.timeMs)} (seed ${summary.seed}, ${summary.clock} clock).`;
+  const headline = `${summary.cell} ${cause?.code === "INTERRUPTED" ? "was stopped" : HEADLINES[outcome]} after ${seconds(figures.timeMs)} (seed ${summary.seed}, ${summary.clock} clock).`;
   const cards = figures.cards.some(({ card }) => card) ? [table(cardRows(summary))] : [];
   return [headline, ...cards, table(facts, "")].join("\n\n");
 }

@@ -23,6 +23,6 @@ try {
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
   if (error instanceof InputError) process.stderr.write(`${error.message}\n`);
   if (!isHelp && process.argv.includes("--json"))
-    process.stdout.write(`${JSON.stringify({ error: error.message })}\n`);
+    process.stdout.write(`${JSON.stringify({ error: error.message.replace(/^error: /, "") })}\n`);
   process.exitCode = isHelp ? 0 : BAD_INPUT;
 }

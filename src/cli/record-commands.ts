@@ -45,6 +45,7 @@ export function addRecordCommands(program: Command): void {
     .description("print one topic of a record, one JSON object a line")
     .argument("<run>", RUN_HELP)
     .requiredOption("--topic <name>", "state, command, chunk, transition, reason, request or input")
+    .option("--json", "changes nothing: the lines are JSON already")
     .action(exportRun);
   program
     .command("explain")

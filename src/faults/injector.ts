@@ -1,3 +1,4 @@
+import type { Cell } from "../../actors/cell/cell.ts";
 import type { ExecutorReport, Input } from "../../actors/inputs.ts";
 import type { Reading, TransitionPacket } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
@@ -6,7 +7,7 @@ import { InputError } from "../errors.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { ActiveFaults } from "./active.ts";
 import { ReplyFaults } from "./reply-faults.ts";
-import { entersState, type Fault } from "./spec.ts";
+import { entersState, type Fault, type FaultKind } from "./spec.ts";
 
 /** A robot whose world can be disturbed, such as the built-in simulator. */
 type Disturbable = Robot & { push?(): void; stick?(): void };
@@ -17,6 +18,7 @@ export class FaultInjector {
   /** The driver, as the faults make it behave. */
   readonly robot: Robot;
   private readonly active = new ActiveFaults();
+  private readonly pointless: readonly Fault[];
   private waiting: readonly Fault[];
   private handbackAtMs = -Infinity;
   private frozenState: Reading | null = null;
@@ -27,6 +29,7 @@ export class FaultInjector {
 
   constructor(
     faults: readonly Fault[],
+    cell: Cell,
     private readonly world: Disturbable,
     private readonly inbox: Inbox,
     seed: number,
@@ -39,9 +42,20 @@ export class FaultInjector {
         );
       }
     }
-    this.waiting = faults;
+    const lacks: Partial<Record<FaultKind, boolean>> = {
+      "stale-wrench": !cell.robot.hasWrench,
+      "wrong-normal": !cell.robot.hasWrench,
+      "object-stuck": Object.keys(cell.world.parts).length === 0,
+    };
+    this.pointless = faults.filter(({ kind }) => lacks[kind]);
+    this.waiting = faults.filter(({ kind }) => !lacks[kind]);
     this.replies = new ReplyFaults(this.active, seed, (input, dueMs) => inbox.put(input, dueMs));
     this.robot = this.refusing(world);
+  }
+
+  /** Those whose time never came, or for which the cell has nothing to act on. */
+  get idle(): string[] {
+    return [...this.pointless, ...this.waiting].map(({ kind, when }) => `${kind}@${when}`);
   }
 
   /** Whether a scripted person is yet to hand back. */

@@ -60,6 +60,11 @@ function stateNames(node: AnyStateMachine["root"]): string[] {
   return Object.values(node.states).flatMap((child) => [child.key, ...stateNames(child)]);
 }
 
+/** Every state and card of a cell's charts. */
+export function statesOf(charts: ChartSet): string[] {
+  return [...new Set(Object.values(charts).flatMap(({ logic }) => stateNames(logic.root)))];
+}
+
 /** Whether a transition enters the state or card of this name. */
 export function entersState({ fromPath, toPath }: TransitionPacket, state: string): boolean {
   const depth = toPath.split(".").indexOf(state);
@@ -90,7 +95,7 @@ export function parseFault(spec: string, charts: ChartSet): Fault {
     throw refuse(`its value (${takes.unit}) must be a number above 0 and at most ${takes.max}.`);
   }
   if (!DECIMAL.test(when)) {
-    const states = [...new Set(Object.values(charts).flatMap(({ logic }) => stateNames(logic.root)))];
+    const states = statesOf(charts);
     if (!states.includes(when)) throw choose("time in seconds, state or card", when, states);
   }
   return {

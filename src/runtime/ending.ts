@@ -3,6 +3,8 @@ import type { InputOf } from "../../actors/inputs.ts";
 
 /** An unattended run that waits for a person ends after holding still this long. */
 const LINGER_MS = 250;
+/** With no person and no duration, a card that moves nothing for this long is taken to wait for ever. */
+const IDLE_MS = 60_000;
 /** After its commands have stopped, how long the record waits for the measured arm. */
 const SETTLE_MS = 2000;
 
@@ -47,6 +49,8 @@ export class Ending {
     if (this.interrupted || limits.signal?.aborted) return "interrupt";
     if (core.taskEnded) return "finished";
     if (nowMs >= 1000 * (limits.durationS ?? Infinity)) return "duration";
+    const idles = !limits.attended && limits.durationS === undefined && nowMs - this.movedAtMs > IDLE_MS;
+    if (idles && core.outcome === "running" && !core.snapshotOf("proposer").matches("FEEDING")) return "idle";
     if (limits.attended || personExpected || !core.awaitsPerson) this.calledAtMs = nowMs;
     // An arm that is handed to a person or to fallback gets to show that in the record.
     return nowMs - Math.max(this.calledAtMs, this.movedAtMs) > LINGER_MS ? "finished" : null;

@@ -32,7 +32,26 @@ export interface RuntimeBase extends Streams {
   close(): Promise<Summary>;
 }
 
-export function checkOptions({ cell, skill, seed = 0 }: CommonOptions): void {
+const COMMON_KEYS = ["cell", "policy", "skill", "seed", "record", "faults"];
+
+/** A misspelt limit would otherwise be no limit. */
+function checkKeys(options: object, known: readonly string[]): void {
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new InputError(
+    `There is no option "${unknown}" here. Try ${closest(unknown, known) ?? known.join(", ")}.`,
+  );
+}
+
+export function checkOptions(options: CommonOptions, ownKeys: readonly string[]): void {
+  const { cell, policy, skill, seed = 0 } = options;
+  checkKeys(options, [...COMMON_KEYS, ...ownKeys]);
+  if (typeof cell?.hash !== "string") throw new InputError("`cell` is no cell. Pass `await loadCell(file)`.");
+  if (typeof policy !== "function" && typeof policy?.infer !== "function") {
+    throw new InputError(
+      "`policy` is no policy. Pass a function, an object with `infer`, or `standIn(cell)`.",
+    );
+  }
   const skills = Object.keys(cell.skills);
   if (skill !== undefined && !skills.includes(skill)) {
     throw new InputError(
@@ -44,7 +63,9 @@ export function checkOptions({ cell, skill, seed = 0 }: CommonOptions): void {
   }
 }
 
-export function checkRunOptions({ durationS }: RunOptions): void {
+export function checkRunOptions(options: RunOptions): void {
+  const { durationS } = options;
+  checkKeys(options, ["durationS", "attended", "signal"]);
   if (durationS === undefined || durationS > 0) return;
   throw new InputError(`durationS is ${durationS}. Give a number of seconds above 0.`);
 }
@@ -55,6 +76,6 @@ export function checkExtension({ extension: wanted, name }: Cell, given: Extensi
   if (given?.name === wanted.name && given.version === wanted.version) return;
   const found = given ? `${given.name} ${given.version} was given` : "none was given";
   throw new InputError(
-    `Cell "${name}" needs the guards of extension ${wanted.name} ${wanted.version}, and ${found}.`,
+    `Cell "${name}" needs the guards of extension ${wanted.name} ${wanted.version}, and ${found}. Pass it as \`extension\`, in a worker's \`module\`, or with --extension.`,
   );
 }

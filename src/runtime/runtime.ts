@@ -57,7 +57,12 @@ function inspectorFor(inspect: Inspector | undefined, view: HostView): Inspector
 /** Builds a runtime on the calling thread, and makes the policy's first handshake. Nothing moves yet. */
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { cell, robot, seed = 0, faults = [] } = options;
-  checkOptions(options);
+  checkOptions(options, ["robot", "extension", "paced", "inspect"]);
+  if (typeof robot?.read !== "function" || typeof robot.write !== "function") {
+    throw new InputError(
+      "`robot` is no robot. Pass an object with `read` and `write`, or `await simulate(cell)`.",
+    );
+  }
   checkExtension(cell, options.extension);
   const policy = asPolicy(options.policy);
   const clock = robot.simulated === true && policy.simulated === true && !options.paced ? "virtual" : "paced";

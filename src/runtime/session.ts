@@ -10,9 +10,10 @@ import { FaultInjector } from "../faults/injector.ts";
 import { parseFault } from "../faults/spec.ts";
 import type { Deliver, PolicyPort } from "../policy/link.ts";
 import { CommandHash } from "../record/command-hash.ts";
+import { FaultHistory } from "../record/explain/fault-history.ts";
 import { Figures } from "../record/figures.ts";
 import { type FileRecorder, openRecorder } from "../record/recorder.ts";
-import type { Truth } from "../sim/hole.ts";
+import type { Truth } from "../sim/simulator.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
 import { Inbox } from "./inbox.ts";
@@ -41,7 +42,7 @@ export class Session {
   private readonly faults: FaultInjector | null;
   private readonly figures: Figures;
   private readonly hash = new CommandHash();
-  private cause: Summary["cause"] = null;
+  private readonly history = new FaultHistory();
   private still = true;
   private lossReported = false;
 
@@ -52,7 +53,7 @@ export class Session {
     const faults = options.faults.map((spec) => parseFault(spec, chartsOf(cell, skill)));
     this.clock = new Clock(options.clock, 1000 / cell.robot.rateHz);
     this.ending = new Ending(this.core);
-    this.faults = faults.length > 0 ? new FaultInjector(faults, robot, this.inbox, seed) : null;
+    this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
     this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox);
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
@@ -61,12 +62,9 @@ export class Session {
     bus.state$.subscribe(({ still, valid }) => {
       this.still = still || !valid;
     });
-    bus.reason$.subscribe(({ code, message, subject, value, bound, t, response }) => {
-      const explains = response !== null || code === "RECEIVE_ONLY" || code === "INTERRUPTED";
-      if (explains) this.cause ??= { code, message, subject, value, bound, t, response };
-    });
+    bus.reason$.subscribe((reason) => this.history.addReason(reason));
     bus.transition$.subscribe((transition) => {
-      if (transition.machine === "fallback" && transition.to === "VALIDATE") this.cause = null;
+      this.history.addTransition(transition);
       this.faults?.onTransition(transition);
     });
   }
@@ -135,7 +133,7 @@ export class Session {
   private summary(): Summary {
     const { cell, seed, clock, policyLabel, robot } = this.options;
     const { outcome, skill } = this.core;
-    const cause = outcome === "succeeded" || outcome === "running" ? null : this.cause;
+    const cause = outcome === "succeeded" || outcome === "running" ? null : this.history.cause;
     const blind = cause?.code === "STALE_STATE" || cause?.code === "ROBOT_NOT_READY";
     return {
       version: 1,
@@ -154,6 +152,7 @@ export class Session {
       seed,
       policy: policyLabel,
       clock,
+      idleFaults: this.faults?.idle ?? [],
       latenessMs: this.lateness.summary(),
       truth: robot.truth?.() ?? null,
       figures: this.figures.summary(),

@@ -1,9 +1,9 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Skill } from "../../actors/cell/resolve-skill.ts";
 import type { Outcome } from "../../actors/outcome.ts";
-import type { Finding, Response } from "../../machines/reasons.ts";
+import type { Occurrence } from "../record/explain/fault-history.ts";
 import type { FiguresSummary } from "../record/figures.ts";
-import type { Truth } from "../sim/hole.ts";
+import type { Truth } from "../sim/simulator.ts";
 
 export const SUMMARY_FILE = "summary.json";
 
@@ -12,7 +12,7 @@ export interface Summary {
   readonly version: 1;
   readonly outcome: Outcome;
   /** The first cause of the hold or stop that the run ended in. */
-  readonly cause: (Finding & { readonly t: number; readonly response: Response | null }) | null;
+  readonly cause: (Pick<Occurrence, "code" | "message" | "t" | "response"> & Partial<Occurrence>) | null;
   readonly reasons: Readonly<Record<string, number>>;
   readonly rateHz: number;
   readonly commandHash: string;
@@ -23,6 +23,8 @@ export interface Summary {
   readonly seed: number;
   readonly policy: string;
   readonly clock: "virtual" | "paced";
+  /** The injected faults that never came into play, and so were not survived either. */
+  readonly idleFaults: readonly string[];
   /** How late the paced loop woke. Null where Reins did not pace it. */
   readonly latenessMs: { readonly p50: number; readonly p99: number; readonly max: number } | null;
   /** What really happened in the built-in simulator. The runtime never sees it. */

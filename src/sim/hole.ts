@@ -3,17 +3,10 @@ import type { Random } from "../../actors/random.ts";
 import { vectorAt } from "../model/fields.ts";
 import type { Physics } from "./physics.ts";
 import { scatter } from "./scatter.ts";
+import type { Truth } from "./simulator.ts";
 
 const MAX_SHORTFALL_M = 0.0005;
 const MAX_PENETRATION_M = 0.0005;
-
-export interface Truth {
-  /** Of the part's tip below the top of the fixture. Zero when it is not in the hole. */
-  readonly depthM: number;
-  /** The deepest that the part has ever been inside the fixture's material. */
-  readonly maxPenetrationM: number;
-  readonly inserted: boolean;
-}
 
 /** An upright square hole with a 45° chamfer. It judges from poses, and does not trust the contact solver. */
 export class Hole {

@@ -1,13 +1,14 @@
 import type { Cell } from "../../actors/cell/cell.ts";
-import type { Robot, RobotReading } from "../../actors/ports.ts";
+import type { RobotReading } from "../../actors/ports.ts";
 import { Random } from "../../actors/random.ts";
 import { loadMujoco } from "../model/mujoco.ts";
-import { Hole, type Truth } from "./hole.ts";
+import { Hole } from "./hole.ts";
 import { Parts } from "./parts.ts";
 import { Physics } from "./physics.ts";
 import { Push } from "./push.ts";
 import { compileScene } from "./scene.ts";
 import { Servos } from "./servos.ts";
+import type { Simulator, Truth } from "./simulator.ts";
 import { WrenchSensor } from "./wrench-sensor.ts";
 
 export interface SimulateOptions {
@@ -16,8 +17,7 @@ export interface SimulateOptions {
   readonly timeSteps?: boolean;
 }
 
-/** A cell's robot and surroundings in MuJoCo. Time passes only in `write`, by one control period. */
-export class Simulator implements Robot {
+class MujocoSimulator implements Simulator {
   readonly simulated = true;
   private readonly servos: Servos;
   private readonly parts: Parts;
@@ -45,7 +45,6 @@ export class Simulator implements Robot {
     this.reading = { q: this.q, atMs: 0, wrench: this.sensor?.measured, trueWrench: this.sensor?.truth };
   }
 
-  /** The next call overwrites the reading. */
   read(nowMs: number): RobotReading {
     const { reading, sensor } = this;
     this.servos.measure(this.q);
@@ -63,22 +62,18 @@ export class Simulator implements Robot {
     this.hole?.watch();
   }
 
-  /** What really became of the part. Null for a cell with no hole. */
   truth(): Truth | null {
     return this.hole?.truth() ?? null;
   }
 
-  /** A fault: something drags the first joint 0.4 rad off its command for about a second. */
   push(): void {
     this.pushing = new Push(this.physics, this.servos.joints[0]);
   }
 
-  /** A fault: no part can be moved from where it now is. */
   stick(): void {
     this.parts.stick();
   }
 
-  /** The time spent inside `mj_step` so far. Zero without `timeSteps`. */
   bareStepMs(): number {
     return this.physics.stepMs;
   }
@@ -94,7 +89,7 @@ export async function simulate(cell: Cell, options: SimulateOptions = {}): Promi
   const model = await compileScene(mujoco, cell);
   const physics = new Physics(mujoco, model, 1 / cell.robot.rateHz, options.timeSteps ?? false);
   try {
-    return new Simulator(physics, cell, options.seed ?? 0);
+    return new MujocoSimulator(physics, cell, options.seed ?? 0);
   } catch (error) {
     physics.close();
     throw error;

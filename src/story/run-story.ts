@@ -1,9 +1,14 @@
+import type { Cell } from "../../actors/cell/cell.ts";
+import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
+import { chartsOf } from "../../actors/core.ts";
 import { loadCell } from "../cell/load-cell.ts";
-import { messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { statesOf } from "../faults/spec.ts";
 import type { Streams } from "../runtime/host-view.ts";
 import { createRuntime, type Runtime } from "../runtime/runtime.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { simulate } from "../sim/simulate.ts";
+import { closest } from "../suggest.ts";
 import { checkStory } from "./check-story.ts";
 import { judge } from "./judge.ts";
 import { ScriptedPerson } from "./scripted-person.ts";
@@ -27,9 +32,20 @@ export interface StoryResult {
   readonly summary: Summary;
 }
 
+/** A state that does not exist is never entered, so a typo here would pass for ever. */
+function checkNever({ name, skill, expect }: CheckedStory, cell: Cell): void {
+  if (expect.never.length === 0 || (skill !== undefined && !Object.hasOwn(cell.skills, skill))) return;
+  const states = statesOf(chartsOf(cell, resolveSkill(cell, skill)));
+  const unknown = expect.never.find((state) => !states.includes(state));
+  if (unknown === undefined) return;
+  const fix = closest(unknown, states) ?? states.join(", ");
+  throw new InputError(`story ${name}: expect.never: there is no state or card "${unknown}". Try ${fix}.`);
+}
+
 async function stage(story: CheckedStory, record?: string): Promise<{ runtime: Runtime; periodMs: number }> {
   const { overrides, skill, seed, faults } = story;
   const cell = await loadCell(story.cell, { overrides });
+  checkNever(story, cell);
   const policy = scriptedPolicy(cell, story);
   const robot = await simulate(cell, { seed });
   try {

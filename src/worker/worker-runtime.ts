@@ -103,7 +103,7 @@ class ControlThread {
 
 /** Builds a runtime whose core runs paced on its own thread, so that the host cannot stall the robot. */
 export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promise<RuntimeBase> {
-  checkOptions(options);
+  checkOptions(options, ["module"]);
   const thread = new ControlThread(options);
   thread.link.handshake();
   await Promise.all([thread.ready, thread.link.busy]);

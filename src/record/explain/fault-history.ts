@@ -20,6 +20,9 @@ export interface Occurrence {
 /** These only say that an earlier fault may no longer be recovered from. */
 const CONSEQUENCES: readonly ReasonCode[] = ["RECOVERIES_SPENT", "RESUME_WINDOW_PASSED"];
 
+/** These ask nothing of fallback, and are still why a run ended as it did. */
+const ENDINGS: readonly ReasonCode[] = ["INTERRUPTED", "NO_PROGRESS", "RECEIVE_ONLY", "ROBOT_NOT_READY"];
+
 /** One entry a code, in order of first occurrence, so a long run cannot make it grow. */
 type Occurrences = Map<ReasonCode, Occurrence>;
 
@@ -53,6 +56,7 @@ export class FaultHistory {
   readonly standing: Occurrences = new Map();
   /** What fallback is doing about them. */
   response: Response | null = null;
+  private lastTaskNote: ReasonPacket | null = null;
   private lastRecoveredCause: Occurrence | null = null;
 
   /** What started the faults that still stand. */
@@ -63,7 +67,15 @@ export class FaultHistory {
   }
 
   addReason(reason: ReasonPacket): void {
-    countIn(reason.response === null ? this.notes : this.standing, occurrenceOf(reason));
+    const { code, source, response, cycle } = reason;
+    const { lastTaskNote } = this;
+    // A card that gives up on a move it cannot plan stops for what is wrong with that move.
+    if (source === "task" && response !== null && lastTaskNote?.cycle === cycle) {
+      this.notes.delete(lastTaskNote.code);
+      countIn(this.standing, { ...occurrenceOf(lastTaskNote), response });
+    }
+    if (source === "task") this.lastTaskNote = response === null ? reason : null;
+    countIn(response === null && !ENDINGS.includes(code) ? this.notes : this.standing, occurrenceOf(reason));
   }
 
   addTransition(transition: TransitionPacket): void {

@@ -1,0 +1,28 @@
+import type { Robot, RobotReading } from "../../actors/ports.ts";
+
+// The public types. They name nothing of MuJoCo's, whose declarations a host would then have to compile.
+
+export interface Truth {
+  /** Of the part's tip below the top of the fixture. Zero when it is not in the hole. */
+  readonly depthM: number;
+  /** The deepest that the part has ever been inside the fixture's material. */
+  readonly maxPenetrationM: number;
+  readonly inserted: boolean;
+}
+
+/** A cell's robot and surroundings in MuJoCo. Time passes only in `write`, by one control period. */
+export interface Simulator extends Robot {
+  readonly simulated: true;
+  /** The next call overwrites the reading. */
+  read(nowMs: number): RobotReading;
+  write(position: readonly number[]): void;
+  /** What really became of the part. Null for a cell with no hole. */
+  truth(): Truth | null;
+  /** A fault: something drags the first joint 0.4 rad off its command for about a second. */
+  push(): void;
+  /** A fault: no part can be moved from where it now is. */
+  stick(): void;
+  /** The time spent inside `mj_step` so far. Zero without `timeSteps`. */
+  bareStepMs(): number;
+  close(): void;
+}
