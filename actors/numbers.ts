@@ -1,6 +1,17 @@
+const BLANKS: number[][] = [];
+
+/** An array to fill. `new Array` would make one with holes, and V8 then boxes each number read from it. */
+export function blankArray(length: number): number[] {
+  if (BLANKS[length] === undefined) {
+    BLANKS[length] = [];
+    while (BLANKS[length].length < length) BLANKS[length].push(Number.NaN);
+  }
+  return BLANKS[length].slice();
+}
+
 /** A plain copy, which is what packets hold. Far cheaper than `Array.from` on a typed array. */
 export function copyOf(values: ArrayLike<number>): number[] {
-  const copy: number[] = new Array(values.length);
+  const copy = blankArray(values.length);
   for (let index = 0; index < values.length; index++) copy[index] = values[index];
   return copy;
 }

@@ -26,7 +26,10 @@ export class Inbox {
   }
 
   take(nowMs: number): readonly Input[] {
-    if (nowMs < this.nextDueMs) return NOTHING;
+    return nowMs < this.nextDueMs ? NOTHING : this.takeDue(nowMs);
+  }
+
+  private takeDue(nowMs: number): readonly Input[] {
     const due = this.waiting.filter(({ dueMs }) => dueMs <= nowMs);
     this.waiting = this.waiting.filter(({ dueMs }) => dueMs > nowMs);
     this.nextDueMs = Math.min(...this.waiting.map(({ dueMs }) => dueMs));

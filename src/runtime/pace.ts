@@ -3,6 +3,8 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 
 /** A timer can be this late. The rest of a longer wait is made by blocking. */
 const TIMER_SLACK_MS = 2;
+/** Blocking overshoots by about this much, so it ends that early and the rest is spun. */
+const SPIN_MS = 0.1;
 
 /** Wakes once a period. After a late wake it takes up from there: no burst to catch up. */
 export class Pacer {
@@ -17,8 +19,9 @@ export class Pacer {
   async next(): Promise<void> {
     const spareMs = this.dueMs - performance.now() - TIMER_SLACK_MS;
     await (spareMs > 1 ? sleep(spareMs) : nextTurn());
-    Atomics.wait(this.cell, 0, 0, Math.max(0, this.dueMs - performance.now()));
-    const nowMs = performance.now();
+    Atomics.wait(this.cell, 0, 0, Math.max(0, this.dueMs - SPIN_MS - performance.now()));
+    let nowMs = performance.now();
+    while (nowMs < this.dueMs) nowMs = performance.now();
     this.latenessMs = nowMs - this.dueMs;
     this.dueMs = Math.max(this.dueMs, nowMs - this.periodMs / 2) + this.periodMs;
   }

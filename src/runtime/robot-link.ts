@@ -3,6 +3,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { Executor } from "../../actors/executor/executor.ts";
 import type { ExecutorReport } from "../../actors/inputs.ts";
 import { StepLimits } from "../../actors/motion/limits.ts";
+import { blankArray } from "../../actors/numbers.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { Robot, RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
@@ -24,7 +25,7 @@ const sightingSchema = z.object({
 /** A copy, or null unless there are just `length` finite numbers. */
 function finiteCopy(values: ArrayLike<number> | undefined, length: number): number[] | null {
   if (values?.length !== length) return null;
-  const copy: number[] = new Array(length);
+  const copy = blankArray(length);
   for (let index = 0; index < length; index++) {
     if (!Number.isFinite(values[index])) return null;
     copy[index] = values[index] + 0;
