@@ -39,6 +39,8 @@ export class Bus {
   epoch = 0;
   /** The card last entered. */
   card: string | null = null;
+  /** The episode in progress, from 1, and its own prompt if it has one. */
+  episode: { readonly number: number; readonly prompt: string | null } = { number: 1, prompt: null };
   private seq = 0;
 
   nextSeq(): number {

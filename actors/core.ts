@@ -42,7 +42,7 @@ const WORK_UNITS_PER_S = 150_000;
 
 /** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
 const STOPS: readonly Input["type"][] = ["executor", "watchdog", "crash", "end"];
-const BEFORE_SEND: readonly Input["type"][] = ["human", "policy.lost", "policy.ready", "sighting"];
+const BEFORE_SEND: readonly Input["type"][] = ["human", "policy.lost", "policy.ready", "sighting", "frame"];
 const AFTER_SEND: readonly Input["type"][] = ["chunk"];
 
 const CRASH_REASONS: Record<ChartName, ReasonCode> = {

@@ -102,6 +102,8 @@ export type Input =
   | { readonly type: "policy.lost"; readonly code: "POLICY_LOST" | "POLICY_ERROR"; readonly message: string }
   | { readonly type: "policy.ready"; readonly identity: PolicyIdentity }
   | { readonly type: "sighting"; readonly sighting: Sighting }
+  /** A camera has a new picture. `ageMs` is how long before this input it was taken. */
+  | { readonly type: "frame"; readonly camera: string; readonly hash: string; readonly ageMs: number }
   | { readonly type: "chunk"; readonly envelope: ChunkEnvelope };
 
 export type InputOf<Type extends Input["type"]> = Extract<Input, { type: Type }>;

@@ -117,6 +117,15 @@ export interface ReasonPacket extends Stamp, Finding {
   readonly response: Response | null;
 }
 
+export interface FrameNote {
+  readonly camera: string;
+  readonly hash: string;
+  readonly atMs: number;
+  readonly calibration: string;
+  /** Why the image itself is missing from the record. */
+  readonly missing: "images are not recorded";
+}
+
 /** An observation on its way to the policy. `eventT` is when it was made. */
 export interface RequestPacket extends Stamp {
   readonly sequence: number;
@@ -130,6 +139,10 @@ export interface RequestPacket extends Stamp {
   readonly mode: Mode;
   readonly calibrationEpoch: number;
   readonly actionRateHz: number;
+  /** From 1. */
+  readonly episode: number;
+  /** The frame of each camera that goes with it. The record holds no pixels. */
+  readonly frames: readonly FrameNote[];
   readonly fingerprint: Fingerprint;
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;

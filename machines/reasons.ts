@@ -193,6 +193,10 @@ export const REASONS = {
     "The arm is not where it was commanded: it was pushed or is blocked.",
     "Free the arm, then resume. A servo that lags or sags needs lagMs and sag.",
   ),
+  STALE_CAMERA: rowsOf("safety", "SAFE_HOLD")(
+    "A camera has given no new picture for too long.",
+    "Check the camera and what passes its frames on, then resume.",
+  ),
   RECEIVE_ONLY: rowsOf("safety", "NOTE")(
     "The robot does not declare itself simulated, so nothing is sent to it.",
     "If it is a simulator, set `simulated: true` on it.",

@@ -2,7 +2,10 @@ import { z } from "zod";
 import type { RobotModel } from "../geometry/model.ts";
 import type { JointLimits } from "../motion/limits.ts";
 import { actionsSchema, chunkTermsSchema } from "./actions.ts";
+import { camerasSchema } from "./cameras.ts";
 import { contactSchema } from "./contact.ts";
+import { episodesSchema } from "./episodes.ts";
+import { observationSchema } from "./observation.ts";
 import { policySchema } from "./policy.ts";
 import { robotSchema } from "./robot.ts";
 import { simulationSchema } from "./simulation.ts";
@@ -24,6 +27,9 @@ export const cellSchema = z.strictObject({
   robot: robotSchema,
   world: worldSchema.prefault({}),
   actions: actionsSchema.prefault({}),
+  observation: observationSchema.prefault({}),
+  cameras: camerasSchema.default({}),
+  episodes: episodesSchema.prefault({}),
   chunks: chunkTermsSchema.default({}),
   policy: policySchema.prefault({}),
   recovery: recoverySchema.prefault({}),

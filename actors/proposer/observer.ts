@@ -1,4 +1,5 @@
 import type { Card } from "../cell/resolve-skill.ts";
+import { Frames } from "../frames.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { RequestPacket, StatePacket } from "../packets.ts";
@@ -7,6 +8,7 @@ import { Sightings } from "../sightings.ts";
 /** What the proposer knows of the world, and the observations that it makes of that. */
 export class Observer {
   readonly sightings: Sightings;
+  readonly frames: Frames;
   state: StatePacket | null = null;
   touchChangedAtMs = -Infinity;
   gripped = false;
@@ -19,6 +21,7 @@ export class Observer {
   constructor(private readonly context: OwnerContext) {
     const { model, world, limits } = context.cell;
     this.sightings = new Sightings(world.parts);
+    this.frames = new Frames(context.cell.cameras);
     this.kinematics = new Kinematics(model);
     this.grippers = limits.joints.map((_, joint) => joint).filter((joint) => limits.isGripper[joint]);
   }
@@ -37,6 +40,7 @@ export class Observer {
 
   request(state: StatePacket, card: Card, progressMs: number): RequestPacket {
     const { bus, cell, skill } = this.context;
+    const frames = this.frames.notes();
     this.kinematics.update(state.q);
     return bus.packet(
       "proposer",
@@ -45,17 +49,20 @@ export class Observer {
         wants: card.offer ? "poses" : "actions",
         skill: skill.name,
         skillVersion: skill.version,
-        prompt: skill.prompt,
+        prompt: bus.episode.prompt ?? skill.prompt,
         card: card.name,
         phase: card.state,
         mode: card.mode,
         calibrationEpoch: cell.robot.calibrationEpoch,
         actionRateHz: card.actions.rateHz,
         fingerprint: { q: state.q, touching: this.touching, gripped: this.gripped, progressMs },
+        episode: bus.episode.number,
+        frames,
         tool: this.kinematics.toolPose(),
         parts: this.sightings.all(bus.nowMs),
       },
-      state.eventT,
+      // An observation is as old as its oldest part.
+      Math.min(state.eventT, ...frames.map(({ atMs }) => atMs)),
     );
   }
 }

@@ -52,6 +52,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     this.card = context.skill.cards[0];
     this.onInput("chunk", ({ envelope }) => this.receive(envelope));
     this.onInput("sighting", ({ sighting }) => this.observer.sightings.add(sighting));
+    this.onInput("frame", (frame) => this.observer.frames.add(frame, this.bus.nowMs));
     this.onInput("policy.ready", ({ identity }) => this.greet(identity));
     this.onInput("policy.lost", ({ code, message }) =>
       this.send({ type: "link.lost", finding: { code, message } }),

@@ -1,5 +1,6 @@
 import { type Finding, RESPONSES, type ReasonCode, severityOf } from "../../machines/reasons.ts";
 import type { safetyChart } from "../../machines/safety.ts";
+import { Frames } from "../frames.ts";
 import { brief } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
@@ -10,12 +11,16 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
   /** The trips whose cause is still there. */
   private readonly causes = new Set<ReasonCode>();
   private readonly following: FollowingWatch;
+  private readonly frames: Frames;
+  private blind = false;
   private executorFault: ReasonCode | null = null;
   private measuredAtMs = Number.NaN;
   private displaced = false;
 
   constructor(context: OwnerContext) {
     super("safety", context);
+    this.frames = new Frames(context.cell.cameras);
+    this.onInput("frame", (frame) => this.frames.add(frame, this.bus.nowMs));
     this.following = new FollowingWatch(context.cell);
     this.onInput("executor", ({ report }) => {
       if (!report || report.fault?.code === this.executorFault) return;
@@ -45,7 +50,8 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     this.following.advance(this.context.sent.position);
     if (state.valid) this.measuredAtMs = state.eventT;
     const fresh = Number.isNaN(this.measuredAtMs) ? this.awaitFirstState(state) : this.checkAge(state);
-    this.attest("robotIsReady", fresh && !this.displaced);
+    const sees = this.checkCameras(state.t);
+    this.attest("robotIsReady", fresh && sees && !this.displaced);
   }
 
   private awaitFirstState({ t }: StatePacket): false {
@@ -71,6 +77,13 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     const message = `The last valid state is ${brief(value)} ms old, the limit is ${bound} ms.${hint}`;
     this.trip({ code: "STALE_STATE", value, bound, message });
     return false;
+  }
+
+  private checkCameras(nowMs: number): boolean {
+    const finding = this.frames.stalest(nowMs);
+    if (finding && !this.blind) this.raise(finding);
+    this.blind = finding !== null;
+    return !this.blind && this.frames.allSeen;
   }
 
   private checkFollowing({ q }: StatePacket): void {

@@ -1,11 +1,12 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Input, PolicyIdentity } from "../../actors/inputs.ts";
-import { detached } from "../../actors/numbers.ts";
 import type { RequestPacket } from "../../actors/packets.ts";
+import type { Cameras } from "../cameras/cameras.ts";
 import { messageOf } from "../errors.ts";
 import { within } from "../within.ts";
 import { envelopeOf } from "./envelope.ts";
-import type { Observation, Policy } from "./policy.ts";
+import { observe } from "./observe.ts";
+import type { Policy } from "./policy.ts";
 
 /** What the control loop needs of a policy, on this thread or another. */
 export interface PolicyPort {
@@ -18,12 +19,7 @@ export interface PolicyPort {
 /** Hands an input to the control loop, for a tick no earlier than `dueMs`. */
 export type Deliver = (input: Input, dueMs: number) => void;
 
-function observationOf(request: RequestPacket): Observation {
-  const { eventT, fingerprint, tool, parts, prompt, wants, skill, card, phase, mode, epoch } = request;
-  // A copy, since a policy may work in place and the packet must not change.
-  const world = detached({ q: fingerprint.q, tool, parts });
-  return { t: eventT, ...world, prompt, wants, skill, card, phase, mode, epoch };
-}
+type Images = ReturnType<Cameras["take"]>;
 
 /** Talks to one policy, one call at a time. When to ask and when to retry is the proposer's business. */
 export class PolicyLink implements PolicyPort {
@@ -31,12 +27,14 @@ export class PolicyLink implements PolicyPort {
   private identity: PolicyIdentity = { checkpoint: "unnamed", configHash: "unnamed" };
   private call: { readonly kind: "connect" | "infer"; readonly abort: AbortController } | null = null;
   /** The newest request that came during a call. Older ones would only be stale. */
-  private next: RequestPacket | null = null;
+  private next: [RequestPacket, Images] | null = null;
   private lastDueMs = 0;
+  private episode = 1;
 
   constructor(
     private readonly policy: Policy,
-    private readonly settings: Cell["policy"],
+    private readonly cell: Cell,
+    private readonly cameras: Cameras,
     private readonly deliver: Deliver,
   ) {}
 
@@ -47,7 +45,7 @@ export class PolicyLink implements PolicyPort {
       const identity = await within(
         this.policy.connect?.(abort.signal),
         abort,
-        this.settings.connectTimeoutMs,
+        this.cell.policy.connectTimeoutMs,
       );
       const { checkpoint = "unnamed", configHash = "unnamed" } = identity ?? {};
       this.identity = { checkpoint: String(checkpoint), configHash: String(configHash) };
@@ -55,15 +53,15 @@ export class PolicyLink implements PolicyPort {
     });
   }
 
-  ask(request: RequestPacket): void {
+  ask(request: RequestPacket, images = this.cameras.take(request)): void {
     if (this.call) {
-      this.next = request;
+      this.next = [request, images];
       return;
     }
     this.begin("infer", async (abort) => {
-      const answer = this.policy.infer(observationOf(request), abort.signal);
+      const answer = this.infer(request, images, abort.signal);
       // The proposer notices silence first. This only frees the call, and a run on the virtual clock.
-      const reply = await within(answer, abort, 2 * this.settings.replyTimeoutMs);
+      const reply = await within(answer, abort, 2 * this.cell.policy.replyTimeoutMs);
       const { envelope, latencyMs } = envelopeOf(reply, request, this.identity);
       if (this.policy.simulated) this.lastDueMs = Math.max(this.lastDueMs, request.t + latencyMs);
       return [{ type: "chunk", envelope }, this.lastDueMs];
@@ -73,6 +71,12 @@ export class PolicyLink implements PolicyPort {
   async close(): Promise<void> {
     this.cancel();
     await this.policy.close?.();
+  }
+
+  private async infer(request: RequestPacket, images: Images, signal: AbortSignal): Promise<unknown> {
+    if (request.episode !== this.episode) await this.policy.reset?.(signal);
+    this.episode = request.episode;
+    return this.policy.infer({ images: await images(), ...observe(this.cell, request) }, signal);
   }
 
   private cancel(): void {
@@ -102,7 +106,7 @@ export class PolicyLink implements PolicyPort {
         const { next } = this;
         this.call = this.next = this.busy = null;
         this.deliver(...result);
-        if (next && result[0].type !== "policy.lost") this.ask(next);
+        if (next && result[0].type !== "policy.lost") this.ask(...next);
       });
   }
 }

@@ -2,11 +2,31 @@ import type { Pose } from "../../actors/geometry/model.ts";
 import type { PolicyIdentity } from "../../actors/inputs.ts";
 import type { Mode, Phase } from "../../machines/signals.ts";
 
+/** Three bytes a pixel, as the cell's `cameras` say that the policy wants them. */
+export interface Image {
+  readonly data: Uint8Array;
+  /** Height, width and 3, or with `layout: chw` 3, height and width. */
+  readonly shape: readonly [number, number, number];
+}
+
 export interface Observation {
   /** When the state was measured, in ms since the first tick. */
   readonly t: number;
   /** Joint positions in SI units, in the cell's order. */
   readonly q: readonly number[];
+  /** The state in the policy's order and units: all of `vectors`, one after the other. */
+  readonly state: readonly number[];
+  /** A name for each number of `state`. */
+  readonly stateNames: readonly string[];
+  /** The state under the keys that the cell's `observation` gives. By default the one key `state`. */
+  readonly vectors: Readonly<Record<string, readonly number[]>>;
+  /** Under each camera's `key`. */
+  readonly images: Readonly<Record<string, Image>>;
+  /** For real-time chunking, where the cell asks for it: the queued actions, and how many will play meanwhile. */
+  readonly committed: {
+    readonly actions: readonly (readonly number[])[];
+    readonly delaySteps: number;
+  } | null;
   readonly tool: Pose;
   /** The parts seen lately. */
   readonly parts: Readonly<Record<string, Pose>>;
@@ -18,6 +38,8 @@ export interface Observation {
   readonly phase: Phase;
   readonly mode: Mode;
   readonly epoch: number;
+  /** From 1. */
+  readonly episode: number;
 }
 
 /** A row for each action, or all rows in one array. */
@@ -61,6 +83,8 @@ export interface Policy {
   /** The handshake: before the first tick, and again after each loss. */
   connect?(signal: AbortSignal): Promise<Partial<PolicyIdentity> | undefined>;
   readonly infer: PolicyFunction;
+  /** Called before the first request of each episode after the first. */
+  reset?(signal: AbortSignal): void | Promise<void>;
   close?(): void | Promise<void>;
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Extension } from "../../actors/task/guards.ts";
+import type { Frame } from "../cameras/frame.ts";
 import { InputError } from "../errors.ts";
 import type { Policy, PolicyFunction } from "../policy/policy.ts";
 import { closest } from "../suggest.ts";
@@ -26,6 +27,8 @@ export interface CommonOptions {
 /** What a runtime offers, on either thread. */
 export interface RuntimeBase extends Streams {
   readonly human: Person;
+  /** Gives Reins a camera's newest frame. False if it is a repeat or corrupt, and so proves nothing. */
+  pushFrame(camera: string, frame: Frame): boolean;
   /** Runs to the end, then closes. */
   run(options?: RunOptions): Promise<Summary>;
   /** Brings the robot to rest, seals the record, and closes the robot and the policy. */

@@ -4,6 +4,7 @@ import { type CommandPacket, TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Inspector } from "../../actors/switchboard.ts";
 import type { Extension } from "../../actors/task/guards.ts";
+import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
 import { PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
@@ -76,7 +77,8 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     inspect,
     policyLabel: labelOf(policy),
   });
-  const link = new PolicyLink(policy, cell.policy, session.deliver);
+  const cameras = new Cameras(cell, (input) => session.inbox.put(input));
+  const link = new PolicyLink(policy, cell, cameras, session.deliver);
   session.policy = link;
   for (const topic of TOPICS) {
     const outlet = view.topics[topic];
@@ -121,6 +123,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   return {
     ...view.streams,
     human: personFor(cell.limits.joints.length, (request) => session.inbox.put({ type: "human", request })),
+    pushFrame: (camera, frame) => cameras.push(camera, frame),
     get done() {
       return session.ending.done;
     },

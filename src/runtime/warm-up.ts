@@ -12,7 +12,14 @@ const TICKS_PER_CHUNK = 100;
  */
 export function warmUp(real: Cell): void {
   const { skills, actions } = cellSchema.pick({ skills: true, actions: true }).parse({});
-  const cell: Cell = { ...real, skills, actions, chunks: {}, policy: { ...real.policy, allow: undefined } };
+  const cell: Cell = {
+    ...real,
+    skills,
+    actions,
+    chunks: {},
+    cameras: {},
+    policy: { ...real.policy, allow: undefined },
+  };
   let q: readonly number[] = cell.robot.home;
   const robot: Robot = {
     simulated: true,

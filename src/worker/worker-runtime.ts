@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { TOPICS } from "../../actors/packets.ts";
 import type { ChartName } from "../../machines/routing.ts";
+import { Cameras } from "../cameras/cameras.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
@@ -22,6 +23,7 @@ export interface WorkerRuntimeOptions extends CommonOptions {
 class ControlThread {
   readonly view: HostView;
   readonly link: PolicyLink;
+  readonly cameras: Cameras;
   readonly ready: Promise<void>;
   readonly finished: Promise<Summary>;
   private readonly worker: Worker;
@@ -37,7 +39,8 @@ class ControlThread {
       module: url?.toString(),
     };
     this.view = new HostView((chart) => this.snapshots.get(chart) as ChartSnapshot);
-    this.link = new PolicyLink(policy, cell.policy, (input, dueMs) =>
+    this.cameras = new Cameras(cell, (input) => this.post({ type: "input", input }));
+    this.link = new PolicyLink(policy, cell, this.cameras, (input, dueMs) =>
       this.post({ type: "reply", input, dueMs }),
     );
     this.worker = new Worker(createRequire(import.meta.url).resolve("#built/src/worker/thread"), {
@@ -118,6 +121,7 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
     human: personFor(options.cell.limits.joints.length, (request) =>
       thread.post({ type: "input", input: { type: "human", request } }),
     ),
+    pushFrame: (camera, frame) => thread.cameras.push(camera, frame),
     async run({ signal, ...limits } = {}) {
       if (taken) throw new InputError("This runtime is already running, or closed. Make a new one.");
       checkRunOptions(limits);
