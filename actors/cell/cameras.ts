@@ -12,6 +12,7 @@ const cameraSchema = z.strictObject({
   rotateDeg: z.literal([0, 90, 180, 270]).default(0).describe("Clockwise, before resizing."),
   channels: z.enum(["rgb", "bgr"]).default("rgb").describe("The order that the policy wants."),
   layout: z.enum(["hwc", "chw"]).default("hwc"),
+  noiseless: z.boolean().default(false).describe("For a renderer: the same pixels may be a new picture."),
   calibration: z.string().default("").describe("A label that is recorded with each observation."),
 });
 export type CameraSettings = z.output<typeof cameraSchema>;

@@ -5,11 +5,17 @@ const NOTHING: readonly Input[] = [];
 
 /** Inputs on their way to a tick. */
 export class Inbox {
-  private waiting: { readonly input: Input; readonly dueMs: number }[] = [];
+  private waiting: { readonly input: Input; readonly dueMs: number; readonly putAtMs: number }[] = [];
   private nextDueMs = Infinity;
   private overflowed = false;
 
   put(input: Input, dueMs = 0): void {
+    // Cameras stream before the first tick too, and only the newest frame matters.
+    if (input.type === "frame") {
+      this.waiting = this.waiting.filter(
+        ({ input: old }) => old.type !== "frame" || old.camera !== input.camera,
+      );
+    }
     const mustArrive = input.type === "end" || input.type === "watchdog" || input.type === "executor";
     if (this.waiting.length >= MAX_WAITING && !mustArrive) {
       if (this.overflowed) return;
@@ -21,7 +27,7 @@ export class Inbox {
       });
       return;
     }
-    this.waiting.push({ input, dueMs });
+    this.waiting.push({ input, dueMs, putAtMs: performance.now() });
     this.nextDueMs = Math.min(this.nextDueMs, dueMs);
   }
 
@@ -34,8 +40,11 @@ export class Inbox {
     this.waiting = this.waiting.filter(({ dueMs }) => dueMs > nowMs);
     this.nextDueMs = Math.min(...this.waiting.map(({ dueMs }) => dueMs));
     this.overflowed = false;
-    return due.map(({ input }) =>
-      input.type === "chunk" ? { ...input, envelope: { ...input.envelope, receivedAt: nowMs } } : input,
-    );
+    return due.map(({ input, putAtMs }) => {
+      if (input.type === "frame") return { ...input, ageMs: input.ageMs + performance.now() - putAtMs };
+      return input.type === "chunk"
+        ? { ...input, envelope: { ...input.envelope, receivedAt: nowMs } }
+        : input;
+    });
   }
 }

@@ -104,6 +104,9 @@ const input = object<inputs.Input>({
   owner: string,
   identity: object<inputs.PolicyIdentity>({ checkpoint: string, configHash: string }),
   sighting: object<inputs.Sighting>({ part: string, pose: orNull(pose), atMs: number }),
+  camera: string,
+  hash: string,
+  ageMs: number,
   envelope,
 });
 
@@ -150,6 +153,16 @@ export const JSON_SCHEMAS: Record<Exclude<packets.Topic, TickTopic>, JsonSchema>
     mode: string,
     calibrationEpoch: number,
     actionRateHz: number,
+    episode: number,
+    frames: listOf(
+      object<packets.FrameNote>({
+        camera: string,
+        hash: string,
+        atMs: number,
+        calibration: string,
+        missing: string,
+      }),
+    ),
     fingerprint,
     tool: pose,
     parts: { type: "object", properties: {}, additionalProperties: pose },
