@@ -18,6 +18,7 @@ export class Bus {
   readonly reason$ = new Subject<packets.ReasonPacket>();
   readonly request$ = new Subject<packets.RequestPacket>();
   readonly input$ = new Subject<packets.InputPacket>();
+  readonly episode$ = new Subject<packets.EpisodePacket>();
 
   readonly event$ = new Subject<ChartEvent>();
   readonly signal$ = new Subject<packets.SignalPacket>();

@@ -7,8 +7,10 @@ import { fault } from "../machines/signals.ts";
 import { AuthorityOwner } from "./authority/authority-owner.ts";
 import { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
-import { resolveSkill, type Skill } from "./cell/resolve-skill.ts";
+import type { Skill } from "./cell/resolve-skill.ts";
 import { ContactOwner } from "./contact/contact-owner.ts";
+import { skillToRun } from "./episodes/cards.ts";
+import { EpisodeKeeper } from "./episodes/episode-keeper.ts";
 import { FallbackOwner } from "./fallback/fallback-owner.ts";
 import { FeasibilityOwner } from "./feasibility/feasibility-owner.ts";
 import { Gate } from "./gate/gate.ts";
@@ -31,6 +33,8 @@ export interface CoreOptions {
   readonly cell: Cell;
   readonly skill?: string;
   readonly seed: number;
+  /** How many times to play the skill, each from the start pose. */
+  readonly episodes?: number;
   /** States are stamped and published, and nothing else happens. */
   readonly receiveOnly: boolean;
   readonly extension?: Extension;
@@ -42,7 +46,16 @@ const WORK_UNITS_PER_S = 150_000;
 
 /** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
 const STOPS: readonly Input["type"][] = ["executor", "watchdog", "crash", "end"];
-const BEFORE_SEND: readonly Input["type"][] = ["human", "policy.lost", "policy.ready", "sighting", "frame"];
+const BEFORE_SEND: readonly Input["type"][] = [
+  "human",
+  "policy.lost",
+  "policy.ready",
+  "sighting",
+  "frame",
+  "attendance",
+  "scene.reset",
+  "success",
+];
 const AFTER_SEND: readonly Input["type"][] = ["chunk"];
 
 const CRASH_REASONS: Record<ChartName, ReasonCode> = {
@@ -77,6 +90,7 @@ export class Core {
   private readonly safety: OwnerActor;
   /** The others, in the order in which they act. */
   private readonly owners: readonly OwnerActor[];
+  private readonly episodes: EpisodeKeeper | null;
   private readonly crashes = new Map<ChartName, Finding>();
   private readonly budget: number;
   private inputs: readonly Input[] = [];
@@ -87,7 +101,7 @@ export class Core {
     const { cell, seed, extension, inspect } = options;
     const { bus } = this;
     const onCrash = (chart: ChartName, error: unknown): void => this.onCrash(chart, error);
-    this.skill = resolveSkill(cell, options.skill);
+    this.skill = skillToRun(cell, options.skill, options.episodes);
     this.limits = new StepLimits(cell.limits, cell.robot.rateHz);
     this.sent = new MotionState(this.limits.count);
     this.budget = WORK_UNITS_PER_S * this.limits.periodS;
@@ -100,12 +114,14 @@ export class Core {
     };
     this.gate = new Gate(context);
     this.safety = new SafetyOwner(context);
+    this.episodes = options.episodes === undefined ? null : new EpisodeKeeper(context, options.episodes);
     this.owners = [
       new HumanOwner(context),
       new FeasibilityOwner(context),
       new ContactOwner(context),
       new FallbackOwner(context),
       new TaskOwner(context, extension),
+      ...(this.episodes ? [this.episodes] : []),
       new AuthorityOwner(context),
       new ProposerOwner(context),
     ];
@@ -114,7 +130,8 @@ export class Core {
   get outcome(): Outcome {
     if (this.crashes.has("fallback")) return "failed";
     const fallback = this.stateOf("fallback");
-    return stopOutcome(fallback) ?? this.endedAs ?? outcomeOf(this.stateOf("task"), fallback);
+    const outcome = stopOutcome(fallback) ?? this.endedAs ?? outcomeOf(this.stateOf("task"), fallback);
+    return outcome === "succeeded" && this.episodes?.allSucceeded === false ? "running" : outcome;
   }
 
   /** Whether nothing more will happen unless a person acts. */
@@ -211,7 +228,7 @@ export class Core {
     if (this.endedAs) return;
     const { outcome } = this;
     const cutShort = why === "interrupt" || why === "idle";
-    this.endedAs = cutShort && outcome === "running" ? "held" : outcome;
+    this.endedAs = cutShort && !this.taskEnded && outcome === "running" ? "held" : outcome;
     const note = (code: ReasonCode, message: string): void =>
       this.switchboard.say("host", { type: "notice", finding: { code, message } });
     if (!this.hasState && outcome === "held") note("ROBOT_NOT_READY", "The robot never gave a valid state.");

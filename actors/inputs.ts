@@ -79,6 +79,8 @@ export interface Sighting {
 
 export type HumanRequest =
   | { readonly action: "hold" | "takeover" | "handback" | "resume" | "reset" | "abort" | "approve" }
+  | { readonly action: "verdict"; readonly verdict: "success" | "failure" }
+  | { readonly action: "nextPrompt"; readonly prompt: string }
   | {
       readonly action: "jog";
       /** Joint velocities, or the tool's twist in the base frame. */
@@ -97,6 +99,12 @@ export type Input =
     }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "idle" | "finished" }
   | { readonly type: "human"; readonly request: HumanRequest }
+  /** On change, in a run of episodes: whether a person is there to give verdicts. */
+  | { readonly type: "attendance"; readonly attended: boolean }
+  /** The scene is set for the next episode. */
+  | { readonly type: "scene.reset" }
+  /** The environment's flag has just come on. */
+  | { readonly type: "success" }
   /** Fault injection: the owner's next step throws. */
   | { readonly type: "crash"; readonly owner: Owner }
   | { readonly type: "policy.lost"; readonly code: "POLICY_LOST" | "POLICY_ERROR"; readonly message: string }

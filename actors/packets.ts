@@ -144,6 +144,11 @@ export interface RequestPacket extends Stamp {
   /** The frame of each camera that goes with it. The record holds no pixels. */
   readonly frames: readonly FrameNote[];
   readonly fingerprint: Fingerprint;
+  /** Where the cell asks for it: the queued actions in the policy's numbers, and how many will play meanwhile. */
+  readonly committed: {
+    readonly actions: readonly (readonly number[])[];
+    readonly delaySteps: number;
+  } | null;
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;
 }
@@ -151,6 +156,21 @@ export interface RequestPacket extends Stamp {
 export interface InputPacket extends Stamp {
   readonly input: Input;
 }
+
+export interface EpisodeResult {
+  /** From 1. */
+  readonly number: number;
+  /** `unknown` without evidence. `aborted` when a fault that needs a person, or the run's end, cut it short. */
+  readonly verdict: "success" | "failure" | "unknown" | "aborted";
+  readonly decidedBy: "person" | "environment" | "skill" | null;
+  /** The fault that aborted it. */
+  readonly reason: ReasonCode | null;
+  readonly prompt: string;
+  /** How long the skill ran, without holds. */
+  readonly timeMs: number;
+}
+
+export interface EpisodePacket extends Stamp, EpisodeResult {}
 
 /** What a record holds. */
 export interface Topics {
@@ -161,9 +181,19 @@ export interface Topics {
   readonly reason: ReasonPacket;
   readonly request: RequestPacket;
   readonly input: InputPacket;
+  readonly episode: EpisodePacket;
 }
 export type Topic = keyof Topics;
-export const TOPICS = ["state", "command", "chunk", "transition", "reason", "request", "input"] as const;
+export const TOPICS = [
+  "state",
+  "command",
+  "chunk",
+  "transition",
+  "reason",
+  "request",
+  "input",
+  "episode",
+] as const;
 
 // The rest travel between owners only.
 
@@ -197,6 +227,8 @@ export interface ProposalPacket extends Stamp, Provenance {
 export interface RulingPacket extends Stamp {
   readonly proposal: number;
   readonly verdict: Exclude<Verdict, "ignored">;
+  /** If it was installed: the queue's progress at the route's origin. */
+  readonly startMs?: number;
   readonly findings: readonly Finding[];
   readonly skippedActions: number;
   readonly bentBy: number;

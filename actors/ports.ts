@@ -12,6 +12,8 @@ export interface RobotReading {
   readonly trueWrench?: ArrayLike<number>;
   /** The external stop input. Reins only mirrors it. */
   readonly stop?: boolean;
+  /** The environment's flag. Its coming on during an episode ends that as a success. */
+  readonly success?: boolean;
   /** What perception has seen since the last reading. */
   readonly sightings?: readonly Sighting[];
 }
@@ -24,6 +26,8 @@ export interface Robot {
   read(nowMs: number): RobotReading | null;
   /** Throw to refuse a command. */
   write(position: readonly number[], nowMs: number): void;
+  /** Sets the scene for an episode, counted from 1, while the arm rests at the start pose. */
+  resetScene?(episode: number): void | Promise<void>;
   close?(): void | Promise<void>;
 }
 

@@ -150,7 +150,7 @@ export const fallbackChart = chart.createMachine({
     "policy.down": { actions: "notePolicy" },
   },
   states: {
-    RUNNING: {},
+    RUNNING: { on: { "episode.started": { actions: "renewBudgets" } } },
     VALIDATE: { entry: ["forgetFault", "resumeTask"], on: { "task.validated": "RUNNING" } },
     DEGRADED: {
       entry: [respond("DEGRADED"), "suspendTask", "closeAdmission"],

@@ -22,6 +22,8 @@ export const ROUTES = {
   "task.suspend": ["task"],
   "task.resume": ["task"],
   "task.validated": ["fallback"],
+  "scene.ask": [],
+  "episode.started": ["fallback"],
   "policy.ask": [],
   "policy.close": ["proposer"],
   "policy.handshake": [],

@@ -48,6 +48,8 @@ export type Signal =
   | { type: "task.suspend"; forPerson: boolean }
   | { type: "task.resume" }
   | { type: "task.validated" }
+  | { type: "scene.ask"; episode: number }
+  | { type: "episode.started" }
   | { type: "policy.ask" }
   | { type: "policy.close" }
   | { type: "policy.handshake" }

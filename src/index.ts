@@ -6,6 +6,7 @@ export type { Outcome } from "../actors/outcome.ts";
 export type {
   ChunkPacket,
   CommandPacket,
+  EpisodePacket,
   InputPacket,
   ReasonPacket,
   RequestPacket,
@@ -38,5 +39,7 @@ export type { Simulator } from "./sim/simulator.ts";
 export { findStory, readyStories } from "./story/find-story.ts";
 export { runStory, type StoryOptions, type StoryResult } from "./story/run-story.ts";
 export type { Story } from "./story/story.ts";
+export { policyAt } from "./wires/policy-at.ts";
+export { FRAMES_ADVICE } from "./wires/wire.ts";
 export type { WorkerModule } from "./worker/thread.ts";
 export { createWorkerRuntime, type WorkerRuntimeOptions } from "./worker/worker-runtime.ts";

@@ -42,9 +42,9 @@ function same(a: CommandPacket | null, b: CommandPacket | null): boolean {
 /** Feeds a record's inputs to a fresh core, and compares the commands bit for bit. */
 export async function replay(run: string, options: ReplayOptions = {}): Promise<ReplayResult> {
   const record = await openRecord(run);
-  const { cell, skill, seed, receiveOnly } = record.header;
+  const { cell, skill, seed, episodes, receiveOnly } = record.header;
   checkExtension(cell, options.extension);
-  const core = new Core({ cell, skill, seed, receiveOnly, extension: options.extension });
+  const core = new Core({ cell, skill, seed, episodes, receiveOnly, extension: options.extension });
   const [replayedHash, recordedHash] = [new CommandHash(), new CommandHash()];
   let firstDifference: ReplayResult["firstDifference"] = null;
   let tick = null as RecordedTick | null;

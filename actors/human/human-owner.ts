@@ -38,6 +38,7 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   }
 
   private take(request: HumanRequest): void {
+    if (request.action === "verdict" || request.action === "nextPrompt") return;
     // The task is aborted only from a hold, so all that follows from the hold must have happened first.
     if (request.action === "abort") this.send({ type: "hold" });
     if (request.action === "approve") this.attest("approved", true);

@@ -1,14 +1,18 @@
 import type { proposerChart } from "../../machines/proposer.ts";
 import { type Finding, severityOf } from "../../machines/reasons.ts";
 import type { Card } from "../cell/resolve-skill.ts";
+import { layoutOf } from "../contract/layout.ts";
+import { EPISODE_CARDS } from "../episodes/cards.ts";
 import type { ChunkEnvelope, PolicyIdentity } from "../inputs.ts";
+import type { Route } from "../motion/route.ts";
 import { brief } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
-import type { RulingPacket, StatePacket, StepPacket, Verdict } from "../packets.ts";
+import type { RequestPacket, RulingPacket, StatePacket, StepPacket, Verdict } from "../packets.ts";
 import { Job, type Work } from "../work.ts";
-import { ActionDecoder, playedCount } from "./action-decoder.ts";
+import { ActionDecoder } from "./action-decoder.ts";
 import { checkEnvelope, checkIdentity, expiryOf, type Present } from "./admission.ts";
 import { Observer } from "./observer.ts";
+import { PlayingChunk } from "./playing-chunk.ts";
 import { SeenChunks } from "./seen-chunks.ts";
 import { Watermark } from "./watermark.ts";
 
@@ -21,6 +25,13 @@ const GRIP_SETTLES_MS = 500;
 /** Beyond twice the latency, what a chunk must last for the motion to be unbroken. */
 const SEAM_MS = 130;
 
+/** A chunk that is admitted, and waits for feasibility's ruling. */
+interface Pending {
+  readonly chunk: ChunkEnvelope;
+  proposal: number;
+  route?: Route;
+}
+
 /** Asks the policy when the queue runs low, and passes what admission lets through on to feasibility. */
 export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private readonly observer: Observer;
@@ -30,14 +41,12 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private readonly job = new Job();
   private card: Card;
   private step: StepPacket | null = null;
-  /** Admitted, and waiting for feasibility's ruling. */
-  private pending: { readonly chunk: ChunkEnvelope; proposal: number } | null = null;
+  private pending: Pending | null = null;
   private readonly backlog: (readonly [ChunkEnvelope, "new" | Finding])[] = [];
   private sequence = -1;
   private purgesOnLoss = false;
   private chunkMs = 0;
-  /** The queue's progress at the last action of the chunk that is playing. */
-  private lastActionAtProgressMs = 0;
+  private playing: PlayingChunk | null = null;
   private offered = false;
   private interrupted = false;
   private askedAtMs = -Infinity;
@@ -48,7 +57,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   constructor(context: OwnerContext) {
     super("proposer", context);
     this.observer = new Observer(context);
-    this.decoder = new ActionDecoder(context.cell);
+    this.decoder = new ActionDecoder(context.cell, context.skill.cards);
     this.card = context.skill.cards[0];
     this.onInput("chunk", ({ envelope }) => this.receive(envelope));
     this.onInput("sighting", ({ sighting }) => this.observer.sightings.add(sighting));
@@ -61,7 +70,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     this.onSignal("lease.revoked", () => this.endEpoch());
     this.onSignal("card.entered", ({ card }) => {
       this.card = context.skill.card(card.name);
-      this.interrupted = false;
+      this.interrupted = card.name === EPISODE_CARDS.cut;
     });
     this.onSignal("task.suspend", () => {
       this.interrupted = true;
@@ -135,7 +144,19 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     if (!observer.state) return;
     this.askedAtMs = bus.nowMs;
     this.unansweredSinceMs = Math.min(this.unansweredSinceMs, bus.nowMs);
-    bus.request$.next(observer.request(observer.state, this.card, this.step?.progressMs ?? 0));
+    const progressMs = this.step?.progressMs ?? 0;
+    bus.request$.next(
+      observer.request(observer.state, this.card, progressMs, this.committed(observer.state)),
+    );
+  }
+
+  private committed({ q }: StatePacket): RequestPacket["committed"] {
+    const { card, step, playing } = this;
+    const { cell } = this.context;
+    if (!cell.observation.committed || card.offer) return null;
+    const actions =
+      playing && step?.playing ? playing.committed(layoutOf(cell, card.actions), step.progressMs, q) : [];
+    return { actions, delaySteps: Math.min(actions.length, this.watermark.delaySteps(card.actions.rateHz)) };
   }
 
   private watchQueue(step: StepPacket): void {
@@ -151,8 +172,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
 
   private endEpoch(): void {
     if (this.interrupted && this.step?.chunkId) {
-      const leftMs = this.lastActionAtProgressMs - this.step.progressMs;
-      const value = Math.max(0, Math.round((leftMs * this.card.actions.rateHz) / 1000));
+      const value = this.playing?.actionsLeft(this.step.progressMs) ?? 0;
       const message = `${this.step.chunkId}: about ${value} actions were discarded.`;
       this.note({ code: "QUEUE_PURGED", subject: this.step.chunkId, value, message });
     }
@@ -162,7 +182,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
       this.drop(chunk, [{ code: "OLD_QUEUE_EPOCH", message }]);
     }
     this.job.cancel();
-    this.pending = this.step = null;
+    this.pending = this.step = this.playing = null;
     this.sequence = -1;
     this.offered = false;
     this.askedAtMs = -Infinity;
@@ -203,7 +223,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     const isLive = chunk.queueEpoch === present.epoch;
     const findings = [
       ...(novelty === "new" ? [] : [novelty]),
-      ...this.decoder.check(chunk, isLive ? this.card : asker),
+      ...this.decoder.check(chunk, isLive ? this.card : asker, this.observer.commandedFor(chunk)),
       ...checkEnvelope(chunk, present, cell, skill),
     ];
     if (!isLive) {
@@ -229,10 +249,15 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     this.bus.offer$.next(this.bus.packet("proposer", { poses }, chunk.observedAt));
   }
 
-  private *propose(pending: { readonly chunk: ChunkEnvelope; proposal: number }): Work<void> {
+  private *propose(pending: Pending): Work<void> {
     const { card, bus } = this;
     const { chunk } = pending;
-    const route = yield* this.decoder.route(chunk, card, this.context.sent.position);
+    const route = yield* this.decoder.route(
+      chunk,
+      card,
+      this.observer.commandedFor(chunk),
+      this.context.sent.position,
+    );
     if (Array.isArray(route))
       return this.settle(chunk, { verdict: "rejected", findings: route, skippedActions: 0 });
     const expiresAt = expiryOf(chunk, card);
@@ -253,21 +278,21 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
       chunk.observedAt,
     );
     pending.proposal = proposal.seq;
+    pending.route = route;
     bus.proposal$.next(proposal);
   }
 
   private settle(
     chunk: ChunkEnvelope,
-    ruling: Pick<RulingPacket, "verdict" | "findings" | "skippedActions">,
+    ruling: Pick<RulingPacket, "verdict" | "findings" | "skippedActions" | "startMs">,
   ): void {
+    const route = this.pending?.route;
     this.pending = null;
     if (ruling.verdict === "rejected") {
       this.refuse(chunk, ruling.findings);
       return;
     }
-    const liveActions = playedCount(chunk, this.card) - ruling.skippedActions;
-    this.lastActionAtProgressMs =
-      (this.step?.progressMs ?? 0) + (1000 * liveActions) / this.card.actions.rateHz;
+    this.playing = route ? new PlayingChunk(chunk, route, ruling.startMs ?? 0) : null;
     this.step = null;
     this.purgesOnLoss = chunk.fallbackId === "purge";
     this.publish(chunk, ruling.verdict, [], ruling);

@@ -14,6 +14,9 @@ import { type Evidence, shifted } from "./evidence.ts";
 
 const STRAIGHT_STEP_M = 0.004;
 
+/** `grippersAt` is a pose, of which only the grippers' positions are taken. */
+export type PlannedMove = Move & { readonly grippersAt?: readonly number[] };
+
 /** Turns a card's move into a collision-free route from where the arm rests. */
 export class MovePlanner {
   readonly clearance: Clearance;
@@ -30,11 +33,11 @@ export class MovePlanner {
     this.random = new Random(seed, "planner");
   }
 
-  *plan(move: Move, offer: Pose | undefined): Work<Route | Finding> {
+  *plan(move: PlannedMove, offer: Pose | undefined): Work<Route | Finding> {
     const { cell, sent } = this.context;
     const from = copyOf(sent.position);
-    if (move.gripper)
-      return routeThrough([from, this.withGrippers(from, move.gripper)], cell.limits, move.speed);
+    if (move.gripper || move.grippersAt)
+      return routeThrough([from, this.withGrippers(from, move)], cell.limits, move.speed);
     const goal = this.goalOf(move, from, offer);
     if (!goal)
       return { code: "UNREACHABLE", subject: move.to, message: `There is no fresh pose for "${move.to}".` };
@@ -45,9 +48,15 @@ export class MovePlanner {
     return "code" in plan ? plan : routeThrough(plan.corners, cell.limits, move.speed);
   }
 
-  private withGrippers(from: readonly number[], end: "open" | "closed"): number[] {
+  private withGrippers(
+    from: readonly number[],
+    { gripper: end = "open", grippersAt }: PlannedMove,
+  ): number[] {
     const { robot, limits } = this.context.cell;
-    return limits.joints.map((name, joint) => robot.joints[name].gripper?.[end] ?? from[joint]);
+    return limits.joints.map((name, joint) => {
+      const { gripper } = robot.joints[name];
+      return gripper ? (grippersAt?.[joint] ?? gripper[end]) : from[joint];
+    });
   }
 
   private goalOf(

@@ -3,6 +3,7 @@ import type { Truth } from "../../machines/signals.ts";
 import { factsOf, type TaskEvent, type TaskSnapshot } from "../../machines/task.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import { poseOf, shapeOf } from "../cell/resolve-world.ts";
+import { isEpisodeCard } from "../episodes/cards.ts";
 import type { HeldPart, Pose } from "../geometry/model.ts";
 import { composePoses, invertPose } from "../geometry/pose.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
@@ -54,6 +55,7 @@ export class TaskOwner extends OwnerActor {
     this.onSignal("task.suspend", () => this.watch(null, Infinity));
     this.onSignal("task.resume", () => this.watch(null, VALIDATE_TIMEOUT_MS));
     this.onSignal("person.resume", () => this.startDeadline());
+    this.onSignal("episode.started", () => this.startDeadline());
     this.onSignal("lease.revoked", () => this.job.cancel());
     this.onSignal("lease.granted", ({ lease }) => {
       if (!this.card || lease.holder !== this.card.holder) return;
@@ -82,7 +84,7 @@ export class TaskOwner extends OwnerActor {
     if (!this.started) this.start();
     if (this.watched.length > 0) this.weighEvidence(state);
     if (state.t > this.timeoutAtMs) this.timeOut();
-    else if (state.t > this.deadlineAtMs && this.card) this.missDeadline();
+    else if (state.t > this.deadlineAtMs && this.card && !isEpisodeCard(this.card.name)) this.missDeadline();
   }
 
   override work(budget: number): void {

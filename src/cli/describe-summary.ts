@@ -24,6 +24,44 @@ function cardRows({ figures }: Summary): string[][] {
   ];
 }
 
+const EPISODES_SHOWN = 50;
+
+type Episodes = NonNullable<Summary["episodes"]>;
+
+export function describeVerdict({
+  verdict,
+  decidedBy,
+  reason,
+}: Omit<Episodes["list"][number], "truth">): string {
+  const why = decidedBy ?? reason;
+  return why ? `${verdict} (${why})` : verdict;
+}
+
+function episodeRows({ list }: Episodes): string[][] {
+  const rows = list
+    .slice(0, EPISODES_SHOWN)
+    .map((one) => [
+      String(one.number),
+      describeVerdict(one),
+      seconds(one.timeMs),
+      JSON.stringify(one.prompt),
+    ]);
+  return [["episode", "verdict", "time", "prompt"], ...rows];
+}
+
+function describeRate({ planned, run, counts, successRate }: Episodes): string {
+  const verdicts = Object.entries(counts).map(([verdict, count]) => `${count} ${verdict}`);
+  const rate = successRate === null ? "" : `. Success rate ${Number((100 * successRate).toFixed(1))}%`;
+  return `${run} of ${planned} run: ${verdicts.join(", ")}${rate}`;
+}
+
+function describeEnd({ outcome, cause, episodes }: Summary): string {
+  if (cause?.code === "INTERRUPTED") return "was stopped";
+  return outcome === "running" && episodes && episodes.run === episodes.planned
+    ? "ended its episodes"
+    : HEADLINES[outcome];
+}
+
 /** As the user would type it from here. */
 export function shortPath(path: string): string {
   const near = relative(process.cwd(), path);
@@ -31,12 +69,13 @@ export function shortPath(path: string): string {
 }
 
 export function describeSummary(summary: Summary): string {
-  const { outcome, cause, truth, reasons, record, figures, latenessMs } = summary;
+  const { episodes, cause, truth, reasons, record, figures, latenessMs } = summary;
   const millimetres = (metres: number): string => `${(1000 * metres).toFixed(2)} mm`;
   const counts = Object.entries(reasons).map(([code, count]) => `${code} ×${count}`);
   const facts = [
     cause && ["Cause", `${cause.code} at ${seconds(cause.t)}. ${cause.message}`],
     cause && ["Advice", REASONS[cause.code].advice],
+    episodes && ["Episodes", describeRate(episodes)],
     truth && [
       "Simulator",
       `${truth.inserted ? "inserted" : "not inserted"}: ${millimetres(truth.depthM)} deep, ${millimetres(truth.maxPenetrationM)} of penetration at most`,
@@ -55,7 +94,8 @@ export function describeSummary(summary: Summary): string {
     record !== null && ["Record", shortPath(record)],
     record !== null && cause?.response && ["Next", `reins explain ${shortPath(dirname(record))}`],
   ].filter((row) => Array.isArray(row));
-  const headline = `${summary.cell} ${cause?.code === "INTERRUPTED" ? "was stopped" : HEADLINES[outcome]} after ${seconds(figures.timeMs)} (seed ${summary.seed}, ${summary.clock} clock).`;
+  const headline = `${summary.cell} ${describeEnd(summary)} after ${seconds(figures.timeMs)} (seed ${summary.seed}, ${summary.clock} clock).`;
   const cards = figures.cards.some(({ card }) => card) ? [table(cardRows(summary))] : [];
-  return [headline, ...cards, table(facts, "")].join("\n\n");
+  const verdicts = episodes?.run ? [table(episodeRows(episodes))] : [];
+  return [headline, ...cards, ...verdicts, table(facts, "")].join("\n\n");
 }

@@ -7,6 +7,7 @@ const TOOL_JOG_MPS = 0.05;
 
 export const KEYS_HELP = [
   "Keys: space hold, c continue, t take over, b hand back, r reset, a approve, q quit.",
+  "In episodes: s success, f failure, a go on (the scene is reset, or there is no verdict).",
   "After taking over: 1-9 pick a joint, left and right jog it, x y z and X Y Z jog the tool.",
 ].join("\n");
 
@@ -25,6 +26,8 @@ export function readKeys(cell: Cell, person: Person, quit: () => void): () => vo
     ["b", person.handBack],
     ["r", person.reset],
     ["a", person.approve],
+    ["s", () => person.verdict("success")],
+    ["f", () => person.verdict("failure")],
     ["q", quit],
     ["left", jogJoint(-1)],
     ["right", jogJoint(1)],

@@ -1,4 +1,5 @@
 import type { Streams, TransitionPacket } from "../index.ts";
+import { describeVerdict } from "./describe-summary.ts";
 import { seconds, tell } from "./output.ts";
 
 /** A reason that keeps coming is shown this often, and then only counted. */
@@ -20,6 +21,9 @@ export function showProgress(streams: Streams): void {
     const text = describe(transition);
     if (text) line(transition.t, transition.machine, text);
   });
+  streams.episodes$.subscribe((episode) =>
+    line(episode.t, `episode ${episode.number}`, describeVerdict(episode)),
+  );
   streams.reasons$.subscribe(({ t, source, code, message, response }) => {
     shown.set(code, (shown.get(code) ?? 0) + 1);
     if (response || (shown.get(code) ?? 0) <= SHOWN_EACH) line(t, source, `${code}: ${message}`);

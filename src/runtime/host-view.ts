@@ -27,6 +27,7 @@ export interface Streams {
   readonly reasons$: Observable<Topics["reason"]>;
   readonly requests$: Observable<Topics["request"]>;
   readonly inputs$: Observable<Topics["input"]>;
+  readonly episodes$: Observable<Topics["episode"]>;
   readonly errors$: Observable<unknown>;
   readonly actors: Readonly<Record<ChartName, ChartView>>;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
+import { isEpisodeCard } from "../../actors/episodes/cards.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import type { Frame } from "../cameras/frame.ts";
 import { InputError } from "../errors.ts";
@@ -18,6 +19,8 @@ export interface CommonOptions {
   readonly skill?: string;
   /** For the planner and the faults. Default 0. */
   readonly seed?: number;
+  /** Plays the skill this many times, each from the start pose, and then parks the arm. */
+  readonly episodes?: number;
   /** A folder for `record.mcap` and `summary.json`. Without one, nothing is written. */
   readonly record?: string;
   /** Each `kind[=value][@when]`. */
@@ -35,7 +38,7 @@ export interface RuntimeBase extends Streams {
   close(): Promise<Summary>;
 }
 
-const COMMON_KEYS = ["cell", "policy", "skill", "seed", "record", "faults"];
+const COMMON_KEYS = ["cell", "policy", "skill", "seed", "episodes", "record", "faults"];
 
 /** A misspelt limit would otherwise be no limit. */
 function checkKeys(options: object, known: readonly string[]): void {
@@ -44,6 +47,15 @@ function checkKeys(options: object, known: readonly string[]): void {
   throw new InputError(
     `There is no option "${unknown}" here. Try ${closest(unknown, known) ?? known.join(", ")}.`,
   );
+}
+
+function checkEpisodes({ cell, episodes, skill = Object.keys(cell.skills)[0] }: CommonOptions): void {
+  if (episodes === undefined) return;
+  if (!z.int().positive().safeParse(episodes).success)
+    throw new InputError(`\`episodes\` is ${episodes}. Give a whole number above 0.`);
+  const taken = cell.skills[skill].cards.find(({ name }) => isEpisodeCard(name));
+  if (taken)
+    throw new InputError(`Skill "${skill}": episodes need the card name "${taken.name}". Rename that card.`);
 }
 
 export function checkOptions(options: CommonOptions, ownKeys: readonly string[]): void {
@@ -61,6 +73,7 @@ export function checkOptions(options: CommonOptions, ownKeys: readonly string[])
       `Cell "${cell.name}" has no skill "${skill}". Try ${closest(skill, skills) ?? skills.join(", ")}.`,
     );
   }
+  checkEpisodes(options);
   if (!z.uint32().safeParse(seed).success) {
     throw new InputError(`The seed is ${seed}. Give a whole number from 0 to ${2 ** 32 - 1}.`);
   }

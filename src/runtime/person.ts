@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { promptSchema } from "../../actors/cell/episodes.ts";
 import type { HumanRequest } from "../../actors/inputs.ts";
 import { InputError } from "../errors.ts";
 
@@ -24,8 +25,12 @@ export interface Person {
   resume(): void;
   /** Clears a latched stop whose cause is gone. It starts no motion. */
   reset(): void;
-  /** Makes the guard `approved` true for the card in force. */
+  /** Makes the guard `approved` true for the card in force. Between episodes it means "go on". */
   approve(): void;
+  /** Ends the episode in progress with this verdict. */
+  verdict(verdict: "success" | "failure"): void;
+  /** Sets the prompt of the next episode to begin. */
+  nextPrompt(prompt: string): void;
   /** Holds, and ends the task as failed. */
   abort(): void;
 }
@@ -45,6 +50,16 @@ export function personFor(jointCount: number, send: (request: HumanRequest) => v
     reset: () => send({ action: "reset" }),
     approve: () => send({ action: "approve" }),
     abort: () => send({ action: "abort" }),
+    verdict(verdict) {
+      if (verdict !== "success" && verdict !== "failure")
+        throw new InputError('A verdict is "success" or "failure". Give one of the two.');
+      send({ action: "verdict", verdict });
+    },
+    nextPrompt(prompt) {
+      if (!promptSchema.safeParse(prompt).success)
+        throw new InputError(`A prompt is text. Give at most ${promptSchema.maxLength} characters.`);
+      send({ action: "nextPrompt", prompt });
+    },
     jog(raw) {
       const { data: jog } = jogSchema.safeParse(raw);
       if (!jog) {

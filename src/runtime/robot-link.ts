@@ -42,6 +42,7 @@ export class RobotLink {
   private readonly maxStateAgeMs: number;
   private reported: ExecutorReport | null = null;
   private hasPose = false;
+  private success = false;
 
   constructor(
     private readonly robot: Robot,
@@ -96,6 +97,9 @@ export class RobotLink {
   private check(raw: RobotReading, nowMs: number): Reading {
     const q = this.poseOf(raw, nowMs);
     const wrench = Number.isFinite(raw.wrenchAtMs) ? finiteCopy(raw.wrench, 6) : null;
+    // Only its coming on counts, or a flag left on would pass every later episode.
+    if (raw.success === true && !this.success) this.inbox.put({ type: "success" });
+    this.success = raw.success === true;
     if (Array.isArray(raw.sightings)) for (const sighting of raw.sightings) this.pass(sighting);
     return {
       eventT: q ? raw.atMs + 0 : nowMs,

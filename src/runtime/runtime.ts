@@ -136,6 +136,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     },
     async settled() {
       while (link.busy) await link.busy;
+      await session.scene?.busy;
       await session.recorder?.catchUp();
     },
     async run(runOptions = {}) {

@@ -16,9 +16,11 @@ import { type FileRecorder, openRecorder } from "../record/recorder.ts";
 import type { Truth } from "../sim/simulator.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
+import { EpisodeTally } from "./episode-tally.ts";
 import { Inbox } from "./inbox.ts";
 import { Lateness } from "./pace.ts";
 import { RobotLink } from "./robot-link.ts";
+import { SceneLink } from "./scene-link.ts";
 import { limitsOf, SUMMARY_FILE, type Summary } from "./summary.ts";
 
 export interface SessionOptions extends Omit<CoreOptions, "receiveOnly"> {
@@ -38,6 +40,8 @@ export class Session {
   readonly lateness = new Lateness();
   recorder: FileRecorder | null = null;
   policy: PolicyPort | null = null;
+  readonly scene: SceneLink | null = null;
+  private readonly episodes: EpisodeTally | null = null;
   private readonly robot: RobotLink;
   private readonly faults: FaultInjector | null;
   private readonly figures: Figures;
@@ -59,6 +63,11 @@ export class Session {
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));
     bus.signal$.subscribe(({ signal }) => signal.type === "policy.handshake" && this.policy?.handshake());
+    if (options.episodes !== undefined) {
+      this.episodes = new EpisodeTally(options.episodes);
+      this.scene = new SceneLink(robot, this.inbox, bus);
+      bus.episode$.subscribe((episode) => this.episodes?.add(episode, robot.truth?.() ?? null));
+    }
     bus.state$.subscribe(({ still, valid }) => {
       this.still = still || !valid;
     });
@@ -80,10 +89,10 @@ export class Session {
   }
 
   async openRecord(): Promise<void> {
-    const { record, cell, seed, clock, faults, policyLabel: policy, robot } = this.options;
+    const { record, cell, seed, episodes, clock, faults, policyLabel: policy, robot } = this.options;
     if (record === undefined) return;
     const receiveOnly = robot.simulated !== true;
-    const header = { cell, skill: this.core.skill.name, seed, clock, receiveOnly, faults, policy };
+    const header = { cell, skill: this.core.skill.name, seed, episodes, clock, receiveOnly, faults, policy };
     this.recorder = await openRecorder(record, header);
   }
 
@@ -101,6 +110,7 @@ export class Session {
       : core.tick(nowMs, reading, inputs);
     this.robot.send(command, nowMs);
     core.afterSend();
+    this.scene?.serve(this.ending.limits.attended === true);
     this.ending.watch(nowMs, this.still);
     return command;
   }
@@ -155,6 +165,7 @@ export class Session {
       idleFaults: this.faults?.idle ?? [],
       latenessMs: this.lateness.summary(),
       truth: robot.truth?.() ?? null,
+      episodes: this.episodes?.summary() ?? null,
       figures: this.figures.summary(),
       record: this.recorder?.file ?? null,
     };

@@ -4,6 +4,7 @@ import type { Outcome } from "../../actors/outcome.ts";
 import type { Occurrence } from "../record/explain/fault-history.ts";
 import type { FiguresSummary } from "../record/figures.ts";
 import type { Truth } from "../sim/simulator.ts";
+import type { EpisodesSummary } from "./episode-tally.ts";
 
 export const SUMMARY_FILE = "summary.json";
 
@@ -29,6 +30,8 @@ export interface Summary {
   readonly latenessMs: { readonly p50: number; readonly p99: number; readonly max: number } | null;
   /** What really happened in the built-in simulator. The runtime never sees it. */
   readonly truth: Truth | null;
+  /** Null unless the run was one of episodes. */
+  readonly episodes: EpisodesSummary | null;
   readonly figures: FiguresSummary;
   /** The MCAP file, if the run was recorded. */
   readonly record: string | null;

@@ -61,6 +61,10 @@ export class Hole {
     }
   }
 
+  forget(): void {
+    this.maxPenetrationM = 0;
+  }
+
   truth(): Truth {
     const { point, maxPenetrationM } = this;
     this.locate(0, 0, -this.partHalfM[2]);

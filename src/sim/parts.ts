@@ -32,19 +32,23 @@ export class Parts {
 
   constructor(
     private readonly physics: Physics,
-    cell: Cell,
-    seed: number,
+    private readonly cell: Cell,
+    private readonly seed: number,
   ) {
     const names = cell.simulation.scene ? Object.keys(cell.world.parts) : [];
     this.parts = names.map((name) => partOf(physics, name));
     this.noise = new Random(seed, "sightings");
-    for (const { name, positionAddress } of this.parts) {
-      scatter(
-        physics.views.qpos,
-        positionAddress,
-        cell.simulation.partErrorM,
-        new Random(seed, `part ${name}`),
-      );
+    this.place(1);
+  }
+
+  /** Puts each part at rest, near its place in the scene. */
+  place(episode: number): void {
+    const { model, views } = this.physics;
+    for (const { name, positionAddress: at, velocityAddress } of this.parts) {
+      views.qpos.set(model.qpos0.subarray(at, at + 7), at);
+      views.qvel.fill(0, velocityAddress, velocityAddress + 6);
+      const stream = episode === 1 ? `part ${name}` : `part ${name} ${episode}`;
+      scatter(views.qpos, at, this.cell.simulation.partErrorM, new Random(this.seed, stream));
     }
   }
 

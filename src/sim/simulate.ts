@@ -62,6 +62,12 @@ class MujocoSimulator implements Simulator {
     this.hole?.watch();
   }
 
+  resetScene(episode: number): void {
+    this.parts.place(episode);
+    this.hole?.forget();
+    this.physics.forward();
+  }
+
   truth(): Truth | null {
     return this.hole?.truth() ?? null;
   }

@@ -16,6 +16,8 @@ export interface Simulator extends Robot {
   /** The next call overwrites the reading. */
   read(nowMs: number): RobotReading;
   write(position: readonly number[]): void;
+  /** Puts the parts back, scattered by the seed and the episode. `truth` starts afresh. */
+  resetScene(episode: number): void;
   /** What really became of the part. Null for a cell with no hole. */
   truth(): Truth | null;
   /** A fault: something drags the first joint 0.4 rad off its command for about a second. */

@@ -91,6 +91,11 @@ export function judge(expect: Expect, summary: Summary, trace: Trace): string[] 
     ...same("outcome", expect.outcome, summary.outcome),
     ...same("cause", expect.cause, summary.cause?.code ?? "none"),
     ...same("inserted", expect.inserted, summary.truth?.inserted ?? "no hole"),
+    ...same(
+      "verdicts",
+      expect.verdicts && list(expect.verdicts),
+      list(summary.episodes?.list.map(({ verdict }) => verdict) ?? []),
+    ),
     ...judgeReasons(expect, summary, trace),
     ...judgeOrder(expect, trace),
     ...judgeChunks(expect, trace),

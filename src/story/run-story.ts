@@ -1,6 +1,6 @@
 import type { Cell } from "../../actors/cell/cell.ts";
-import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
 import { chartsOf } from "../../actors/core.ts";
+import { skillToRun } from "../../actors/episodes/cards.ts";
 import { loadCell } from "../cell/load-cell.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { statesOf } from "../faults/spec.ts";
@@ -33,9 +33,9 @@ export interface StoryResult {
 }
 
 /** A state that does not exist is never entered, so a typo here would pass for ever. */
-function checkNever({ name, skill, expect }: CheckedStory, cell: Cell): void {
+function checkNever({ name, skill, episodes, expect }: CheckedStory, cell: Cell): void {
   if (expect.never.length === 0 || (skill !== undefined && !Object.hasOwn(cell.skills, skill))) return;
-  const states = statesOf(chartsOf(cell, resolveSkill(cell, skill)));
+  const states = statesOf(chartsOf(cell, skillToRun(cell, skill, episodes)));
   const unknown = expect.never.find((state) => !states.includes(state));
   if (unknown === undefined) return;
   const fix = closest(unknown, states) ?? states.join(", ");
@@ -43,13 +43,13 @@ function checkNever({ name, skill, expect }: CheckedStory, cell: Cell): void {
 }
 
 async function stage(story: CheckedStory, record?: string): Promise<{ runtime: Runtime; periodMs: number }> {
-  const { overrides, skill, seed, faults } = story;
+  const { overrides, skill, seed, episodes, faults } = story;
   const cell = await loadCell(story.cell, { overrides });
   checkNever(story, cell);
   const policy = scriptedPolicy(cell, story);
   const robot = await simulate(cell, { seed });
   try {
-    const runtime = await createRuntime({ cell, robot, policy, skill, seed, faults, record });
+    const runtime = await createRuntime({ cell, robot, policy, skill, seed, episodes, faults, record });
     return { runtime, periodMs: 1000 / cell.robot.rateHz };
   } catch (error) {
     robot.close();

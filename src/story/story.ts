@@ -18,6 +18,7 @@ const inputSchema = z.discriminatedUnion("do", [
     ...moment,
     do: z.enum(["hold", "takeOver", "handBack", "resume", "reset", "approve", "abort"]),
   }),
+  z.strictObject({ ...moment, do: z.literal("verdict"), verdict: z.enum(["success", "failure"]) }),
   z.strictObject({ ...moment, do: z.literal("jogJoints"), velocity: numbers, forMs: positive.max(1000) }),
   z.strictObject({ ...moment, do: z.literal("jogTool"), velocity: numbers, forMs: positive.max(1000) }),
 ]);
@@ -70,6 +71,10 @@ const expectSchema = z.strictObject({
   spans: z.array(spanSchema).default([]),
   endsAt: z.strictObject({ q: numbers, within: positive }).optional().describe("The measured joints."),
   toolEndsIn: z.strictObject({ minM: vec3, maxM: vec3 }).optional(),
+  verdicts: z
+    .array(z.enum(["success", "failure", "unknown", "aborted"]))
+    .optional()
+    .describe("Of every episode, in order."),
   inserted: z.boolean().optional().describe("The simulator's own judgement."),
 });
 
@@ -81,6 +86,7 @@ export const storySchema = z.strictObject({
   overrides: z.record(z.string(), z.unknown()).default({}).describe("Merged over the cell file."),
   skill: name.optional(),
   seed: z.uint32().default(0),
+  episodes: z.int().positive().optional(),
   durationS: positive.max(600),
   faults: z.array(z.string()).default([]),
   inputs: z.array(inputSchema).default([]),

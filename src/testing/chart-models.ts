@@ -1,6 +1,6 @@
 import type { Cell } from "../../actors/cell/cell.ts";
-import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
 import { chartsOf } from "../../actors/core.ts";
+import { skillToRun } from "../../actors/episodes/cards.ts";
 import type { ChartName } from "../../machines/routing.ts";
 import type { ChartModel } from "./model.ts";
 import { authorityModel } from "./models/authority.ts";
@@ -10,8 +10,12 @@ import { proposerModel } from "./models/proposer.ts";
 import { taskModel } from "./models/task.ts";
 
 /** The very charts that a runtime spawns for this cell and skill, each with its abstraction. */
-export function chartModels(cell: Cell, skillName?: string): Record<ChartName, ChartModel> {
-  const skill = resolveSkill(cell, skillName);
+export function chartModels(
+  cell: Cell,
+  skillName?: string,
+  episodes?: number,
+): Record<ChartName, ChartModel> {
+  const skill = skillToRun(cell, skillName, episodes);
   const charts = chartsOf(cell, skill);
   return {
     task: { ...charts.task, ...taskModel(skill) },

@@ -10,6 +10,7 @@ export interface ThreadData {
   readonly cell: Cell;
   readonly skill: string | undefined;
   readonly seed: number;
+  readonly episodes: number | undefined;
   readonly record: string | undefined;
   readonly faults: readonly string[];
   readonly policyLabel: string;

@@ -35,6 +35,7 @@ class ControlThread {
     const url = typeof module === "string" && !module.startsWith("file:") ? pathToFileURL(module) : module;
     const workerData: ThreadData = {
       ...{ cell, skill, seed, record, faults, shared: this.shared },
+      episodes: options.episodes,
       policyLabel: labelOf(policy),
       module: url?.toString(),
     };

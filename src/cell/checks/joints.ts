@@ -40,6 +40,7 @@ function outside(value: number, range: Range, { name, kind }: ModelJoint, fix: s
 function* poses(cell: CellSettings): Iterable<{ path: Path; values: readonly number[] }> {
   yield { path: ["robot", "home"], values: cell.robot.home };
   if (cell.robot.rest) yield { path: ["robot", "rest"], values: cell.robot.rest };
+  if (cell.episodes.start) yield { path: ["episodes", "start"], values: cell.episodes.start };
   for (const { path, card } of cardsOf(cell)) {
     for (const [index, { joints }] of card.moves.entries()) {
       if (joints) yield { path: [...path, "moves", index, "joints"], values: joints };

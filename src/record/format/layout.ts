@@ -17,6 +17,7 @@ export interface RecordHeader {
   readonly cell: Cell;
   readonly skill: string;
   readonly seed: number;
+  readonly episodes?: number;
   readonly clock: "virtual" | "paced";
   readonly receiveOnly: boolean;
   readonly faults: readonly string[];

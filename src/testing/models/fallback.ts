@@ -33,6 +33,7 @@ export const fallbackModel: Abstraction = {
     grantTo("proposer"),
     ...bare("safety.cleared", "task.validated", "policy.restored", "policy.down", "queue.drained"),
     ...bare("person.takeover", "person.resume", "rest.confirmed", "window.passed", "retreat.ended"),
+    ...bare("episode.started"),
   ],
   kindOf(event: FallbackEvent) {
     if (event.type === "fault") return event.reason;
