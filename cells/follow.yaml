@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=cell.schema.json
 # A six-joint arm over a table. The policy drives until it is stopped.
 version: 1
 name: follow

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=cell.schema.json
 # An arm picks up a peg, carries it past a wall and inserts it in a hole that is not quite where it should be.
 version: 1
 name: insert

@@ -22,6 +22,7 @@ export { type Frame, readFrame } from "./cameras/frame.ts";
 export { loadCell } from "./cell/load-cell.ts";
 export { InputError } from "./errors.ts";
 export { FAULTS } from "./faults/spec.ts";
+export { type InitOptions, type InitResult, initCell } from "./init/init-cell.ts";
 export type { Actions, Image, Observation, Policy, PolicyFunction, Reply } from "./policy/policy.ts";
 export { standIn } from "./policy/stand-in.ts";
 export { describeExplanation, explainRun } from "./record/explain.ts";

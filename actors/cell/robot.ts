@@ -8,6 +8,10 @@ const jointSchema = z.strictObject({
   acceleration: positive,
   jerk: positive,
   sag: nonNegative.default(0).describe("How far the joint may rest from its command, in rad or m."),
+  assumed: z
+    .array(z.enum(["lower", "upper", "velocity", "acceleration", "jerk"]))
+    .optional()
+    .describe("Limits that are guesses. Remove each once it is confirmed."),
   gripper: z
     .strictObject({ open: z.number(), closed: z.number() })
     .optional()
@@ -15,7 +19,7 @@ const jointSchema = z.strictObject({
 });
 
 export const robotSchema = z.strictObject({
-  model: z.string().describe("The robot's description, relative to the cell file."),
+  model: z.string().describe("The robot's URDF or MJCF, relative to the cell file."),
   tool: z.string().describe("The link or site that is the tool frame."),
   rateHz: z.number().min(5).max(2000).default(1000).describe("Commands a second."),
   joints: z.record(z.string(), jointSchema).describe("The commanded joints, in order, with their limits."),

@@ -6,7 +6,15 @@ const holeSchema = z.strictObject({
   part: name.describe("The box-shaped part that goes into it."),
 });
 
+const servoSchema = z.strictObject({
+  lagMs: nonNegative.max(1000).default(0).describe("The time constant with which it follows its command."),
+  sag: nonNegative.max(0.5).default(0).describe("How far a loaded arm joint droops, in rad."),
+  calibrationError: nonNegative.max(0.5).default(0).describe("How far each arm joint misreads, in rad."),
+});
+
 export const simulationSchema = z.strictObject({
+  startAt: z.array(z.number()).optional().describe("Where the arm is at first. By default robot.home."),
+  servo: servoSchema.optional().describe("The faults of a cheap servo."),
   scene: z.string().optional().describe("An MJCF scene that includes the robot, relative to the cell file."),
   hole: holeSchema.optional().describe("What an insertion is judged by."),
   holeErrorM: nonNegative.default(0).describe("How far the hole may lie from its place in the scene."),

@@ -1,64 +1,74 @@
 import { readFile } from "node:fs/promises";
-import { dirname, posix, resolve } from "node:path";
+import { basename, posix, resolve } from "node:path";
 import type { MainModule, MjModel } from "@mujoco/mujoco";
+import { ids, namesOf } from "./fields.ts";
+import { missingMesh } from "./find-asset.ts";
+import { readMjcf } from "./mjcf.ts";
 import { loadMujoco } from "./mujoco.ts";
+import { collides } from "./solids.ts";
+import type { ModelSource } from "./source.ts";
+import { readUrdf } from "./urdf/urdf.ts";
+import { parseXml, withoutComments } from "./xml.ts";
 
-/** File contents by absolute path. */
-export type ModelFiles = Map<string, Uint8Array>;
+/** Expanded files often keep the namespace, and a `$(find …)` inside a tag for Gazebo. */
+const XACRO = /<xacro:|\s(?:name|xyz|rpy|filename|size|radius|length|lower|upper)\s*=\s*["'][^"']*\$[{(]/;
 
-function attributeValues(xml: string, name: string): string[] {
-  const pattern = new RegExp(`\\s(?:${name})\\s*=\\s*(["'])(.*?)\\1`, "g");
-  return [...xml.replace(/<!--[\s\S]*?-->/g, "").matchAll(pattern)].map((match) => match[2]);
-}
-
-/**
- * A model's file and all that it names. Each name is tried in every folder where MuJoCo might look,
- * and MuJoCo is left to report one that is missing.
- */
-export async function readModelFiles(file: string): Promise<ModelFiles> {
-  const files: ModelFiles = new Map([[file, await readFile(file)]]);
-  const folders = new Set<string>();
-  const names = new Set<string>();
-  for (const [path, bytes] of files) {
-    if (path !== file && !/\.(xml|mjcf)$/i.test(path)) continue;
-    const xml = new TextDecoder().decode(bytes);
-    for (const folder of ["", ...attributeValues(xml, "meshdir|texturedir|assetdir")]) {
-      folders.add(resolve(dirname(file), folder)).add(resolve(dirname(path), folder));
-    }
-    for (const name of attributeValues(xml, "file[a-z]*")) names.add(name);
-    for (const candidate of [...folders].flatMap((folder) =>
-      [...names].map((name) => resolve(folder, name)),
-    )) {
-      const found = files.has(candidate) ? null : await readFile(candidate).catch(() => null);
-      if (found) files.set(candidate, found);
-    }
+/** Reads a URDF or MJCF file and all that it names. */
+export async function readModelSource(file: string): Promise<ModelSource> {
+  const xml = withoutComments(new TextDecoder().decode(await readFile(file)));
+  if (/\.xacro$/i.test(file) || XACRO.test(xml)) {
+    const expanded = `${basename(file).replace(/(\.urdf)?(\.xacro)?$/i, "")}.expanded.urdf`;
+    throw new Error(
+      `${file}: this is Xacro, a template for a URDF. Expand it in its folder with ` +
+        `"xacro ${basename(file)} > ${expanded}" (from ROS, or "pip install xacro"), and give that file.`,
+    );
   }
-  return files;
+  const rootTag = /<([A-Za-z][\w:]*)/.exec(xml)?.[1];
+  if (rootTag === "mujoco") return readMjcf(file, xml);
+  if (rootTag === "robot") return readUrdf(file, parseXml(xml, file));
+  throw new Error(`${file}: this is neither URDF (<robot>) nor MJCF (<mujoco>) in UTF-8. Give one of those.`);
 }
 
 function virtualPath(path: string): string {
   return path.replace(/^[A-Za-z]:/, "").replaceAll("\\", "/");
 }
 
-/** Compiles `file`, which is one of `files`, and leaves none of them in MuJoCo's file system. */
-export function compileFiles(mujoco: MainModule, file: string, files: ModelFiles): MjModel {
-  for (const [path, bytes] of files) {
+/** Leaves nothing in MuJoCo's file system. */
+function compile(mujoco: MainModule, source: ModelSource): MjModel {
+  // MuJoCo picks its reader by the extension.
+  const main = `${source.file}.xml`;
+  const files = new Map(source.files).set(main, source.xml);
+  for (const [path, content] of files) {
     mujoco.FS.mkdirTree(posix.dirname(virtualPath(path)), 0o777);
-    mujoco.FS.writeFile(virtualPath(path), bytes);
+    mujoco.FS.writeFile(virtualPath(path), content);
   }
   try {
-    return mujoco.MjModel.from_xml_path(virtualPath(file));
+    return mujoco.MjModel.from_xml_path(virtualPath(main));
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message.trim() : String(cause);
-    throw new Error(`${file}: MuJoCo cannot load it. ${reason}`, { cause });
+    throw new Error(`${source.file}: MuJoCo cannot load it. ${reason}`, { cause });
   } finally {
     for (const path of files.keys()) mujoco.FS.unlink(virtualPath(path));
   }
 }
 
-/** Compiles an MJCF file with its includes and assets. The caller must `delete()` the model. */
+/** The caller must `delete()` the model. */
+export function compileSource(mujoco: MainModule, source: ModelSource): MjModel {
+  const model = compile(mujoco, source);
+  for (const [name, reference] of source.missingMeshes) {
+    const mesh = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_MESH.value, name);
+    const geom = ids(model.ngeom).find(
+      (id) => mesh >= 0 && model.geom_dataid[id] === mesh && collides(model, id),
+    );
+    if (geom === undefined) continue;
+    const link = namesOf(mujoco, model, "body")[model.geom_bodyid[geom]];
+    model.delete();
+    throw new Error(`${source.file}: ${missingMesh(link, reference)}`);
+  }
+  return model;
+}
+
+/** Compiles a URDF or MJCF file. The caller must `delete()` the model. */
 export async function compileModel(file: string): Promise<MjModel> {
-  const path = resolve(file);
-  const [mujoco, files] = await Promise.all([loadMujoco(), readModelFiles(path)]);
-  return compileFiles(mujoco, path, files);
+  return compileSource(...(await Promise.all([loadMujoco(), readModelSource(resolve(file))])));
 }

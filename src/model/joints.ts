@@ -12,7 +12,7 @@ interface Coupling {
   readonly bias: number;
 }
 
-function couplingsOf(mujoco: MainModule, model: MjModel, names: readonly string[]): Coupling[] {
+export function couplingsOf(mujoco: MainModule, model: MjModel, names: readonly string[]): Coupling[] {
   const stride = model.eq_data.length / model.neq;
   return ids(model.neq)
     .filter((id) => model.eq_type[id] === mujoco.mjtEq.mjEQ_JOINT.value && model.eq_obj2id[id] >= 0)

@@ -85,7 +85,7 @@ export function extractRobotModel(
   return { joints: commanded, links: tree.links, frames, tool: options.tool, excludedPairs };
 }
 
-/** Reads a robot from an MJCF file. Nothing of it stays in MuJoCo. */
+/** Reads a robot from a URDF or MJCF file. Nothing of it stays in MuJoCo. */
 export async function loadRobotModel(options: ModelOptions): Promise<RobotModel> {
   const [mujoco, model] = await Promise.all([loadMujoco(), compileModel(options.file)]);
   try {

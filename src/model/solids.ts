@@ -38,11 +38,15 @@ function shapeOf(mujoco: MainModule, model: MjModel, geom: number, body: string)
   }
 }
 
-/** The geoms of a body that collide, by their masks or by being named in a contact pair. */
+/** By its masks, or by being named in a contact pair. */
+export function collides(model: MjModel, geom: number): boolean {
+  if (model.geom_contype[geom] || model.geom_conaffinity[geom]) return true;
+  return model.pair_geom1.includes(geom) || model.pair_geom2.includes(geom);
+}
+
 export function solidsOf(mujoco: MainModule, model: MjModel, body: number, name: string): Solid[] {
-  const paired = new Set<number>([...model.pair_geom1, ...model.pair_geom2]);
   return ids(model.body_geomnum[body], model.body_geomadr[body])
-    .filter((geom) => model.geom_contype[geom] || model.geom_conaffinity[geom] || paired.has(geom))
+    .filter((geom) => collides(model, geom))
     .map((geom) => ({
       shape: shapeOf(mujoco, model, geom, name),
       pose: poseAt(model.geom_pos, model.geom_quat, geom),

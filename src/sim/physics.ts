@@ -10,6 +10,7 @@ interface Views {
   readonly qvel: Float64Array;
   readonly ctrl: Float64Array;
   readonly appliedForce: Float64Array;
+  readonly biasForce: Float64Array;
   readonly sensors: Float64Array;
   readonly siteRotations: Float64Array;
   readonly bodyPositions: Float64Array;
@@ -22,6 +23,7 @@ function viewsOf(data: MjData): Views {
     qvel: data.qvel,
     ctrl: data.ctrl,
     appliedForce: data.qfrc_applied,
+    biasForce: data.qfrc_bias,
     sensors: data.sensordata,
     siteRotations: data.site_xmat,
     bodyPositions: data.xpos,
@@ -34,8 +36,10 @@ export class Physics {
   readonly data: MjData;
   /** The time spent inside `mj_step`, if that is being timed. */
   stepMs = 0;
+  /** For what must act at the pace of the physics, whatever the control rate. */
+  beforeStep: (() => void) | null = null;
   private cached: Views;
-  private readonly stepsPerTick: number;
+  private stepsPerTick = 1;
   private ticks = 0;
   private closed = false;
 
@@ -45,11 +49,19 @@ export class Physics {
     readonly periodS: number,
     private readonly timed: boolean,
   ) {
-    // A whole number of steps must fill a tick, and none may be longer than the model asks for.
-    this.stepsPerTick = Math.ceil(periodS / model.opt.timestep - 1e-9);
-    model.opt.timestep = periodS / this.stepsPerTick;
+    this.limitStep(model.opt.timestep);
     this.data = new mujoco.MjData(model);
     this.cached = viewsOf(this.data);
+  }
+
+  get stepS(): number {
+    return this.periodS / this.stepsPerTick;
+  }
+
+  /** A whole number of steps must fill a tick, and none may be longer than this. */
+  limitStep(longestS: number): void {
+    this.stepsPerTick = Math.max(this.stepsPerTick, Math.ceil(this.periodS / longestS - 1e-9));
+    this.model.opt.timestep = this.stepS;
   }
 
   /** Do not keep these: any simulator that grows the shared heap detaches them. */
@@ -72,7 +84,10 @@ export class Physics {
 
   tick(): void {
     const startMs = this.timed ? performance.now() : 0;
-    for (let step = 0; step < this.stepsPerTick; step++) this.mujoco.mj_step(this.model, this.data);
+    for (let step = 0; step < this.stepsPerTick; step++) {
+      this.beforeStep?.();
+      this.mujoco.mj_step(this.model, this.data);
+    }
     if (this.timed) this.stepMs += performance.now() - startMs;
     this.ticks++;
     // A value that is not finite makes MuJoCo start again without a word, which shows in its clock.

@@ -3,7 +3,11 @@ import type { MainModule, MjModel } from "@mujoco/mujoco";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { resolveWorld } from "../../actors/cell/resolve-world.ts";
 import type { Obstacle, Shape } from "../../actors/geometry/model.ts";
-import { compileFiles, compileModel, readModelFiles } from "../model/compile.ts";
+import { compileSource, readModelSource } from "../model/compile.ts";
+import { ids, namesOf } from "../model/fields.ts";
+import { extended } from "../model/source.ts";
+import { element } from "../model/xml.ts";
+import { spareServos } from "./actuators.ts";
 
 function sizeOf(shape: Shape): readonly number[] {
   if (shape.kind === "box") return shape.halfSizeM;
@@ -12,18 +16,40 @@ function sizeOf(shape: Shape): readonly number[] {
   return shape.kind === "sphere" ? [shape.radiusM] : [1, 1, 1];
 }
 
+/** The masks are spelled out, since a model's defaults may turn collisions off. */
 function geomOf({ shape, pose }: Obstacle): string {
-  const place = `pos="${pose.position.join(" ")}" quat="${pose.quaternion.join(" ")}"`;
-  return `<geom type="${shape.kind}" size="${sizeOf(shape).join(" ")}" ${place}/>`;
+  const place = { pos: pose.position, quat: pose.quaternion };
+  return element("geom", {
+    type: shape.kind,
+    size: sizeOf(shape),
+    ...place,
+    contype: 0xffff,
+    conaffinity: 1,
+  });
+}
+
+/** Convex hulls overlap where the real links do not, and would jam the arm. They still meet all else. */
+function letLinksOverlap(mujoco: MainModule, model: MjModel, cell: Cell): void {
+  const links = new Set(cell.model.links.map(({ name }) => name));
+  for (const [body, name] of namesOf(mujoco, model, "body").entries()) {
+    if (!links.has(name)) continue;
+    model.body_conaffinity[body] |= model.body_contype[body];
+    model.body_contype[body] = 0;
+    for (const geom of ids(model.body_geomnum[body], model.body_geomadr[body])) {
+      model.geom_conaffinity[geom] |= model.geom_contype[geom];
+      model.geom_contype[geom] = 0;
+    }
+  }
 }
 
 /** The cell's scene, or else its robot among its solid obstacles. The caller must `delete()` the model. */
 export async function compileScene(mujoco: MainModule, cell: Cell): Promise<MjModel> {
-  if (cell.simulation.scene) return compileModel(resolve(cell.folder, cell.simulation.scene));
-  const robot = resolve(cell.folder, cell.robot.model);
-  const files = await readModelFiles(robot);
+  const { scene } = cell.simulation;
+  const described = await readModelSource(resolve(cell.folder, scene ?? cell.robot.model));
+  const source = extended(described, spareServos(cell.limits.joints));
+  if (scene) return compileSource(mujoco, source);
   const solid = resolveWorld(cell).obstacles.filter(({ keepOut }) => !keepOut);
-  const scenery = `<worldbody>${solid.map(geomOf).join("")}</worldbody>`;
-  const xml = new TextDecoder().decode(files.get(robot)).replace(/<\/mujoco\s*>/, `${scenery}$&`);
-  return compileFiles(mujoco, robot, files.set(robot, new TextEncoder().encode(xml)));
+  const model = compileSource(mujoco, extended(source, element("worldbody", {}, ...solid.map(geomOf))));
+  letLinksOverlap(mujoco, model, cell);
+  return model;
 }

@@ -1,41 +1,47 @@
-import { ids } from "../model/fields.ts";
+import type { Cell } from "../../actors/cell/cell.ts";
 import { jointsOf } from "../model/joints.ts";
+import { fitServos } from "./actuators.ts";
+import { CheapServos } from "./cheap-servos.ts";
 import type { Physics } from "./physics.ts";
-
-function actuatorOf({ mujoco, model }: Physics, joint: number, name: string): number {
-  const actuator = ids(model.nu).find(
-    (id) =>
-      model.actuator_trntype[id] === mujoco.mjtTrn.mjTRN_JOINT.value &&
-      model.actuator_trnid[2 * id] === joint,
-  );
-  if (actuator === undefined) {
-    throw new Error(`The joint "${name}" has no actuator to simulate. Give it a <position> servo.`);
-  }
-  return actuator;
-}
 
 /** The commanded joints: all that lies between a joint vector and MuJoCo's arrays. */
 export class Servos {
   /** MuJoCo's joint ids, in the cell's order. */
   readonly joints: readonly number[];
+  private readonly names: readonly string[];
+  private readonly moving: ReturnType<typeof jointsOf>["moving"];
   private readonly addresses: readonly number[];
   private readonly actuators: readonly number[];
+  private readonly misreading: readonly number[];
+  private readonly commanded: Float64Array;
 
+  /** They start at rest where the cell says. */
   constructor(
     private readonly physics: Physics,
-    private readonly names: readonly string[],
+    cell: Cell,
+    seed: number,
   ) {
-    this.joints = names.map((name) => physics.idOf("joint", name));
+    const start = cell.simulation.startAt ?? cell.robot.home;
+    this.names = cell.limits.joints;
+    this.joints = this.names.map((name) => physics.idOf("joint", name));
+    this.moving = jointsOf(physics.mujoco, physics.model, this.names).moving;
     this.addresses = this.joints.map((joint) => physics.model.jnt_qposadr[joint]);
-    this.actuators = this.joints.map((joint, index) => actuatorOf(physics, joint, names[index]));
+    this.actuators = fitServos(physics, this.joints, [...this.moving.keys()]);
+    this.commanded = new Float64Array(start.length);
+    const cheap = cell.simulation.servo && new CheapServos(physics, this.joints, cell, seed);
+    this.misreading = cheap?.misreading ?? start.map(() => 0);
+    if (cheap) physics.beforeStep = () => this.drive(cheap);
+    for (const pose of [cell.limits.lower, cell.limits.upper, start]) this.makeRoomFor(pose);
+    this.restAt(start);
   }
 
-  /** Puts the joints, and those that follow them, at `position` and holds them there. */
+  /** Puts the joints, and those that follow them, where they read `position`, and holds them there. */
   restAt(position: readonly number[]): void {
-    const { mujoco, model, views } = this.physics;
-    for (const [joint, { source, multiplier, offset }] of jointsOf(mujoco, model, this.names).moving) {
+    const { model, views } = this.physics;
+    for (const [joint, { source, multiplier, offset }] of this.moving) {
       const address: number = model.jnt_qposadr[joint];
-      views.qpos[address] = model.qpos0[address] + multiplier * position[source] + offset;
+      views.qpos[address] =
+        model.qpos0[address] + multiplier * (position[source] - this.misreading[source]) + offset;
     }
     this.command(position);
   }
@@ -48,11 +54,32 @@ export class Servos {
       }
     }
     const { ctrl } = this.physics.views;
-    for (let joint = 0; joint < actuators.length; joint++) ctrl[actuators[joint]] = position[joint];
+    for (let joint = 0; joint < actuators.length; joint++)
+      ctrl[actuators[joint]] = this.commanded[joint] = position[joint];
   }
 
   measure(out: Float64Array): void {
     const { qpos } = this.physics.views;
-    for (let joint = 0; joint < out.length; joint++) out[joint] = qpos[this.addresses[joint]];
+    for (let joint = 0; joint < out.length; joint++)
+      out[joint] = qpos[this.addresses[joint]] + this.misreading[joint];
+  }
+
+  private drive(cheap: CheapServos): void {
+    const { ctrl } = this.physics.views;
+    for (let joint = 0; joint < this.actuators.length; joint++)
+      ctrl[this.actuators[joint]] = cheap.aim(joint, this.commanded[joint]);
+  }
+
+  /** A real arm's end stops are wherever it has been, whatever its model says. */
+  private makeRoomFor(position: readonly number[]): void {
+    const { model } = this.physics;
+    const widen = (ranges: Float64Array, id: number, value: number): void => {
+      if (ranges[2 * id] < ranges[2 * id + 1])
+        ranges.set([Math.min(ranges[2 * id], value), Math.max(ranges[2 * id + 1], value)], 2 * id);
+    };
+    for (const [index, joint] of this.joints.entries()) {
+      widen(model.jnt_range, joint, position[index] - this.misreading[index]);
+      widen(model.actuator_ctrlrange, this.actuators[index], position[index] - this.misreading[index]);
+    }
   }
 }

@@ -33,8 +33,7 @@ class MujocoSimulator implements Simulator {
     seed: number,
   ) {
     const { robot, simulation } = cell;
-    this.servos = new Servos(physics, cell.limits.joints);
-    this.servos.restAt(robot.home);
+    this.servos = new Servos(physics, cell, seed);
     this.parts = new Parts(physics, cell, seed);
     this.hole = simulation.hole
       ? new Hole(physics, simulation.hole, simulation.holeErrorM, new Random(seed, "hole"))

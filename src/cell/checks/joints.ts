@@ -61,7 +61,9 @@ export function* checkJointList(cell: CellSettings, written: readonly string[]):
       message: `joints named by numbers must come first and ascend. Order them: ${listed(names)}.`,
     };
   }
-  for (const { path, values } of poses(cell)) {
+  const { startAt } = cell.simulation;
+  const start = startAt ? [{ path: ["simulation", "startAt"], values: startAt }] : [];
+  for (const { path, values } of [...poses(cell), ...start]) {
     if (values.length === names.length) continue;
     const found = `found ${counted(values.length, "value")} for ${counted(names.length, "joint")}`;
     const comma = values.length > names.length ? ", with points as decimal marks" : "";

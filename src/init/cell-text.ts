@@ -1,0 +1,89 @@
+import { stringify } from "yaml";
+import type { Plan } from "./plan.ts";
+
+export interface Header {
+  readonly name: string;
+  /** Both from the cell's folder. */
+  readonly model: string;
+  readonly schema: string;
+}
+
+/** One line of YAML, quoted wherever a name needs it. */
+function inline(value: unknown): string {
+  const list = stringify([value], {
+    collectionStyle: "flow",
+    lineWidth: 0,
+    flowCollectionPadding: false,
+    blockQuote: false,
+  });
+  return list.trim().slice(1, -1).trim();
+}
+
+function robotLines({ tool, joints, pose, mayTouch }: Plan, { model }: Header): string[] {
+  return [
+    "robot:",
+    `  model: ${inline(model)}`,
+    `  tool: ${inline(tool)}`,
+    "  rateHz: 100 # Commands a second.",
+    "  # In rad or m, and seconds. Ranges come from the model. The limits under `assumed` are guesses:",
+    "  # confirm each against the robot's data sheet, then take it off the list.",
+    "  joints:",
+    ...Object.entries(joints).map(([name, joint]) => `    ${inline(name)}: ${inline(joint)}`),
+    `  home: ${inline(pose)} # Clear of collisions. A simulation starts here.`,
+    ...(mayTouch.length > 0
+      ? ["  mayTouch: # These links touch in most poses, so they are not kept apart."]
+      : []),
+    ...mayTouch.map((pair) => `    - ${inline(pair)}`),
+    "  # These and each joint's sag leave room for hobby servos. Lower them for a stiff arm.",
+    "  lagMs: 150",
+    "  maxFollowingError: 0.15",
+  ];
+}
+
+function worldLines({ tableM }: Plan): string[] {
+  if (tableM === null)
+    return [
+      "# The robot does not seem to stand on a table. Add what it could hit.",
+      "world: {obstacles: {}}",
+    ];
+  return [
+    "world:",
+    "  obstacles: # Add whatever else the robot could hit.",
+    `    table: ${inline({ shape: "plane", atM: [0, 0, tableM] })}`,
+  ];
+}
+
+function touchLines({ tableM, fingers, isLight }: Plan): string[] {
+  if (tableM === null || fingers.length === 0) return [];
+  const terms = isLight ? { depthM: 0.03, speedMps: 0.25 } : { depthM: 0.002, speedMps: 0.1 };
+  return [
+    "        touch: # The fingers may be sent this far into the table, and this fast.",
+    `          - ${inline({ links: fingers, surfaces: ["table"], ...terms })}`,
+  ];
+}
+
+export function cellText(plan: Plan, header: Header): string {
+  return [
+    `# yaml-language-server: $schema=${header.schema}`,
+    "# The policy drives until it is stopped.",
+    "version: 1",
+    `name: ${inline(header.name)}`,
+    "",
+    ...robotLines(plan, header),
+    "",
+    ...worldLines(plan),
+    "",
+    "# What the policy sends: a position in rad or m for each joint above, in that order.",
+    "actions: {space: joint, anchor: absolute, rateHz: 30}",
+    "",
+    "recovery: {resumeWindowS: 30}",
+    "",
+    "skills:",
+    "  follow:",
+    "    version: 1.0.0",
+    "    cards:",
+    "      - name: follow",
+    ...touchLines(plan),
+    "",
+  ].join("\n");
+}

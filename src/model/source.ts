@@ -1,0 +1,17 @@
+/** A description as MuJoCo can compile it. It exists only in memory. */
+export interface ModelSource {
+  readonly file: string;
+  /** MJCF, which stands in for `file`. */
+  readonly xml: string;
+  /** What it includes or names, by absolute path. */
+  readonly files: ReadonlyMap<string, Uint8Array | string>;
+  /** By mesh name, the file that was not found. Only a mesh that collides is missed. */
+  readonly missingMeshes: ReadonlyMap<string, string>;
+  /** By joint name, the velocity limit that the description states. */
+  readonly velocities: ReadonlyMap<string, number>;
+}
+
+/** The same model with more sections at its end. */
+export function extended(source: ModelSource, sections: string): ModelSource {
+  return { ...source, xml: source.xml.replace(/<\/mujoco\s*>\s*$/, (end) => sections + end) };
+}

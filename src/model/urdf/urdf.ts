@@ -1,0 +1,115 @@
+import { findAsset, missingMesh } from "../find-asset.ts";
+import { meshVertices } from "../mesh.ts";
+import type { ModelSource } from "../source.ts";
+import { element, select, type XmlNode } from "../xml.ts";
+import { jointElement, mimicElements, moves, velocityOf } from "./joint.ts";
+import { linkContent } from "./link.ts";
+import { findSrdf, srdfSections } from "./srdf.ts";
+import { bodyName, nameOf, numbersOf, placeOf, within } from "./values.ts";
+
+const COMPILER = { angle: "radian", balanceinertia: "true", boundmass: 1e-4, boundinertia: 1e-9 };
+
+interface MeshUse {
+  readonly name: string;
+  readonly link: string;
+  readonly reference: string;
+  readonly scale: readonly number[];
+}
+
+function endOf(joint: XmlNode, end: "parent" | "child"): string {
+  return select(joint, end)[0]?.attributes.link ?? "";
+}
+
+/** A URDF's links as nested MJCF bodies. */
+class BodyTree {
+  readonly xml: string;
+  /** From the base outwards, as MuJoCo numbers them. */
+  readonly moving: XmlNode[] = [];
+  readonly meshes = new Map<string, MeshUse>();
+  private readonly placed = new Set<string>();
+
+  constructor(
+    private readonly links: readonly XmlNode[],
+    private readonly joints: readonly XmlNode[],
+  ) {
+    for (const joint of joints) within(joint, () => this.linkNamed(endOf(joint, "parent")));
+    const roots = links.filter((link) => joints.every((joint) => endOf(joint, "child") !== nameOf(link)));
+    this.xml = roots.map((root) => this.bodyOf(root)).join("");
+    const stray = links.find((link) => !this.placed.has(nameOf(link)));
+    if (stray) throw new Error(`the link "${nameOf(stray)}" is in a loop of joints. A URDF must be a tree.`);
+  }
+
+  private linkNamed(name: string): XmlNode {
+    const link = this.links.find((other) => nameOf(other) === name);
+    if (!link) throw new Error(`there is no link "${name}". Add it, or correct the name.`);
+    return link;
+  }
+
+  private bodyOf(link: XmlNode, joint?: XmlNode): string {
+    const name = nameOf(link);
+    if (this.placed.has(name)) throw new Error(`the link "${name}" comes twice. A URDF must be a tree.`);
+    this.placed.add(name);
+    const isMoving = joint && within(joint, () => moves(joint));
+    if (isMoving) this.moving.push(joint);
+    return element(
+      "body",
+      { name: bodyName(name), ...(joint && within(joint, () => placeOf(joint))) },
+      isMoving ? within(joint, () => jointElement(joint)) : "",
+      ...within(link, () => linkContent(link, (mesh) => this.meshName(mesh, name))),
+      ...this.joints
+        .filter((next) => endOf(next, "parent") === name)
+        .map((next) =>
+          this.bodyOf(
+            within(next, () => this.linkNamed(endOf(next, "child"))),
+            next,
+          ),
+        ),
+    );
+  }
+
+  private meshName(mesh: XmlNode, link: string): string {
+    const [reference, scale] = [mesh.attributes.filename ?? "", numbersOf(mesh, "scale", [1, 1, 1])];
+    const name = `${reference} at ${scale.join(" ")}`;
+    if (!this.meshes.has(name)) this.meshes.set(name, { name, link, reference, scale });
+    return name;
+  }
+}
+
+async function meshAsset({ name, link, reference, scale }: MeshUse, file: string): Promise<string> {
+  const found = await findAsset(reference, file);
+  if (!found) throw new Error(missingMesh(link, reference));
+  return element("mesh", { name, scale, vertex: meshVertices(found.path, found.bytes) });
+}
+
+async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
+  const links = select(robot, "link");
+  const tree = new BodyTree(links, select(robot, "joint"));
+  const moving = tree.moving.map(nameOf);
+  const srdf = await findSrdf(file, nameOf(robot));
+  const assets: string[] = [];
+  for (const mesh of tree.meshes.values()) assets.push(await meshAsset(mesh, file));
+  const xml = element(
+    "mujoco",
+    {},
+    element("compiler", COMPILER),
+    element("asset", {}, ...assets),
+    element("worldbody", {}, tree.xml),
+    element(
+      "equality",
+      {},
+      ...tree.moving.flatMap((joint) => within(joint, () => mimicElements(joint, moving))),
+    ),
+    ...(srdf ? srdfSections(srdf, links.map(nameOf), moving) : []),
+  );
+  const velocities = new Map(
+    tree.moving.map((joint) => [nameOf(joint), within(joint, () => velocityOf(joint))]),
+  );
+  return { file, xml, files: new Map(), missingMeshes: new Map(), velocities };
+}
+
+/** Reads only the `<link>` and `<joint>` children of `<robot>`, so the tags of other tools do no harm. */
+export function readUrdf(file: string, robot: XmlNode): Promise<ModelSource> {
+  return translate(file, robot).catch((cause: Error) => {
+    throw new Error(`${file}: ${cause.message}`, { cause });
+  });
+}
