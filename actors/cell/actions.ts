@@ -1,20 +1,53 @@
 import { z } from "zod";
+import { PRESET_NAMES, withPreset } from "../contract/presets.ts";
+import { ROTATION_FORMS } from "../contract/rotation.ts";
 import { positive } from "./values.ts";
 
-export const actionsSchema = z.strictObject({
-  space: z
-    .enum(["joint", "cartesian"])
-    .default("joint")
-    .describe("Joint positions, or the tool's position and rotation vector in the base frame."),
+export const MAX_WIDTH = 256;
+const pair = z.tuple([z.number(), z.number()]);
+const policyName = z.string().min(1).max(100);
+
+const scalingSchema = z.strictObject({
   anchor: z
-    .enum(["absolute", "observed", "previous"])
-    .default("absolute")
+    .enum(["absolute", "velocity", "observed", "previous", "measured"])
     .describe("What an action is relative to."),
-  rateHz: z.number().min(1).max(1000).default(30).describe("Actions a second."),
-  maxStep: positive.default(0.5).describe("The largest jump between two actions, in rad or m."),
-  maxCount: z.int().min(1).max(1000).default(1000).describe("The most actions in one chunk."),
+  unit: z.enum(["rad", "deg", "m", "mm"]).describe("Of the angles, or of the lengths."),
+  range: pair.describe("The policy's numbers at a joint's two limits, or for a gripper closed and open."),
+  sign: z.literal([1, -1]),
+  offset: z.number().describe("Where the robot is at the policy's zero, in rad or m."),
+  scale: positive.describe("What an action is multiplied by, once clipped."),
+  clip: pair.describe("The least and the most of an action, in the policy's numbers."),
 });
-export type ActionContract = z.output<typeof actionsSchema>;
+const gripperSchema = scalingSchema.extend({
+  threshold: z.number().describe("Makes a gripper fully open or closed, by the side that an action is on."),
+});
+const dimensionSchema = gripperSchema.extend({
+  joint: z.string().describe("The robot's joint, where the policy has another name for it."),
+});
+export type Scaling = Partial<z.output<typeof dimensionSchema>>;
+
+const declaredSchema = scalingSchema
+  .extend({
+    preset: z.enum(PRESET_NAMES).describe("A common layout. The other keys go over it."),
+    space: z.enum(["joint", "cartesian"]).describe("Joint positions, or tool poses."),
+    names: z.array(policyName).min(1).max(MAX_WIDTH).describe("In the policy's order. `_` is ignored."),
+    width: z.int().min(1).max(MAX_WIDTH).describe("The numbers in an action, with its padding."),
+    gripper: gripperSchema.partial().describe("For every gripper."),
+    dimensions: z.record(policyName, dimensionSchema.partial()).describe("For one name each."),
+    frame: z.enum(["base", "tool"]).describe("The axes of a Cartesian delta."),
+    rotation: z.enum(ROTATION_FORMS).describe("The form of a Cartesian action's rotation."),
+    rateHz: z.number().min(1).max(1000).describe("Actions a second."),
+    maxStep: positive.describe("The largest jump between two actions, in rad or m."),
+    maxCount: z.int().min(1).max(1000).describe("The most actions in one chunk."),
+  })
+  .partial();
+export type DeclaredActions = z.output<typeof declaredSchema>;
+
+type Defaulted = "space" | "anchor" | "dimensions" | "frame" | "rotation" | "rateHz" | "maxStep" | "maxCount";
+/** What the cell declares, over its preset and the defaults. */
+export type ActionContract = DeclaredActions & Required<Pick<DeclaredActions, Defaulted>>;
+
+export const actionsSchema = declaredSchema.transform(withPreset);
 
 const terms = z.strictObject({
   maxObservationAgeMs: positive.describe("The oldest an observation may be when its chunk arrives."),

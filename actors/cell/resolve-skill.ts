@@ -1,4 +1,5 @@
 import type { Holder, Mode } from "../../machines/signals.ts";
+import { presetOf } from "../contract/presets.ts";
 import type { World } from "../geometry/model.ts";
 import { type ActionContract, type ChunkTerms, DEFAULT_CHUNK_TERMS } from "./actions.ts";
 import type { CellSettings } from "./cell.ts";
@@ -41,8 +42,10 @@ function resolveCard(cell: CellSettings, skill: SkillSettings, index: number): C
   // Contact is only ever entered through its guard, so a resume goes back to before it.
   const approach = skill.cards.slice(0, index).findLast((earlier) => earlier.state === "PRE_CONTACT");
   const inContact = card.state === "CONTACT";
+  const actions = card.actions ?? skill.actions ?? cell.actions;
   const chunks: ChunkTerms = {
     ...DEFAULT_CHUNK_TERMS,
+    ...presetOf(actions).chunks,
     ...cell.chunks,
     ...skill.chunks,
     ...(inContact ? CONTACT_TERMS : {}),
@@ -53,7 +56,7 @@ function resolveCard(cell: CellSettings, skill: SkillSettings, index: number): C
     holder: card.holder === "nobody" ? null : card.holder,
     usesPolicy: card.holder === "proposer" || card.offer,
     mode: card.mode ?? skill.mode ?? (card.holder === "contact" ? "admittance" : "position"),
-    actions: card.actions ?? skill.actions ?? cell.actions,
+    actions,
     chunks,
     drains: card.holder === "proposer" && chunks.onLoss === "drain",
     toolSpeedMps: Math.min(

@@ -194,7 +194,8 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     if (this.playing !== proposal) return rejection([{ code: "NO_PATH", message: "The arm is blocked." }]);
     const { skippedActions } = splice;
     const verdict = blended ? "blended" : skippedActions > 0 ? "trimmed" : "accepted";
-    return { verdict, findings, skippedActions, bentBy: checked.bentBy, binding };
+    const startMs = this.queue.mark() - splice.place * path.stepMs;
+    return { verdict, findings, skippedActions, startMs, bentBy: checked.bentBy, binding };
   }
 
   private objectionsAt(splice: Splice, { chunkId, expiresAt, mayTrim }: ProposalPacket): Finding[] {

@@ -1,3 +1,5 @@
+import type { Finding } from "../../machines/reasons.ts";
+import type { Work } from "../work.ts";
 import type { JointLimits } from "./limits.ts";
 
 /** Joint positions, evenly spaced in time, before any smoothing or slowing. */
@@ -10,6 +12,12 @@ export interface Route {
   readonly origin: ArrayLike<number>;
   /** A plan is exact: it is neither smoothed nor aligned, starts at rest and ends on its last point. */
   readonly kind: "policy" | "plan";
+  /** Where `points` are only a prediction: corrects one of them, for the state measured when it is due. */
+  readonly retarget?: (
+    action: number,
+    measured: readonly number[],
+    point: Float64Array,
+  ) => Work<Finding | null>;
 }
 
 const MAX_POINTS = 1000;

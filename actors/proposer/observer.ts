@@ -1,9 +1,14 @@
 import type { Card } from "../cell/resolve-skill.ts";
 import { Frames } from "../frames.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
+import type { ChunkEnvelope } from "../inputs.ts";
+import { copyOf } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { RequestPacket, StatePacket } from "../packets.ts";
 import { Sightings } from "../sightings.ts";
+
+/** More requests than can be unanswered and still young enough. */
+const REMEMBERED = 32;
 
 /** What the proposer knows of the world, and the observations that it makes of that. */
 export class Observer {
@@ -15,6 +20,7 @@ export class Observer {
   gripperMovedAtMs = -Infinity;
   private readonly kinematics: Kinematics;
   private readonly grippers: readonly number[];
+  private readonly commands: { readonly cycle: number; readonly position: readonly number[] }[] = [];
   private touching = false;
   private sequence = 0;
 
@@ -38,10 +44,22 @@ export class Observer {
     this.touching = touching;
   }
 
-  request(state: StatePacket, card: Card, progressMs: number): RequestPacket {
+  /** The last command when the chunk's observation went out. */
+  commandedFor({ requestCycle, fingerprint }: ChunkEnvelope): readonly number[] {
+    return this.commands.findLast(({ cycle }) => cycle === requestCycle)?.position ?? fingerprint.q;
+  }
+
+  request(
+    state: StatePacket,
+    card: Card,
+    progressMs: number,
+    committed: RequestPacket["committed"],
+  ): RequestPacket {
     const { bus, cell, skill } = this.context;
     const frames = this.frames.notes();
     this.kinematics.update(state.q);
+    this.commands.push({ cycle: bus.cycle, position: copyOf(this.context.sent.position) });
+    if (this.commands.length > REMEMBERED) this.commands.shift();
     return bus.packet(
       "proposer",
       {
@@ -56,6 +74,7 @@ export class Observer {
         calibrationEpoch: cell.robot.calibrationEpoch,
         actionRateHz: card.actions.rateHz,
         fingerprint: { q: state.q, touching: this.touching, gripped: this.gripped, progressMs },
+        committed,
         episode: bus.episode.number,
         frames,
         tool: this.kinematics.toolPose(),

@@ -25,6 +25,11 @@ export class Watermark {
     return Math.max(chunkMs / 2, 1.25 * (this.latencyMs ?? 0) + MARGIN_MS);
   }
 
+  /** How many actions will play before the next reply is in. */
+  delaySteps(rateHz: number): number {
+    return Math.round(((this.latencyMs ?? 0) * rateHz) / 1000);
+  }
+
   /** How long to wait for a reply before asking again. */
   patienceMs(maxObservationAgeMs: number): number {
     if (this.latencyMs === null) return maxObservationAgeMs;

@@ -1,7 +1,17 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import { type Card, resolveSkill, type Skill } from "../../actors/cell/resolve-skill.ts";
 import { poseOf } from "../../actors/cell/resolve-world.ts";
-import { composePoses, IDENTITY_POSE, poseError, quaternionFromRpy } from "../../actors/geometry/pose.ts";
+import type { Goal } from "../../actors/cell/skill.ts";
+import { encodeActions, type Waypoint } from "../../actors/contract/encode.ts";
+import { type Layout, layoutOf } from "../../actors/contract/layout.ts";
+import {
+  composePoses,
+  IDENTITY_POSE,
+  multiplyQuaternions,
+  poseError,
+  quaternionFromRotationVector,
+  quaternionFromRpy,
+} from "../../actors/geometry/pose.ts";
 import { Random } from "../../actors/random.ts";
 import { shifted } from "../../actors/task/evidence.ts";
 import type { Observation, Policy, Reply } from "./policy.ts";
@@ -9,7 +19,7 @@ import { ease, type JointPath, swayAboutHome } from "./scripted-path.ts";
 
 export interface StandInOptions {
   readonly seed?: number;
-  /** What to follow on joint cards. By default a sway about the home pose. */
+  /** What to follow, but on a Cartesian card with a goal. By default a sway about the home pose. */
   readonly path?: JointPath;
 }
 
@@ -52,9 +62,12 @@ class StandIn implements Policy {
     const card = skill.card(observation.card);
     const latencyMs = this.random.uniform(...this.cell.policy.standIn.latencyMs);
     if (observation.wants === "poses") return { actions: this.grasps(observation, skill), latencyMs };
-    const targets =
-      card.actions.space === "joint" ? this.follow(observation, card) : this.approach(observation, card);
-    return { actions: targets, latencyMs };
+    const layout = layoutOf(this.cell, card.actions);
+    const waypoints =
+      card.goal && layout.poses.length > 0
+        ? this.approach(observation, card, card.goal, layout)
+        : this.follow(observation, card);
+    return { actions: encodeActions(layout, observation.q, waypoints), latencyMs };
   };
 
   /** The part's own grasp, and the same a quarter turn round. */
@@ -71,7 +84,7 @@ class StandIn implements Policy {
   }
 
   /** The next stretch of the path from wherever along it the arm was measured. */
-  private follow(observation: Observation, { actions }: Card): number[][] {
+  private follow(observation: Observation, { actions }: Card): Waypoint[] {
     const { count, noise } = this.cell.policy.standIn;
     this.path ??= swayAboutHome(this.cell);
     const { path } = this;
@@ -87,7 +100,7 @@ class StandIn implements Policy {
           : position + left * strayed[joint] + this.random.normal(noise),
       );
     });
-    return anchored(targets, observation.q, actions.anchor);
+    return targets.map((q) => ({ q }));
   }
 
   private locate({ t, q }: Observation, path: JointPath): number {
@@ -104,35 +117,32 @@ class StandIn implements Policy {
     return progressS;
   }
 
-  /** Eases the tool towards the card's goal. */
-  private approach({ tool }: Observation, { actions, goal, toolSpeedMps }: Card): number[][] {
+  /** Eases the first tool towards the card's goal. */
+  private approach(
+    { q }: Observation,
+    { actions, toolSpeedMps, holding }: Card,
+    goal: Goal,
+    layout: Layout,
+  ): Waypoint[] {
+    const [tool, ...others] = layout.poses.map((slot) => slot.tool.poseAt(q));
     const error = new Float64Array(6);
-    if (goal) poseError(tool, shifted(poseOf(this.cell.world.frames[goal.frame]), goal.offsetM), error);
+    poseError(tool, shifted(poseOf(this.cell.world.frames[goal.frame]), goal.offsetM), error);
     const stepM = 0.6 * Math.min(actions.maxStep, toolSpeedMps / actions.rateHz);
     const steps = Math.max(6, (1.5 * Math.hypot(error[0], error[1], error[2])) / stepM);
-    const offsets = Array.from({ length: this.cell.policy.standIn.count }, (_, action) => {
+    // A gripper that holds a part is measured short of closed, and must go on squeezing.
+    const held = Object.values(this.cell.robot.joints).map(({ gripper }, joint) =>
+      gripper && holding ? gripper.closed : q[joint],
+    );
+    return Array.from({ length: this.cell.policy.standIn.count }, (_, action) => {
       const part = Math.min(1, (action + 1) / steps);
-      return Array.from(
+      const [x, y, z, ...turn] = Array.from(
         error,
         (along) => along * part ** 2 * (3 - 2 * part) + this.random.normal(STEP_NOISE_M),
       );
+      const quaternion = multiplyQuaternions(quaternionFromRotationVector(turn), tool.quaternion);
+      return { q: held, poses: [{ ...shifted(tool, [x, y, z]), quaternion }, ...others] };
     });
-    if (actions.anchor !== "absolute") return anchored(offsets, [0, 0, 0, 0, 0, 0], actions.anchor);
-    poseError(IDENTITY_POSE, tool, error);
-    return offsets.map((offset) => Array.from(error, (along, axis) => along + (axis < 3 ? offset[axis] : 0)));
   }
-}
-
-function anchored(
-  targets: number[][],
-  observed: readonly number[],
-  anchor: Card["actions"]["anchor"],
-): number[][] {
-  if (anchor === "absolute") return targets;
-  return targets.map((target, action) => {
-    const base = anchor === "previous" && action > 0 ? targets[action - 1] : observed;
-    return target.map((value, index) => value - base[index]);
-  });
 }
 
 export function standIn(cell: Cell, options: StandInOptions = {}): Policy {
