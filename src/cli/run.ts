@@ -7,8 +7,10 @@ import {
   createWorkerRuntime,
   type Extension,
   FAULTS,
+  FRAMES_ADVICE,
   InputError,
   loadCell,
+  policyAt,
   type RuntimeBase,
   type Summary,
   simulate,
@@ -22,6 +24,8 @@ import { showProgress } from "./progress.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 
 interface RunFlags extends JsonFlag {
+  readonly policy?: string;
+  readonly episodes?: number;
   readonly seed: number;
   readonly duration?: number;
   readonly fault?: string[];
@@ -53,8 +57,9 @@ async function build(
   flags: RunFlags,
   paced: boolean,
 ): Promise<RuntimeBase> {
-  const { seed, skill, fault: faults, out: record = newRunFolder(cell.name) } = flags;
-  const common = { cell, policy: standIn(cell, { seed }), seed, skill, faults, record };
+  const { seed, skill, episodes, fault: faults, out: record = newRunFolder(cell.name) } = flags;
+  const policy = flags.policy === undefined ? standIn(cell, { seed }) : policyAt(flags.policy, cell);
+  const common = { cell, policy, seed, skill, faults, record, ...(episodes && { episodes }) };
   if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
   return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });
 }
@@ -80,8 +85,10 @@ async function run(source: string, flags: RunFlags): Promise<void> {
   if (flags.out === "") throw new InputError("--out is empty. Name a folder for the record.");
   const extension = await importExtension(flags.extension);
   const cell = await loadCell(source, { extension });
-  const endless = flags.duration === undefined && !hasEnd(cell, flags.skill);
-  const paced = flags.realtime === true || endless;
+  if (Object.keys(cell.cameras).length > 0)
+    throw new InputError(`${source}: \`reins run\` cannot feed this cell's cameras. ${FRAMES_ADVICE}`);
+  const endless = flags.duration === undefined && flags.episodes === undefined && !hasEnd(cell, flags.skill);
+  const paced = flags.realtime === true || endless || flags.policy !== undefined;
   const runtime = await build(cell, extension, flags, paced);
   if (!flags.json) {
     tell(
@@ -107,8 +114,13 @@ export function addRun(program: Command): void {
     .command("run")
     .description("run a cell in simulation, and record it")
     .argument("[cell]", "a YAML file, or a ready cell: insert or follow", "insert")
+    .option(
+      "--policy <url>",
+      "a server: ws://, wss://, lerobot://, groot:// or openvla:// (default: the stand-in)",
+    )
     .option("--seed <n>", "for the simulated world, the stand-in and the faults", wholeNumber(0), 0)
     .option("--duration <seconds>", "end this long after the first tick", positiveSeconds)
+    .option("--episodes <n>", "run the skill this many times, and count the successes", wholeNumber(1))
     .option("--fault <spec>", "kind[=value][@when], as often as needed", collect)
     .option("--out <dir>", "a new folder for the record (default: one under runs/)")
     .option("--skill <name>", "which of the cell's skills to run (default: the first)")

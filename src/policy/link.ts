@@ -6,7 +6,7 @@ import { messageOf } from "../errors.ts";
 import { within } from "../within.ts";
 import { envelopeOf } from "./envelope.ts";
 import { observe } from "./observe.ts";
-import type { Policy } from "./policy.ts";
+import { type Policy, PolicyLost } from "./policy.ts";
 
 /** What the control loop needs of a policy, on this thread or another. */
 export interface PolicyPort {
@@ -45,7 +45,7 @@ export class PolicyLink implements PolicyPort {
       const identity = await within(
         this.policy.connect?.(abort.signal),
         abort,
-        this.cell.policy.connectTimeoutMs,
+        this.cell.policy.connectTimeoutMs + (this.policy.loadTimeoutMs ?? 0),
       );
       const { checkpoint = "unnamed", configHash = "unnamed" } = identity ?? {};
       this.identity = { checkpoint: String(checkpoint), configHash: String(configHash) };
@@ -93,9 +93,12 @@ export class PolicyLink implements PolicyPort {
     const call = { kind, abort: new AbortController() };
     this.call = call;
     const failed = (error: unknown): Parameters<Deliver> => {
-      const [code, what] =
-        kind === "connect" ? (["POLICY_LOST", "connect"] as const) : (["POLICY_ERROR", "answer"] as const);
-      return [{ type: "policy.lost", code, message: `The policy failed to ${what}: ${messageOf(error)}` }, 0];
+      const code = kind === "connect" || error instanceof PolicyLost ? "POLICY_LOST" : "POLICY_ERROR";
+      const { label } = this.policy;
+      // A timeout is the link's own error, so it does not yet say who was silent.
+      const who = label && error === call.abort.signal.reason ? `${label}: ` : "";
+      const message = `The policy failed to ${kind === "connect" ? kind : "answer"}: ${who}${messageOf(error)}`;
+      return [{ type: "policy.lost", code, message }, 0];
     };
     // The policy runs once the tick that asked for it is over.
     this.busy = Promise.resolve(call.abort)

@@ -80,6 +80,8 @@ export interface Policy {
   readonly simulated?: boolean;
   /** Goes into the record, so it must hold no secret. */
   readonly label?: string;
+  /** How much longer than the cell's `connectTimeoutMs` the handshake may take, if it loads a model. */
+  readonly loadTimeoutMs?: number;
   /** The handshake: before the first tick, and again after each loss. */
   connect?(signal: AbortSignal): Promise<Partial<PolicyIdentity> | undefined>;
   readonly infer: PolicyFunction;
@@ -87,6 +89,9 @@ export interface Policy {
   reset?(signal: AbortSignal): void | Promise<void>;
   close?(): void | Promise<void>;
 }
+
+/** Thrown when the connection is gone, and not the request at fault. */
+export class PolicyLost extends Error {}
 
 export function asPolicy(policy: Policy | PolicyFunction): Policy {
   return typeof policy === "function" ? { infer: policy } : policy;
