@@ -94,7 +94,7 @@ export type Input =
   | { readonly type: "executor"; readonly report: ExecutorReport | null }
   | {
       readonly type: "watchdog";
-      readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED";
+      readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED" | "SENSOR_FAULT";
       readonly message: string;
     }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "idle" | "finished" }
@@ -107,7 +107,11 @@ export type Input =
   | { readonly type: "success" }
   /** Fault injection: the owner's next step throws. */
   | { readonly type: "crash"; readonly owner: Owner }
-  | { readonly type: "policy.lost"; readonly code: "POLICY_LOST" | "POLICY_ERROR"; readonly message: string }
+  | {
+      readonly type: "policy.lost";
+      readonly code: "POLICY_LOST" | "POLICY_ERROR" | "POLICY_TIMEOUT";
+      readonly message: string;
+    }
   | { readonly type: "policy.ready"; readonly identity: PolicyIdentity }
   | { readonly type: "sighting"; readonly sighting: Sighting }
   /** A camera has a new picture. `ageMs` is how long before this input it was taken. */

@@ -185,6 +185,10 @@ export const REASONS = {
     "The robot's controller refused a command.",
     "Look at the driver's error. If the arm was moving, start a new run.",
   ),
+  SENSOR_FAULT: watchdog(
+    "A joint's reading jumped by more than half a turn.",
+    "Turn the joint back, or set `wraps` on it if its encoder rolls over.",
+  ),
   DRIVER_FAILED: watchdog("Code on the control thread threw outside a tick.", "Look at the driver's error."),
   LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),
   INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),

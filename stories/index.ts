@@ -2,6 +2,8 @@ import type { Story } from "reins";
 import { admission } from "./admission.ts";
 import { clean } from "./clean.ts";
 import { contact } from "./contact.ts";
+import { contract } from "./contract.ts";
+import { episodes } from "./episodes.ts";
 import { grasp } from "./grasp.ts";
 import { limits } from "./limits.ts";
 import { linkFaults } from "./link-faults.ts";
@@ -13,6 +15,7 @@ import { stops } from "./stops.ts";
 export const stories: Story[] = [
   clean,
   contact,
+  contract,
   grasp,
   admission,
   queue,
@@ -21,4 +24,5 @@ export const stories: Story[] = [
   speedCap,
   stops,
   person,
+  episodes,
 ].flat();

@@ -12,6 +12,7 @@ const jointSchema = z.strictObject({
     .array(z.enum(["lower", "upper", "velocity", "acceleration", "jerk"]))
     .optional()
     .describe("Limits that are guesses. Remove each once it is confirmed."),
+  wraps: z.boolean().optional().describe("Its encoder rolls over after a full turn."),
   gripper: z
     .strictObject({ open: z.number(), closed: z.number() })
     .optional()

@@ -61,6 +61,8 @@ export class Layout {
   readonly width: number;
   /** How much of its way to a target the robot makes in one action's time, by the cell's lag. */
   readonly followedShare: number;
+  /** Whether any target is known only when its action is due. */
+  readonly isLive: boolean;
 
   constructor(
     readonly body: Body,
@@ -68,6 +70,8 @@ export class Layout {
   ) {
     for (const name of namesOf(body.robot, contract)) this.add(name);
     this.width = contract.width ?? this.columns.length;
+    this.isLive =
+      contract.anchor === "measured" || this.joints.some(({ channel }) => channel.anchor === "measured");
     this.followedShare = 1 - Math.exp(-1000 / contract.rateHz / body.robot.lagMs);
   }
 

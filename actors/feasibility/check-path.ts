@@ -8,6 +8,11 @@ import type { Work } from "../work.ts";
 /** Motion is planned at this share of the tool's speed, which leaves room for the joints to catch up. */
 export const TOOL_SPEED_SHARE = 0.95;
 
+export interface PathBounds {
+  readonly maxBend: number;
+  readonly toolSpeedMps: number;
+}
+
 export interface PathCheck {
   /** Why the path cannot be followed, even slowed and bent. */
   readonly refusal: Finding | null;
@@ -24,7 +29,7 @@ export function* checkPath(
   path: Path,
   clearance: Clearance,
   limits: StepLimits,
-  bounds: { readonly maxBend: number; readonly toolSpeedMps: number },
+  bounds: PathBounds,
 ): Work<PathCheck> {
   const { points, count, clampedBy } = path;
   let bentBy = clampedBy?.distance ?? 0;

@@ -2,6 +2,7 @@ import type { feasibilityChart } from "../../machines/feasibility.ts";
 import type { Finding, ReasonCode } from "../../machines/reasons.ts";
 import type { Lease } from "../../machines/signals.ts";
 import type { Card } from "../cell/resolve-skill.ts";
+import { layoutOf } from "../contract/layout.ts";
 import { Clearance } from "../geometry/clearance.ts";
 import { brakeStep } from "../motion/brake.ts";
 import type { Path } from "../motion/path.ts";
@@ -10,9 +11,10 @@ import { MotionState } from "../motion/state.ts";
 import { Tracker } from "../motion/tracker.ts";
 import { brief, copyOf } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
-import type { ProposalPacket, ReferencePacket, RulingPacket, Stamp } from "../packets.ts";
+import type { ProposalPacket, ReferencePacket, RulingPacket, Stamp, StatePacket } from "../packets.ts";
 import { Job, type Work } from "../work.ts";
-import { checkPath, type PathCheck } from "./check-path.ts";
+import { checkPath, type PathBounds, type PathCheck } from "./check-path.ts";
+import { StepPlayer } from "./step-player.ts";
 import { VelocityFollower } from "./velocity-follower.ts";
 
 /** A path that the gate refuses, and that makes under a tenth of its progress for this long, is blocked. */
@@ -20,9 +22,18 @@ const BLOCKED_AFTER_MS = 300;
 
 type Ruling = Omit<RulingPacket, keyof Stamp | "proposal">;
 
+/** Where and how a checked proposal would take over. */
+interface Entry extends Pick<Splice, "skippedActions" | "liveActions" | "place"> {
+  readonly gaps: readonly Finding[];
+  readonly slowedBy: ReasonCode | null;
+  install(): void;
+}
+
 /** Checks each proposal after the send, and on each tick turns the holder's motion into a step. */
 export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
   private readonly queue: MotionQueue;
+  private readonly steps: StepPlayer;
+  private player: MotionQueue | StepPlayer;
   private readonly tracker: Tracker;
   private readonly velocityFollower: VelocityFollower;
   private readonly clearance: Clearance;
@@ -49,6 +60,10 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.tracker = new Tracker(limits);
     this.velocityFollower = new VelocityFollower(cell.model, limits);
     this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
+    // It checks a step between the slices of a path's check, so it needs a clearance of its own.
+    const stepClearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
+    this.steps = new StepPlayer(limits, stepClearance);
+    this.player = this.queue;
     this.motion = new MotionState(limits.count);
     this.next = new Float64Array(limits.count);
     this.referenceVelocity = new Float64Array(limits.count);
@@ -60,7 +75,9 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.onSignal("lease.granted", ({ lease }) => this.changeLease(lease));
     this.onSignal("lease.revoked", () => this.changeLease(null));
     this.onSignal("path.cleared", () => this.install?.());
-    this.listen(bus.scene$, ({ touches, held }) => this.clearance.configure(touches, held));
+    this.listen(bus.scene$, ({ touches, held }) => {
+      for (const clearance of [this.clearance, stepClearance]) clearance.configure(touches, held);
+    });
     this.listen(bus.refusal$, (finding) => this.onRefusal(finding));
     this.listen(bus.withdrawal$, (stamp) => this.isHolder(stamp) && this.purge());
     this.listen(bus.proposal$, (proposal) => this.isHolder(proposal) && this.job.start(this.check(proposal)));
@@ -69,16 +86,20 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     });
   }
 
+  override sense({ q }: StatePacket): void {
+    this.steps.measured = q;
+  }
+
   override shape(): void {
-    const { bus, lease, queue } = this;
+    const { bus, lease, player } = this;
     if (!lease || this.snapshot.value === "BLOCKED") return;
     if (this.followSent) this.motion.copyFrom(this.context.sent);
     this.followSent = lease.mode === "position";
     const reference = this.reference?.cycle === bus.cycle ? this.reference : null;
-    if (this.playing && !(queue.playing && bus.nowMs <= this.playing.expiresAt))
+    if (this.playing && !(player.playing && bus.nowMs <= this.playing.expiresAt))
       this.finishPath(this.playing);
     const { playing } = this;
-    const binding = playing ? queue.step(this.motion, bus.nowMs, this.next) : this.follow(reference);
+    const binding = playing ? player.step(this.motion, bus.nowMs, this.next) : this.follow(reference);
     if (!this.followSent) this.motion.push(this.next);
     const next = copyOf(this.next);
     bus.step$.next({
@@ -93,16 +114,19 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
       observedAt: playing ? playing.observedAt : null,
       expiresAt: playing ? playing.expiresAt : Infinity,
       next,
-      proposed: playing ? copyOf(queue.proposed) : reference && (reference.position ?? next),
-      projected: playing ? copyOf(queue.projected) : reference && next,
+      proposed: playing ? copyOf(player.proposed) : reference && (reference.position ?? next),
+      projected: playing ? copyOf(player.projected) : reference && next,
       binding,
       playing: playing !== null,
-      queueMs: playing ? queue.remainingMs(bus.nowMs) : 0,
-      progressMs: queue.mark(),
+      queueMs: playing ? player.remainingMs(bus.nowMs) : 0,
+      progressMs: player.mark(),
     });
   }
 
   override work(budget: number): void {
+    const { refusal } = this.steps;
+    this.steps.refusal = null;
+    if (refusal) this.send({ type: "motion.blocked", finding: refusal });
     this.job.advance(budget);
   }
 
@@ -130,6 +154,9 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private changeLease(lease: Lease | null): void {
     this.lease = lease;
+    // Each player counts its own progress, and a request carries that count before any chunk has come.
+    const takesSteps = lease?.holder === "proposer" && layoutOf(this.context.cell, this.card.actions).isLive;
+    this.player = takesSteps ? this.steps : this.queue;
     this.motion.copyFrom(this.context.sent);
     this.followSent = true;
     this.purge();
@@ -138,6 +165,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
   private purge(): void {
     this.job.cancel();
     this.queue.clear();
+    this.steps.clear();
     this.playing = null;
     this.reference = null;
     this.referenceVelocity.fill(0);
@@ -146,7 +174,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private finishPath({ chunkId, observedAt, expiresAt }: ProposalPacket): void {
     this.playing = null;
-    if (observedAt === null || !(this.queue.expired || this.queue.playing)) return;
+    if (observedAt === null || !(this.player.expired || this.player.playing)) return;
     const bound = expiresAt - observedAt;
     const message = `${chunkId}: its last actions were dropped at the age limit of ${brief(bound)} ms.`;
     this.note({ code: "STALE_ACTION", value: this.bus.nowMs - observedAt, bound, message });
@@ -154,7 +182,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private onRefusal({ code, message, subject, value, bound }: Finding): void {
     this.followSent = true;
-    const now = { atMs: this.bus.nowMs, progressMs: this.queue.mark() };
+    const now = { atMs: this.bus.nowMs, progressMs: this.player.mark() };
     const since = this.refusedSince ?? now;
     const elapsedMs = now.atMs - since.atMs;
     this.refusedSince = elapsedMs < BLOCKED_AFTER_MS ? since : now;
@@ -166,59 +194,72 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private *check(proposal: ProposalPacket): Work<void> {
     const { queue, motion } = this;
+    const { route } = proposal;
     const { blendWeight, maxBend } = this.card.chunks;
-    const path = yield* queue.fit(proposal.route);
+    const path = yield* queue.fit(route);
     const blended = proposal.blend && queue.blend(path, proposal.progressMs, blendWeight, motion);
     const bounds = { maxBend, toolSpeedMps: Math.min(proposal.toolSpeedMps, this.card.toolSpeedMps) };
     const checked = yield* checkPath(path, this.clearance, this.context.limits, bounds);
-    if (!checked.refusal) yield* queue.retime(path);
+    if (!checked.refusal && !route.retarget) yield* queue.retime(path);
     const ruling = checked.refusal
       ? rejection([checked.refusal])
-      : this.splice(proposal, path, checked, blended);
+      : this.rule(proposal, this.entryOf(proposal, path, bounds), checked, blended);
     this.bus.ruling$.next(this.bus.packet("feasibility", { proposal: proposal.seq, ...ruling }));
   }
 
-  /** Aligns the path with the last command and, if the chart clears it, swaps it in within the same tick. */
-  private splice(proposal: ProposalPacket, path: Path, checked: PathCheck, blended: boolean): Ruling {
+  /** Aligns a checked path with the last command. */
+  private entryOf(proposal: ProposalPacket, path: Path, bounds: PathBounds): Entry {
+    const { queue, steps } = this;
+    const { route, progressMs, expiresAt } = proposal;
+    const { retarget } = route;
+    if (retarget) {
+      const install = (): void => steps.install(route, retarget, progressMs, expiresAt, bounds);
+      return { ...steps.align(route, progressMs), gaps: [], slowedBy: null, install };
+    }
     if (this.followSent) this.motion.copyFrom(this.context.sent);
-    const splice = this.queue.align(path, proposal.progressMs, this.motion);
-    const findings = proposal.route.kind === "policy" ? this.objectionsAt(splice, proposal) : [];
+    const splice = queue.align(path, progressMs, this.motion);
+    const install = (): void => queue.install(path, splice, expiresAt);
+    return { ...splice, gaps: this.gapsAt(splice, proposal), slowedBy: path.slowedBy, install };
+  }
+
+  /** If the chart clears the path, it is swapped in within the same tick. */
+  private rule(proposal: ProposalPacket, entry: Entry, checked: PathCheck, blended: boolean): Ruling {
+    const findings =
+      proposal.route.kind === "policy" ? [...entry.gaps, ...this.lateness(entry, proposal)] : [];
     if (findings.length > 0) return rejection(findings);
-    const binding = checked.binding ?? path.slowedBy;
+    const binding = checked.binding ?? entry.slowedBy;
     this.install = () => {
-      this.queue.install(path, splice, proposal.expiresAt);
+      entry.install();
       this.playing = proposal;
     };
     this.send({ type: "path.checked", fit: checked.bentBy > 0 ? "bent" : binding ? "slowed" : "fits" });
     this.install = null;
     if (this.playing !== proposal) return rejection([{ code: "NO_PATH", message: "The arm is blocked." }]);
-    const { skippedActions } = splice;
+    const { skippedActions } = entry;
     const verdict = blended ? "blended" : skippedActions > 0 ? "trimmed" : "accepted";
-    const startMs = this.queue.mark() - splice.place * path.stepMs;
+    const startMs = this.player.mark() - entry.place * proposal.route.stepMs;
     return { verdict, findings, skippedActions, startMs, bentBy: checked.bentBy, binding };
   }
 
-  private objectionsAt(splice: Splice, { chunkId, expiresAt, mayTrim }: ProposalPacket): Finding[] {
+  private gapsAt({ gap, gapJoint }: Splice, { chunkId }: ProposalPacket): Finding[] {
     const { cell, limits } = this.context;
-    const findings: Finding[] = [];
-    const subject = limits.names[splice.gapJoint];
+    const subject = limits.names[gapJoint];
     const bound = this.card.chunks.maxSpliceGap + (cell.robot.joints[subject]?.sag ?? 0);
-    if (splice.gap > bound) {
-      const message = `${subject}: ${chunkId} is ${brief(splice.gap)} from the last command, the limit is ${brief(bound)}.`;
-      findings.push({ code: "STATE_DIVERGED", subject, value: splice.gap, bound, message });
+    if (gap <= bound) return [];
+    const message = `${subject}: ${chunkId} is ${brief(gap)} from the last command, the limit is ${brief(bound)}.`;
+    return [{ code: "STATE_DIVERGED", subject, value: gap, bound, message }];
+  }
+
+  private lateness(
+    { liveActions, skippedActions }: Entry,
+    { chunkId, expiresAt, mayTrim }: ProposalPacket,
+  ): Finding[] {
+    if (liveActions === 0 || this.bus.nowMs >= expiresAt) {
+      return [{ code: "STALE_ACTION", value: 0, bound: 1, message: `${chunkId}: no live action is left.` }];
     }
-    if (splice.liveActions === 0 || this.bus.nowMs >= expiresAt) {
-      findings.push({
-        code: "STALE_ACTION",
-        value: 0,
-        bound: 1,
-        message: `${chunkId}: no live action is left.`,
-      });
-    } else if (splice.skippedActions > 0 && !mayTrim) {
-      const message = `${chunkId}: ${splice.skippedActions} of its actions were already past.`;
-      findings.push({ code: "LATE_CHUNK", value: splice.skippedActions, bound: 0, message });
-    }
-    return findings;
+    if (skippedActions === 0 || mayTrim) return [];
+    const message = `${chunkId}: ${skippedActions} of its actions were already past.`;
+    return [{ code: "LATE_CHUNK", value: skippedActions, bound: 0, message }];
   }
 }
 

@@ -25,6 +25,8 @@ export class StepLimits {
   readonly velocity: Float64Array;
   readonly acceleration: Float64Array;
   readonly jerk: Float64Array;
+  /** The folded pose that the arm was found in, which stands in for a taught rest pose. */
+  foundRest: readonly number[] | null = null;
 
   constructor(limits: JointLimits, rateHz: number) {
     const perTick = (values: readonly number[], order: number): Float64Array =>
@@ -39,5 +41,14 @@ export class StepLimits {
     this.velocity = perTick(limits.velocity, 1);
     this.acceleration = perTick(limits.acceleration, 2);
     this.jerk = perTick(limits.jerk, 3);
+  }
+
+  /** Widens the arm's ranges just enough to hold the pose. Only before the first step. */
+  takeRest(pose: readonly number[]): void {
+    this.foundRest = [...pose];
+    for (const joint of this.armJoints) {
+      this.lower[joint] = Math.min(this.lower[joint], pose[joint]);
+      this.upper[joint] = Math.max(this.upper[joint], pose[joint]);
+    }
   }
 }

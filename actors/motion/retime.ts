@@ -4,11 +4,11 @@ import type { StepLimits } from "./limits.ts";
 import type { Path } from "./path.ts";
 
 // The shares of each limit that a path may use. The rest is for the tracker to close errors with.
-const VELOCITY_SHARE = 0.95;
-const BEND_SHARE = 0.75;
+export const VELOCITY_SHARE = 0.95;
+export const BEND_SHARE = 0.75;
 /** For bends and changes of rate together. */
 const ACCELERATION_SHARE = 0.9;
-const JERK_SHARE = 0.5;
+export const JERK_SHARE = 0.5;
 /** For the jerk that a change of rate adds in a bend. */
 const CROSS_JERK_SHARE = 0.4;
 

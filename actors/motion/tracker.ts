@@ -37,11 +37,11 @@ export class Tracker {
   private readonly noJerk: Float64Array;
   private readonly range: Range;
 
-  constructor(limits: StepLimits) {
+  constructor(limits: StepLimits, armPolePerS = ARM_POLE_PER_S) {
     const perJoint = (): Float64Array => new Float64Array(limits.count);
     this.limits = limits;
     this.gains = limits.isGripper.map(
-      (isGripper) => new Gains((isGripper ? GRIPPER_POLE_PER_S : ARM_POLE_PER_S) * limits.periodS),
+      (isGripper) => new Gains((isGripper ? GRIPPER_POLE_PER_S : armPolePerS) * limits.periodS),
     );
     this.wanted = perJoint();
     this.noJerk = perJoint();

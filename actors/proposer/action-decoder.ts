@@ -27,12 +27,10 @@ function readerOf(cell: Cell, contract: ActionContract): Reader {
     ...layout.joints.map(({ joint }) => joint),
     ...layout.poses.flatMap(({ tool }) => tool.joints),
   ];
-  const isLive =
-    contract.anchor === "measured" || layout.joints.some(({ channel }) => channel.anchor === "measured");
   return {
     layout,
     poses: new PoseDecoder(layout, limits),
-    live: isLive ? new PoseDecoder(layout, limits) : null,
+    live: layout.isLive ? new PoseDecoder(layout, limits) : null,
     keepsCommand: limits.joints.map((_, joint) => !driven.includes(joint)),
   };
 }
@@ -52,7 +50,7 @@ export class ActionDecoder {
   check(chunk: ChunkEnvelope, card: Card, commanded: readonly number[]): Finding[] {
     const { layout } = this.readerFor(card);
     const malformed = checkNumbers(chunk, card, layout);
-    if (malformed.length > 0 || card.offer || layout.poses.length > 0) return malformed;
+    if (malformed.length > 0 || card.offer) return malformed;
     const { actions, count, fingerprint } = chunk;
     const { limits } = this.cell;
     // What is not played of a chunk of steps leads nowhere.

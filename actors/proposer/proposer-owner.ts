@@ -23,7 +23,7 @@ const LONGEST_RETRY_MS = 400;
 /** A grip settles for about this long after the gripper's command has stopped. */
 const GRIP_SETTLES_MS = 500;
 /** Beyond twice the latency, what a chunk must last for the motion to be unbroken. */
-const SEAM_MS = 130;
+export const SEAM_MS = 130;
 
 /** A chunk that is admitted, and waits for feasibility's ruling. */
 interface Pending {
@@ -49,6 +49,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private playing: PlayingChunk | null = null;
   private offered = false;
   private interrupted = false;
+  private runEnded = false;
   private askedAtMs = -Infinity;
   private unansweredSinceMs = Infinity;
   private retryAtMs = 0;
@@ -71,6 +72,9 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     this.onSignal("card.entered", ({ card }) => {
       this.card = context.skill.card(card.name);
       this.interrupted = card.name === EPISODE_CARDS.cut;
+    });
+    this.onSignal("run.end", () => {
+      this.runEnded = true;
     });
     this.onSignal("task.suspend", () => {
       this.interrupted = true;
@@ -310,7 +314,8 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
 
   private drop(chunk: ChunkEnvelope, findings: readonly Finding[]): void {
     this.publish(chunk, "rejected", findings);
-    for (const finding of findings) this.note(finding);
+    // A chunk that the end of the run overtook is nobody's fault.
+    if (!this.runEnded) for (const finding of findings) this.note(finding);
   }
 
   private publish(

@@ -7,6 +7,7 @@ import { blankArray } from "../../actors/numbers.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { Robot, RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
+import { Encoders } from "./encoders.ts";
 import type { Inbox } from "./inbox.ts";
 
 // Adding zero turns -0 into 0, which a record could not otherwise give back.
@@ -38,10 +39,12 @@ export class RobotLink {
   /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
   problem: string | null = null;
   private readonly executor: Executor;
+  private readonly encoders: Encoders;
   private readonly jointCount: number;
   private readonly maxStateAgeMs: number;
   private reported: ExecutorReport | null = null;
   private hasPose = false;
+  private rolledOver = false;
   private success = false;
 
   constructor(
@@ -50,6 +53,7 @@ export class RobotLink {
     private readonly inbox: Inbox,
   ) {
     this.executor = new Executor(new StepLimits(cell.limits, cell.robot.rateHz), cell.robot.leaseTtlMs);
+    this.encoders = new Encoders(cell);
     this.jointCount = cell.limits.joints.length;
     this.maxStateAgeMs = cell.robot.maxStateAgeMs;
   }
@@ -91,7 +95,16 @@ export class RobotLink {
     if (!q) this.problem = `a reading needs \`atMs\` and a \`q\` of ${this.jointCount} finite numbers`;
     else if (this.hasPose || Math.abs(nowMs - raw.atMs) <= this.maxStateAgeMs) this.hasPose = true;
     else this.problem = "no reading is fresh: stamp it with the `nowMs` that `read` is given";
-    return this.hasPose ? q : null;
+    return this.hasPose && q && this.believes(q, raw.atMs) ? q : null;
+  }
+
+  /** A reading that has rolled over reaches nobody, the policy least of all. */
+  private believes(q: number[], atMs: number): boolean {
+    const message = this.encoders.follow(q, atMs);
+    if (message && !this.rolledOver) this.inbox.put({ type: "watchdog", code: "SENSOR_FAULT", message });
+    this.problem = message ?? this.problem;
+    this.rolledOver = message !== null;
+    return !this.rolledOver;
   }
 
   private check(raw: RobotReading, nowMs: number): Reading {

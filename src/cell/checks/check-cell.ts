@@ -2,12 +2,14 @@ import type { CellSettings } from "../../../actors/cell/cell.ts";
 import type { RobotModel } from "../../../actors/geometry/model.ts";
 import { jointLimits } from "../joint-limits.ts";
 import type { Problems } from "../problem.ts";
+import { checkActions } from "./actions.ts";
 import { checkConditions } from "./conditions.ts";
 import { checkContact } from "./contact.ts";
 import { checkFlow } from "./flow.ts";
 import { checkHomeIsClear } from "./home.ts";
 import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
 import { checkMoves } from "./moves.ts";
+import { checkObservation } from "./observation.ts";
 import { type SkillScope, skillsOf } from "./scope.ts";
 import { checkAges, checkTiming } from "./timing.ts";
 import { checkTouch } from "./touch.ts";
@@ -46,6 +48,8 @@ function checkGeometry(cell: CellSettings, { model, writtenJoints }: Context): P
 /** The rules that span fields. */
 export function* checkCell(cell: CellSettings, context: Context): Problems {
   yield* checkGeometry(cell, context);
+  if (context.model) yield* checkActions(cell, context.model);
+  if (context.model) yield* checkObservation(cell, context.model);
   yield* checkTiming(cell);
   const skills = skillsOf(cell);
   if (skills.length === 0)
