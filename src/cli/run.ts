@@ -26,6 +26,7 @@ import { abortOnStopSignals } from "./stop-signal.ts";
 interface RunFlags extends JsonFlag {
   readonly policy?: string;
   readonly episodes?: number;
+  readonly episodeTime?: number;
   readonly seed: number;
   readonly duration?: number;
   readonly fault?: string[];
@@ -84,7 +85,13 @@ async function supervise(
 async function run(source: string, flags: RunFlags): Promise<void> {
   if (flags.out === "") throw new InputError("--out is empty. Name a folder for the record.");
   const extension = await importExtension(flags.extension);
-  const cell = await loadCell(source, { extension });
+  const { episodeTime: timeLimitS } = flags;
+  if (timeLimitS !== undefined && flags.episodes === undefined)
+    throw new InputError("--episode-time limits an episode, and this run has none. Add --episodes.");
+  const cell = await loadCell(source, {
+    extension,
+    overrides: timeLimitS ? { episodes: { timeLimitS } } : {},
+  });
   if (Object.keys(cell.cameras).length > 0)
     throw new InputError(`${source}: \`reins run\` cannot feed this cell's cameras. ${FRAMES_ADVICE}`);
   const endless = flags.duration === undefined && flags.episodes === undefined && !hasEnd(cell, flags.skill);
@@ -121,6 +128,7 @@ export function addRun(program: Command): void {
     .option("--seed <n>", "for the simulated world, the stand-in and the faults", wholeNumber(0), 0)
     .option("--duration <seconds>", "end this long after the first tick", positiveSeconds)
     .option("--episodes <n>", "run the skill this many times, and count the successes", wholeNumber(1))
+    .option("--episode-time <seconds>", "end each episode after this long", positiveSeconds)
     .option("--fault <spec>", "kind[=value][@when], as often as needed", collect)
     .option("--out <dir>", "a new folder for the record (default: one under runs/)")
     .option("--skill <name>", "which of the cell's skills to run (default: the first)")

@@ -56,6 +56,10 @@ class StandIn implements Policy {
     return { checkpoint: "stand-in", configHash: "scripted" };
   }
 
+  reset(): void {
+    this.last = null;
+  }
+
   readonly infer = (observation: Observation): Reply => {
     const skill = this.skills.get(observation.skill);
     if (!skill) throw new Error(`the stand-in's cell has no skill "${observation.skill}"`);

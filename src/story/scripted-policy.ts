@@ -25,6 +25,7 @@ export function scriptedPolicy(cell: Cell, { name, seed, policy: script }: Check
     simulated: true,
     label: base.label,
     connect: async (signal) => base.connect?.(signal),
+    reset: (signal) => base.reset?.(signal),
     async infer(observation, signal) {
       const { error, ...changes }: ScriptedReply = Object.assign({}, ...changesFor(observation));
       if (error !== undefined) throw new Error(error);

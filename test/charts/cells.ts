@@ -62,3 +62,12 @@ export function sortingCell() {
   const extension = { name: "sorting", version: "1.0.0", guards, skills: { sort: skill } };
   return loadCell("follow", { extension, overrides: RATE });
 }
+
+/** A skill with all that adds a card to its episodes: a gripper, a precondition and an end of its own. */
+export function episodeCell() {
+  const cards = [{ name: "work", until: ["finished"] }];
+  const skill = { version: "1.0.0", preconditions: ["doorShut"], success: ["counted"], cards };
+  const guards = guardsNamed("doorShut", "finished", "counted");
+  const extension = { name: "trial", version: "1.0.0", guards, skills: { trial: skill } };
+  return loadCell("insert", { extension, overrides: RATE });
+}

@@ -1,15 +1,21 @@
 import { describe, expect, it } from "vitest";
 import { chartModels, stateOf } from "../../src/testing/index.ts";
-import { readyCell, sortingCell, switchCell } from "./cells.ts";
+import { episodeCell, readyCell, sortingCell, switchCell } from "./cells.ts";
 import { planFor } from "./play.ts";
 import { authority } from "./scenarios/authority.ts";
 import { contact } from "./scenarios/contact.ts";
+import { episodicFallback, episodicTask } from "./scenarios/episodes.ts";
 import { fallback } from "./scenarios/fallback.ts";
 import { proposer } from "./scenarios/proposer.ts";
 import { feasibility, human, safety } from "./scenarios/small.ts";
 import { insertTask, taskOnHostGuards } from "./scenarios/task.ts";
 
-const scenarioOn = (cell, scenario) => ({ ...scenario, cell, model: chartModels(cell)[scenario.chart] });
+const scenarioOn = (cell, scenario) => ({
+  ...scenario,
+  cell,
+  model: chartModels(cell, undefined, scenario.episodes)[scenario.chart],
+});
+const episodic = await episodeCell();
 const switched = await switchCell();
 
 /** A cell that forbids the retreat takes one transition that no other does. */
@@ -25,9 +31,10 @@ const CHARTS = {
   feasibility: [scenarioOn(switched, feasibility)],
   proposer: [scenarioOn(switched, proposer)],
   contact: [scenarioOn(switched, contact)],
-  fallback: [scenarioOn(switched, fallback), withoutRetreat],
+  fallback: [scenarioOn(switched, fallback), withoutRetreat, scenarioOn(episodic, episodicFallback)],
   "task of follow": [scenarioOn(await readyCell("follow"), taskOnHostGuards)],
   "task of a host's skill": [scenarioOn(await sortingCell(), taskOnHostGuards)],
+  "task of episodes": [scenarioOn(episodic, episodicTask)],
   "task of insert": [scenarioOn(await readyCell("insert"), insertTask)],
 };
 

@@ -76,7 +76,8 @@ function probeRecovery(world, scenario) {
 
 /** Plays a path on a new core. Returns the real actor's moves up to the path's end. */
 export function play(path, scenario) {
-  const world = new World(scenario.cell, { watched: scenario.chart, connected: false }).calm(QUIET);
+  const { cell, chart: watched, episodes } = scenario;
+  const world = new World(cell, { watched, episodes, connected: false }).calm(QUIET);
   walk(world, path, scenario);
   const moves = [...world.moves];
   scenario.finally?.(world, path.steps.at(-1));

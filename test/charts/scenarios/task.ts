@@ -4,7 +4,7 @@ import { ask, causedBy, resume, set, wait } from "../causes.ts";
 import { transitionsAnd } from "../play.ts";
 import { creep } from "../world.ts";
 
-const HOLDS = {
+export const HOLDS = {
   start: wait,
   "task.suspend for a person": ask("hold"),
   "task.suspend": set({ stopInput: true }),
@@ -12,10 +12,10 @@ const HOLDS = {
   "person.abort": ask("abort"),
 };
 
-const givesUp = ({ taken, before, after }) =>
+export const givesUp = ({ taken, before, after }) =>
   taken.length > 0 && before.context.attempt === after.context.attempt && stateOf(before) === stateOf(after);
 
-function possible({ event, label, before, taken }) {
+export function possible({ event, label, before, taken }) {
   const validating = before.matches("VALIDATE") && event.type === "evidence";
   // A resume is validated on its own tick, and a robot that is not ready is a fault of its own.
   if (validating)
