@@ -104,6 +104,6 @@ export class ActionDecoder {
 }
 
 /** How many of a chunk's actions the card plays. */
-function playedCount(chunk: ChunkEnvelope, card: Card): number {
+export function playedCount(chunk: ChunkEnvelope, card: Card): number {
   return Math.min(chunk.count, card.chunks.playFirst ?? Infinity);
 }

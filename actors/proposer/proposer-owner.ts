@@ -5,16 +5,15 @@ import { layoutOf } from "../contract/layout.ts";
 import { EPISODE_CARDS } from "../episodes/cards.ts";
 import type { ChunkEnvelope, PolicyIdentity } from "../inputs.ts";
 import type { Route } from "../motion/route.ts";
-import { brief } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { RequestPacket, RulingPacket, StatePacket, StepPacket, Verdict } from "../packets.ts";
 import { Job, type Work } from "../work.ts";
 import { ActionDecoder } from "./action-decoder.ts";
 import { checkEnvelope, checkIdentity, expiryOf, type Present } from "./admission.ts";
+import { Asking } from "./asking.ts";
 import { Observer } from "./observer.ts";
 import { PlayingChunk } from "./playing-chunk.ts";
 import { SeenChunks } from "./seen-chunks.ts";
-import { Watermark } from "./watermark.ts";
 
 const MAX_BACKLOG = 8;
 const FIRST_RETRY_MS = 50;
@@ -22,8 +21,6 @@ const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 400;
 /** A grip settles for about this long after the gripper's command has stopped. */
 const GRIP_SETTLES_MS = 500;
-/** Beyond twice the latency, what a chunk must last for the motion to be unbroken. */
-export const SEAM_MS = 130;
 
 /** A chunk that is admitted, and waits for feasibility's ruling. */
 interface Pending {
@@ -36,7 +33,7 @@ interface Pending {
 export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private readonly observer: Observer;
   private readonly decoder: ActionDecoder;
-  private readonly watermark = new Watermark();
+  private readonly asking = new Asking();
   private readonly seen = new SeenChunks();
   private readonly job = new Job();
   private card: Card;
@@ -45,13 +42,10 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private readonly backlog: (readonly [ChunkEnvelope, "new" | Finding])[] = [];
   private sequence = -1;
   private purgesOnLoss = false;
-  private chunkMs = 0;
   private playing: PlayingChunk | null = null;
   private offered = false;
   private interrupted = false;
   private runEnded = false;
-  private askedAtMs = -Infinity;
-  private unansweredSinceMs = Infinity;
   private retryAtMs = 0;
   private retryMs = FIRST_RETRY_MS;
 
@@ -107,26 +101,17 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private feed(state: "stocked" | "asking", budget: number): void {
     this.job.advance(budget);
     if (this.pending) return;
+    const { asking, card, step } = this;
     const { nowMs } = this.bus;
-    const bound = this.context.cell.policy.replyTimeoutMs;
-    const value = nowMs - this.unansweredSinceMs;
-    if (value > bound) {
-      const message = `The policy has not replied for ${brief(value)} ms, the limit is ${bound} ms.`;
-      this.send({ type: "link.lost", finding: { code: "POLICY_TIMEOUT", value, bound, message } });
-    } else if (state === "stocked") {
-      if (this.queueIsLow()) this.send({ type: "queue.low" });
-    } else if (nowMs - this.askedAtMs > this.watermark.patienceMs(this.card.chunks.maxObservationAgeMs)) {
-      this.send({ type: "reply.overdue" });
+    const finding = asking.findSilence(nowMs, this.context.cell.policy.replyTimeoutMs);
+    if (finding) this.send({ type: "link.lost", finding });
+    else if (state === "asking") {
+      if (asking.isOverdue(nowMs, card)) this.send({ type: "reply.overdue" });
+    } else if (step && !this.offered) {
+      // With no step, none yet tells of the chunk that was just admitted.
+      if (asking.queueIsLow(nowMs, card, step, this.observer.state?.still === true))
+        this.send({ type: "queue.low" });
     }
-  }
-
-  private queueIsLow(): boolean {
-    const { card, step } = this;
-    if (this.offered || this.bus.nowMs - this.askedAtMs < 1000 / card.actions.rateHz) return false;
-    // No step yet tells of the chunk that was just admitted.
-    if (!step) return false;
-    if (!step.playing) return !card.chunks.synchronous || this.observer.state?.still === true;
-    return !card.chunks.synchronous && step.queueMs <= this.watermark.lowMs(this.chunkMs);
   }
 
   private retryHandshake(): void {
@@ -146,8 +131,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private ask(): void {
     const { bus, observer } = this;
     if (!observer.state) return;
-    this.askedAtMs = bus.nowMs;
-    this.unansweredSinceMs = Math.min(this.unansweredSinceMs, bus.nowMs);
+    this.asking.asked(bus.nowMs);
     const progressMs = this.step?.progressMs ?? 0;
     bus.request$.next(
       observer.request(observer.state, this.card, progressMs, this.committed(observer.state)),
@@ -160,7 +144,10 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     if (!cell.observation.committed || card.offer) return null;
     const actions =
       playing && step?.playing ? playing.committed(layoutOf(cell, card.actions), step.progressMs, q) : [];
-    return { actions, delaySteps: Math.min(actions.length, this.watermark.delaySteps(card.actions.rateHz)) };
+    return {
+      actions,
+      delaySteps: Math.min(actions.length, this.asking.watermark.delaySteps(card.actions.rateHz)),
+    };
   }
 
   private watchQueue(step: StepPacket): void {
@@ -168,10 +155,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     this.step = step;
     if (!ranDry || this.card.offer || this.card.chunks.synchronous || !this.snapshot.matches("FEEDING"))
       return;
-    const latencyMs = Math.max(this.watermark.latencyMs ?? 0, this.bus.nowMs - this.unansweredSinceMs);
-    const bound = 2 * latencyMs + SEAM_MS;
-    const message = `The queue ran dry. A chunk lasts ${brief(this.chunkMs)} ms, and at a latency of ${brief(latencyMs)} ms unbroken motion needs ${brief(bound)} ms.`;
-    this.note({ code: "QUEUE_DRY", value: this.chunkMs, bound, message });
+    this.note(this.asking.explainDryQueue(this.bus.nowMs));
   }
 
   private endEpoch(): void {
@@ -189,8 +173,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     this.pending = this.step = this.playing = null;
     this.sequence = -1;
     this.offered = false;
-    this.askedAtMs = -Infinity;
-    this.unansweredSinceMs = Infinity;
+    this.asking.forget();
   }
 
   private present(chunk: ChunkEnvelope): Present {
@@ -234,8 +217,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
       this.drop(chunk, findings);
       return;
     }
-    this.unansweredSinceMs = Infinity;
-    this.watermark.measure(chunk.receivedAt - chunk.observedAt);
+    this.asking.answered(chunk.receivedAt - chunk.observedAt);
     if (findings.length > 0) {
       this.refuse(chunk, findings);
       return;
@@ -265,7 +247,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     if (Array.isArray(route))
       return this.settle(chunk, { verdict: "rejected", findings: route, skippedActions: 0 });
     const expiresAt = expiryOf(chunk, card);
-    this.chunkMs = Math.min(route.count * route.stepMs, expiresAt - chunk.observedAt);
+    this.asking.chunkMs = Math.min(route.count * route.stepMs, expiresAt - chunk.observedAt);
     const proposal = bus.packet(
       "proposer",
       {
