@@ -14,7 +14,7 @@ interface StateShape {
 
 const shapes = new WeakMap<Cell, Map<string, StateShape>>();
 
-function buildShape(cell: Cell, request: RequestPacket): StateShape {
+function buildShape(cell: Cell, request: Pick<RequestPacket, "skill" | "card">): StateShape {
   const { cards } = resolveSkill(cell, request.skill);
   const card = cards.find(({ name }) => name === request.card) ?? cards[0];
   const layout = layoutOf(cell, card.actions);
@@ -33,6 +33,13 @@ function shapeOf(cell: Cell, request: RequestPacket): StateShape {
   const shape = known.get(key) ?? buildShape(cell, request);
   shapes.set(cell, known.set(key, shape));
   return shape;
+}
+
+/** For a server that must be told before any request: the names on the first card that asks for actions. */
+export function firstStateNames(cell: Cell): readonly string[] {
+  const { name, cards } = resolveSkill(cell, undefined);
+  const card = cards.find(({ usesPolicy, offer }) => usesPolicy && !offer) ?? cards[0];
+  return buildShape(cell, { skill: name, card: card.name }).names;
 }
 
 /** A request in the policy's own terms, but for its images. It is a copy, since a policy may work in place. */

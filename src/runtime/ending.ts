@@ -1,5 +1,7 @@
 import type { Core } from "../../actors/core.ts";
+import { isEpisodeCard } from "../../actors/episodes/cards.ts";
 import type { InputOf } from "../../actors/inputs.ts";
+import { FirstContact } from "./first-contact.ts";
 
 /** An unattended run that waits for a person ends after holding still this long. */
 const LINGER_MS = 250;
@@ -26,13 +28,21 @@ export class Ending {
   done = false;
   private movedAtMs = 0;
   private calledAtMs = 0;
+  private card: string | null = null;
+  private lossTold = false;
+  private readonly firstContact: FirstContact;
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    this.firstContact = new FirstContact(core);
+  }
 
-  /** Before a tick: the input that ends the run, once. */
-  due(nowMs: number, personExpected: boolean): InputOf<"end"> | null {
+  /** Before a tick: the input that ends the run, once. A tick earlier may come the loss of a mute policy. */
+  due(nowMs: number, personExpected: boolean): InputOf<"end" | "policy.lost"> | null {
     if (this.ending) return null;
     const why = this.reason(nowMs, personExpected);
+    const loss = why === "duration" && !this.lossTold ? this.firstContact.lossAtEnd(nowMs) : null;
+    this.lossTold ||= loss !== null;
+    if (loss) return loss;
     this.ending = why !== null;
     return why && { type: "end", why };
   }
@@ -40,7 +50,10 @@ export class Ending {
   /** After a tick. */
   watch(nowMs: number, measuredStill: boolean): void {
     const { atRest } = this.core.sent;
-    if (!atRest) this.movedAtMs = nowMs;
+    const { card } = this.core.bus;
+    // Episodes that go by are progress, even if their policy never moves the arm.
+    if (!atRest || (card !== this.card && isEpisodeCard(card ?? ""))) this.movedAtMs = nowMs;
+    this.card = card;
     if (this.ending && atRest) this.done = measuredStill || nowMs - this.movedAtMs > SETTLE_MS;
   }
 
@@ -51,6 +64,7 @@ export class Ending {
     if (nowMs >= 1000 * (limits.durationS ?? Infinity)) return "duration";
     const idles = !limits.attended && limits.durationS === undefined && nowMs - this.movedAtMs > IDLE_MS;
     if (idles && core.outcome === "running" && !core.snapshotOf("proposer").matches("FEEDING")) return "idle";
+    if (!limits.attended && !personExpected && this.firstContact.isHopeless(nowMs)) return "finished";
     if (limits.attended || personExpected || !core.awaitsPerson) this.calledAtMs = nowMs;
     // An arm that is handed to a person or to fallback gets to show that in the record.
     return nowMs - Math.max(this.calledAtMs, this.movedAtMs) > LINGER_MS ? "finished" : null;

@@ -1,5 +1,6 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import { messageOf } from "../../errors.ts";
+import { firstStateNames } from "../../policy/observe.ts";
 import { type Observation, PolicyLost } from "../../policy/policy.ts";
 import type { Address } from "../address.ts";
 import { float, instance, named, ndarray, pickle, tuple } from "../codecs/pickle.ts";
@@ -13,12 +14,7 @@ const IMAGES = "observation.images.";
 
 const cameraOf = (key: string): string => (key.startsWith(IMAGES) ? key.slice(IMAGES.length) : key);
 
-function stateNamesOf(cell: Cell): readonly string[] {
-  return cell.limits.joints;
-}
-
-export function encodeSetup(settings: LerobotSettings, cell: Cell): Buffer {
-  const names = stateNamesOf(cell);
+function encodeSetup(settings: LerobotSettings, names: readonly string[], cell: Cell): Buffer {
   // The server resizes each image to what its policy wants, and never reads the shape given here.
   const images = Object.entries(cell.cameras).map(
     ([camera, { key = camera, size: [width, height] = [0, 0] }]) => [
@@ -39,7 +35,7 @@ export function encodeSetup(settings: LerobotSettings, cell: Cell): Buffer {
   );
 }
 
-export function encodeObservation(observation: Observation, timestampS: number, timestep: number): Buffer {
+function encodeObservation(observation: Observation, timestampS: number, timestep: number): Buffer {
   const { state, stateNames, images, prompt } = observation;
   const values = Object.fromEntries([
     ...stateNames.map((name, index) => [name, float(state[index])]),
@@ -59,17 +55,20 @@ export function encodeObservation(observation: Observation, timestampS: number, 
 export function open(address: Address, cell: Cell): Wire {
   const settings = lerobotSettings(address, cell);
   let service: Service | undefined;
+  let stateNames = firstStateNames(cell);
   let loaded = false;
   /** The last observation that got actions. */
   let answered: Buffer | null = null;
   let timestep = 0;
 
   async function load(from: Service, signal: AbortSignal): Promise<void> {
-    await from.setUp(encodeSetup(settings, cell), signal, settings.loadTimeoutMs).catch((error) => {
-      throw new Error(
-        `it did not load the ${settings.type} checkpoint "${settings.checkpoint}" (see policy.lerobot): ${messageOf(error)}`,
-      );
-    });
+    await from
+      .setUp(encodeSetup(settings, stateNames, cell), signal, settings.loadTimeoutMs)
+      .catch((error) => {
+        throw new Error(
+          `it did not load the ${settings.type} checkpoint "${settings.checkpoint}" (see policy.lerobot): ${messageOf(error)}`,
+        );
+      });
   }
 
   return {
@@ -89,8 +88,12 @@ export function open(address: Address, cell: Cell): Wire {
     },
     async infer(observation, signal) {
       if (!service?.unbroken) throw new PolicyLost("the connection was lost");
+      if (observation.state.length !== stateNames.length) {
+        [stateNames, loaded, answered] = [observation.stateNames, false, null];
+        throw new PolicyLost("this card's state has another width, so the server is set up again");
+      }
       const sentS = Date.now() / 1000;
-      const request = encodeObservation(observation, sentS, timestep++);
+      const request = encodeObservation({ ...observation, stateNames }, sentS, timestep++);
       const reply = await service.ask(request, signal);
       if (reply.length === 0) {
         const hint = Object.keys(cell.cameras).length === 0 ? ", such as a missing image" : "";

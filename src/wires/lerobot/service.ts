@@ -1,4 +1,4 @@
-import { Client, connectivityState, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
+import { Client, connectivityState, credentials, type StatusObject, status } from "@grpc/grpc-js";
 import { PolicyLost } from "../../policy/policy.ts";
 import type { Address } from "../address.ts";
 import { MB, tooLarge } from "../wire.ts";
@@ -28,7 +28,8 @@ export function dataOf(message: Buffer): Buffer {
 const raw = (bytes: Buffer): Buffer => bytes;
 const pathOf = (method: string): string => `/transport.AsyncInference/${method}`;
 
-type Done = (error: ServiceError | null, reply?: Buffer) => void;
+type Failure = Pick<StatusObject, "code" | "details">;
+type Done = (error: Failure | null, reply?: Buffer) => void;
 
 /** One connection to `transport.AsyncInference`. A new one has none of gRPC's own reconnect backoff. */
 export class Service {
@@ -80,11 +81,21 @@ export class Service {
     this.client.close();
   }
 
+  /** Read as a stream, which is the same on the wire, so that a second message ends the call at once. */
   private unary(method: string, message: Buffer, signal: AbortSignal, timeoutMs: number): Promise<Buffer> {
     const options = { deadline: Date.now() + timeoutMs };
-    return this.finish(signal, timeoutMs, (done) =>
-      this.client.makeUnaryRequest(pathOf(method), raw, raw, message, new Metadata(), options, done),
-    );
+    return this.finish(signal, timeoutMs, (done) => {
+      const stream = this.client.makeServerStreamRequest(pathOf(method), raw, raw, message, options);
+      let reply: Buffer | undefined;
+      stream.on("data", (data: Buffer) => {
+        if (reply) {
+          done({ code: status.INTERNAL, details: "Too many replies to one call" });
+          stream.cancel();
+        }
+        reply = data;
+      });
+      return stream.on("error", done).on("end", () => done(null, reply ?? Buffer.alloc(0)));
+    });
   }
 
   private finish(
@@ -104,7 +115,7 @@ export class Service {
     });
   }
 
-  private explain({ code, details }: ServiceError, timeoutMs: number): Error {
+  private explain({ code, details }: Failure, timeoutMs: number): Error {
     if (code === status.RESOURCE_EXHAUSTED && /larger than/.test(details)) return tooLarge(this.address);
     if (code === status.DEADLINE_EXCEEDED) return new PolicyLost(`no answer within ${timeoutMs} ms`);
     if (code === status.UNAVAILABLE || code === status.CANCELLED)
