@@ -14,6 +14,7 @@ import { EpisodeKeeper } from "./episodes/episode-keeper.ts";
 import { FallbackOwner } from "./fallback/fallback-owner.ts";
 import { FeasibilityOwner } from "./feasibility/feasibility-owner.ts";
 import { Gate } from "./gate/gate.ts";
+import { FoldedTest } from "./geometry/folded.ts";
 import { HumanOwner } from "./human/human-owner.ts";
 import type { Input, InputOf } from "./inputs.ts";
 import { StepLimits } from "./motion/limits.ts";
@@ -87,6 +88,8 @@ export class Core {
   readonly switchboard: Switchboard;
   private readonly feed: StateFeed;
   private readonly gate: Gate;
+  /** Null when the cell has a taught rest pose. */
+  private readonly folded: FoldedTest | null;
   private readonly safety: OwnerActor;
   /** The others, in the order in which they act. */
   private readonly owners: readonly OwnerActor[];
@@ -113,6 +116,7 @@ export class Core {
       say: (source, signal) => this.switchboard.say(source, signal),
     };
     this.gate = new Gate(context);
+    this.folded = cell.robot.rest ? null : new FoldedTest(cell.model, this.skill.world, this.limits);
     this.safety = new SafetyOwner(context);
     this.episodes = options.episodes === undefined ? null : new EpisodeKeeper(context, options.episodes);
     this.owners = [
@@ -157,6 +161,7 @@ export class Core {
     const state = this.feed.stamp(reading);
     bus.state$.next(state);
     if (state.valid && (!this.hasState || this.options.receiveOnly)) this.sent.restAt(state.q);
+    if (state.valid && !this.hasState && this.folded?.isFolded(state.q)) this.limits.takeRest(state.q);
     this.hasState ||= state.valid;
     if (state.stop) this.gate.latch();
     this.take(STOPS);

@@ -54,8 +54,8 @@ function withEpisodes(cell: CellSettings, skill: Skill): Skill {
   const card = (name: string, own: Partial<Card>): Card => plainCard(cell, skill, name, own);
   const on = (fact: string, goto: string): Card["exits"] => [{ when: [fact], goto }];
   const movesTo = (pose: number[]): PlannedMove[] => [
-    { ...MOVE, joints: pose },
-    ...(hasGripper ? [{ ...MOVE, grippersAt: pose }] : []),
+    { ...MOVE, joints: pose, prefersFoundRest: pose === home },
+    ...(hasGripper ? [{ ...MOVE, grippersAt: pose, prefersFoundRest: pose === home }] : []),
   ];
   const first = skill.cards[0].name;
   const checks = skill.preconditions.length > 0;

@@ -49,6 +49,8 @@ export class Executor {
     if (!this.started) {
       if (!command) return null;
       this.played.restAt(command.sent);
+      // The gate may let the arm go back to where it was found.
+      this.limits.takeRest(command.sent);
       this.started = true;
     }
     if (!mayPlay) brakeStep(this.played, this.limits, this.stop);

@@ -23,7 +23,7 @@ export class Clearance {
   private readonly list: PairList;
   private readonly stopCheck: StopCheck;
 
-  /** Near `rest`, solids may be as close as they are at it. */
+  /** Near `rest`, or else the one that `limits` comes to hold, solids may be as close as they are at it. */
   constructor(
     model: RobotModel,
     world: World,
@@ -42,6 +42,7 @@ export class Clearance {
 
   /** Null only if the step that led to `state`, and the whole stop from it, keep every limit. */
   checkStop(state: MotionState): Finding | null {
+    this.list.adoptFoundRest();
     return this.stopCheck.check(state);
   }
 
@@ -86,6 +87,7 @@ export class Clearance {
   }
 
   private beginWork(points: Float64Array, count: number): Float64Array[] {
+    this.list.adoptFoundRest();
     this.scene.spent = 0;
     return rowsOf(points, count, this.scene.limits.count);
   }

@@ -14,13 +14,17 @@ import { type Evidence, shifted } from "./evidence.ts";
 
 const STRAIGHT_STEP_M = 0.004;
 
-/** `grippersAt` is a pose, of which only the grippers' positions are taken. */
-export type PlannedMove = Move & { readonly grippersAt?: readonly number[] };
+export type PlannedMove = Move & {
+  /** A pose, of which only the grippers' positions are taken. */
+  readonly grippersAt?: readonly number[];
+  /** An arm that was found folded goes back there, and not to `joints`. */
+  readonly prefersFoundRest?: boolean;
+};
 
 /** Turns a card's move into a collision-free route from where the arm rests. */
 export class MovePlanner {
   readonly clearance: Clearance;
-  private readonly planner: Planner;
+  private planner: Planner | null = null;
   private readonly random: Random;
 
   constructor(
@@ -29,18 +33,20 @@ export class MovePlanner {
   ) {
     const { cell, skill, limits, seed } = context;
     this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
-    this.planner = new Planner(cell.model, cell.limits, this.clearance);
     this.random = new Random(seed, "planner");
   }
 
   *plan(move: PlannedMove, offer: Pose | undefined): Work<Route | Finding> {
-    const { cell, sent } = this.context;
+    const { cell, sent, limits } = this.context;
     const from = copyOf(sent.position);
     if (move.gripper || move.grippersAt)
       return routeThrough([from, this.withGrippers(from, move)], cell.limits, move.speed);
     const goal = this.goalOf(move, from, offer);
     if (!goal)
       return { code: "UNREACHABLE", subject: move.to, message: `There is no fresh pose for "${move.to}".` };
+    // The ranges are settled only once the arm has been seen.
+    const ranges = { lower: [...limits.lower], upper: [...limits.upper] };
+    this.planner ??= new Planner(cell.model, { ...cell.limits, ...ranges }, this.clearance);
     const plan =
       move.straight && "position" in goal
         ? yield* this.planner.straightTo(from, goal, STRAIGHT_STEP_M)
@@ -50,22 +56,24 @@ export class MovePlanner {
 
   private withGrippers(
     from: readonly number[],
-    { gripper: end = "open", grippersAt }: PlannedMove,
+    { gripper: end = "open", grippersAt, prefersFoundRest }: PlannedMove,
   ): number[] {
     const { robot, limits } = this.context.cell;
+    const pose = (prefersFoundRest && this.context.limits.foundRest) || grippersAt;
     return limits.joints.map((name, joint) => {
       const { gripper } = robot.joints[name];
-      return gripper ? (grippersAt?.[joint] ?? gripper[end]) : from[joint];
+      if (!gripper) return from[joint];
+      return Math.max(limits.lower[joint], Math.min(limits.upper[joint], pose?.[joint] ?? gripper[end]));
     });
   }
 
   private goalOf(
-    move: Move,
+    move: PlannedMove,
     from: readonly number[],
     offer: Pose | undefined,
   ): Pose | readonly number[] | undefined {
     const { to = "", joints, offsetM } = move;
-    if (joints) return joints;
+    if (joints) return (move.prefersFoundRest && this.context.limits.foundRest) || joints;
     if (to === "home" || to === "rest") return this.context.cell.robot[to];
     const pose = to === "offer" ? offer : to === "tool" ? this.evidence.toolPose(from) : this.placeOf(to);
     return pose && shifted(pose, offsetM);

@@ -142,7 +142,7 @@ export class Session {
 
   private summary(): Summary {
     const { cell, seed, clock, policyLabel, robot } = this.options;
-    const { outcome, skill } = this.core;
+    const { outcome, skill, limits } = this.core;
     const cause = outcome === "succeeded" || outcome === "running" ? null : this.history.cause;
     const blind = cause?.code === "STALE_STATE" || cause?.code === "ROBOT_NOT_READY";
     return {
@@ -155,7 +155,7 @@ export class Session {
       reasons: { ...this.figures.reasons },
       rateHz: cell.robot.rateHz,
       commandHash: this.hash.digest(),
-      limits: limitsOf(cell, skill),
+      limits: { ...limitsOf(cell, skill), lower: [...limits.lower], upper: [...limits.upper] },
       cell: cell.name,
       cellHash: cell.hash,
       skill: skill.name,

@@ -7,6 +7,8 @@ export const GATE_TOLERANCE_M = 2e-4;
 export const PATH_TOLERANCE_M = GATE_TOLERANCE_M / 2;
 /** The rest pose's distances are allowed, less this many tolerances, while each joint is this near it. */
 const REST_TOLERANCES = 3;
+/** A rest that was found is one reading of a sagging arm. Links that overlap there get this many. */
+const FOUND_REST_TOLERANCES = 50;
 const REST_REACH_RAD = 0.6;
 const REST_REACH_M = 0.1;
 const ROUNDING_M = 1e-6;
@@ -64,8 +66,9 @@ export class Floors {
   over(pair: Pair, a: Float64Array, b: Float64Array): number {
     const floorM = this.floorM[pair.index];
     const { restM, requiredM } = pair;
+    const isRough = this.list.restWasFound && pair.code === "SELF_COLLISION";
     const restFloorM = Math.max(
-      restM - REST_TOLERANCES * this.toleranceM,
+      restM - (isRough ? FOUND_REST_TOLERANCES : REST_TOLERANCES) * this.toleranceM,
       restM >= requiredM ? requiredM : -Infinity,
     );
     return restFloorM < floorM && this.isNearRest(pair, a) && this.isNearRest(pair, b) ? restFloorM : floorM;

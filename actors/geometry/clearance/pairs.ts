@@ -32,7 +32,8 @@ function workspaceWalls(workspace: World["workspace"]): Body[] {
 export class PairList {
   /** The robot's own pairs first, then the held part's. */
   pairs: readonly Pair[];
-  readonly rest: Float64Array | null;
+  rest: Float64Array | null = null;
+  restWasFound = false;
   private readonly scene: Scene;
   private readonly world: World;
   private readonly links: readonly Body[];
@@ -43,19 +44,34 @@ export class PairList {
   constructor(scene: Scene, world: World, rest: readonly number[] | undefined) {
     this.scene = scene;
     this.world = world;
-    this.rest = rest ? new Float64Array(rest) : null;
     this.links = scene.model.links.flatMap(({ name, solids }, link) =>
       solids.map((solid) => new Body(name, link, solid)),
     );
     this.obstacles = world.obstacles.map((obstacle) => [obstacle, new Body(obstacle.name, -1, obstacle)]);
     const own = this.links.flatMap((body) => this.pairsOf(body, (other) => this.mayCollide(body, other)));
     this.fixed = [...own, ...this.workspacePairs()].filter((pair) => this.canChange(pair));
-    for (const [index, pair] of this.fixed.entries()) {
-      pair.index = index;
-      const isSolid = pair.code === "COLLISION" || pair.code === "SELF_COLLISION";
-      if (this.rest && isSolid) pair.restM = pair.measure(this.rest);
-    }
+    for (const [index, pair] of this.fixed.entries()) pair.index = index;
     this.pairs = this.fixed;
+    if (rest) this.teach(rest);
+  }
+
+  /** Takes the pose that the arm was found folded in as its rest, unless one was taught. */
+  adoptFoundRest(): void {
+    const { foundRest } = this.scene.limits;
+    if (!foundRest || this.rest) return;
+    this.restWasFound = true;
+    this.teach(foundRest);
+  }
+
+  private teach(rest: readonly number[]): void {
+    this.rest = new Float64Array(rest);
+    const solid = this.fixed.filter(({ code }) => code === "COLLISION" || code === "SELF_COLLISION");
+    // Where the model is wrong about two links, it is wrong about all of their shapes.
+    const linksOf = ({ moving, other }: Pair): string => `${moving.link} ${other.link} ${other.name}`;
+    const nearestM = new Map<string, number>();
+    for (const pair of solid)
+      nearestM.set(linksOf(pair), Math.min(pair.measure(this.rest), nearestM.get(linksOf(pair)) ?? Infinity));
+    for (const pair of solid) pair.restM = nearestM.get(linksOf(pair)) ?? Infinity;
   }
 
   /** Returns the pairs that are new, or whose least distance has changed. */

@@ -8,7 +8,9 @@ const PATH_MARGIN_M = 0.001;
 
 /** What a path keeps beyond what the gate asks. Of a touch's depth it takes only a part, to leave a touch. */
 export function marginOf({ touch }: Pair): number {
-  return touch ? Math.min(PATH_MARGIN_M, touch.depthM / 4) : PATH_MARGIN_M;
+  if (!touch) return PATH_MARGIN_M;
+  // A deep touch is a loose arm's, whose slow commands stray further from a path that slides.
+  return Math.max(Math.min(PATH_MARGIN_M, touch.depthM / 4), touch.depthM / 6);
 }
 
 /** The floors for a path from `start`. `roomM` is asked on top of the margin, as far as the start has it. */

@@ -9,30 +9,46 @@ interface Cell {
   readonly vertices: Float64Array;
 }
 
-/** Drops each vertex that one rival beats at all four corners of a square, and so everywhere in it. */
-function contenders(vertices: Float64Array, face: number, u: number, v: number, half: number): Float64Array {
-  const axis = face >> 1;
-  const count = vertices.length / 3;
-  const scores = new Float64Array(4 * count);
-  const rivals = [0, 0, 0, 0];
-  for (let i = 0; i < count; i++) {
-    for (let corner = 0; corner < 4; corner++) {
-      scores[4 * i + corner] =
-        (face & 1 ? -1 : 1) * vertices[3 * i + axis] +
-        (corner & 1 ? u + half : u - half) * vertices[3 * i + ((axis + 1) % 3)] +
-        (corner & 2 ? v + half : v - half) * vertices[3 * i + ((axis + 2) % 3)];
-      if (scores[4 * i + corner] > scores[4 * rivals[corner] + corner]) rivals[corner] = i;
-    }
+/** Each vertex's score at the four corners of a square of directions. */
+function cornerScores(vertices: Float64Array, face: number, u: number, v: number, half: number): number[] {
+  const [axis, sign] = [face >> 1, face & 1 ? -1 : 1];
+  const scores: number[] = [];
+  for (let at = 0; at < vertices.length; at += 3) {
+    const alongU = vertices[at + ((axis + 1) % 3)];
+    const alongV = vertices[at + ((axis + 2) % 3)];
+    const centre = sign * vertices[at + axis] + u * alongU + v * alongV;
+    const [sum, difference] = [half * (alongU + alongV), half * (alongU - alongV)];
+    scores.push(centre - sum, centre + difference, centre - difference, centre + sum);
   }
-  const beats = (a: number, b: number): boolean =>
+  return scores;
+}
+
+function beats(scores: readonly number[], a: number, b: number): boolean {
+  return (
     scores[a] >= scores[b] &&
     scores[a + 1] >= scores[b + 1] &&
     scores[a + 2] >= scores[b + 2] &&
-    scores[a + 3] >= scores[b + 3];
+    scores[a + 3] >= scores[b + 3]
+  );
+}
+
+/** Drops each vertex that one rival beats at all four corners of a square, and so everywhere in it. */
+function contenders(vertices: Float64Array, face: number, u: number, v: number, half: number): Float64Array {
+  const scores = cornerScores(vertices, face, u, v, half);
+  const rivals = [0, 0, 0, 0];
+  for (let at = 0; at < scores.length; at++) {
+    const corner = at & 3;
+    if (scores[at] > scores[rivals[corner] + corner]) rivals[corner] = at - corner;
+  }
+  const [a, b, c, d] = rivals;
   const kept: number[] = [];
-  for (let i = 0; i < count; i++) {
-    if (!rivals.includes(i) && rivals.some((rival) => beats(4 * rival, 4 * i))) continue;
-    kept.push(vertices[3 * i], vertices[3 * i + 1], vertices[3 * i + 2]);
+  for (let at = 0, from = 0; at < scores.length; at += 4, from += 3) {
+    const isRival = at === a || at === b || at === c || at === d;
+    if (
+      isRival ||
+      !(beats(scores, a, at) || beats(scores, b, at) || beats(scores, c, at) || beats(scores, d, at))
+    )
+      kept.push(vertices[from], vertices[from + 1], vertices[from + 2]);
   }
   return new Float64Array(kept);
 }

@@ -1,4 +1,5 @@
 import type { CellSettings } from "../../../actors/cell/cell.ts";
+import { MAX_REST_OVERRUN } from "../../../actors/geometry/folded.ts";
 import type { ModelJoint, RobotModel } from "../../../actors/geometry/model.ts";
 import type { JointLimits } from "../../../actors/motion/limits.ts";
 import { counted, listed, type Path, type Problems } from "../problem.ts";
@@ -14,8 +15,6 @@ interface Range {
 const UNITS = { hinge: "rad", slide: "m" } as const;
 /** What people write in place of each unit, and its size in that unit. */
 const OTHER_UNITS = { hinge: ["degrees", Math.PI / 180], slide: ["millimetres", 0.001] } as const;
-/** Models are wrong by a few degrees. Farther out, a rest pose is a slip that would undo the limit. */
-const MAX_REST_OVERRUN = { hinge: 0.5, slide: 0.05 } as const;
 /** Forgives the rounding in a model's conversion from degrees. */
 const RANGE_TOLERANCE = 1e-9;
 
