@@ -13,7 +13,7 @@ const MAX_FINGER_TRAVEL_M = 0.1;
 const TOOL_NAMES = [
   /tcp|tool_?cent|grasp|pinch|gripper_?frame|ee_gripper/i,
   /tool/i,
-  /(^|[^a-z])(ee|eef)([^a-z]|$)|end_?eff|attachment|tip/i,
+  /(^|[^a-z])(ee|eef)([^a-z]|$)|end_?eff|attachment/i,
   /flange|gripper|hand/i,
 ];
 
@@ -33,17 +33,18 @@ function carrierOf(model: RobotModel, link: number): number {
 export function isGripper(model: RobotModel, joint: number): boolean {
   const { name, kind, lower, upper } = model.joints[joint];
   if (WRIST_JOINT.test(name.replace(/^.*(?:grip|finger|jaw)/i, ""))) return false;
-  if (GRIPPER_JOINT.test(name)) return true;
   const all = ids(model.links.length);
   const driven = all.filter((link) => model.links[link].joint?.source === joint);
+  // A gripper is exempt from some checks, so one that no arm carries is guarded as an arm.
+  const carriers = jointedLinks(model, driven[0]).map(
+    (link) => model.joints[model.links[link].joint?.source ?? joint],
+  );
+  if (carriers.every((other) => other.name === name || GRIPPER_JOINT.test(other.name))) return false;
+  if (GRIPPER_JOINT.test(name)) return true;
   const beyond = all.filter((link) => jointedLinks(model, link).some((at) => driven.includes(at)));
   const isLast = beyond.every((link) => (model.links[link].joint?.source ?? joint) === joint);
   const isShortSlide = kind === "slide" && (upper ?? Infinity) - (lower ?? 0) <= MAX_FINGER_TRAVEL_M;
-  return (
-    isLast &&
-    joint > 0 &&
-    (driven.length > 1 || isShortSlide || FINGER_LINK.test(model.links[driven[0]].name))
-  );
+  return isLast && (driven.length > 1 || isShortSlide || FINGER_LINK.test(model.links[driven[0]].name));
 }
 
 /** The links with a shape that a gripper's joint moves. */

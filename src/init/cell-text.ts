@@ -36,7 +36,7 @@ function robotLines({ tool, joints, pose, mayTouch }: Plan, { model }: Header): 
     ...mayTouch.map((pair) => `    - ${inline(pair)}`),
     "  # These and each joint's sag leave room for hobby servos. Lower them for a stiff arm.",
     "  lagMs: 150",
-    "  maxFollowingError: 0.15",
+    "  maxFollowingError: 0.2",
   ];
 }
 

@@ -56,8 +56,11 @@ class MjcfReader {
     const found = direct ?? (await findAsset(file, from));
     const needsHelp = /\.dae$/i.test(file) || (/\.stl$/i.test(file) && found && !isBinaryStl(found.bytes));
     if (direct && !needsHelp) return null;
-    if (!found) this.missingMeshes.set(name, file);
-    const vertex = found ? meshVertices(found.path, found.bytes) : STAND_IN_VERTICES;
+    if (!found) {
+      this.missingMeshes.set(name, file);
+      return instead({ scale: [1, 1, 1], vertex: STAND_IN_VERTICES });
+    }
+    const vertex = meshVertices(found.path, found.bytes);
     return instead({ ...attributes, file: undefined, content_type: undefined, vertex });
   }
 
