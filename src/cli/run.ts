@@ -60,6 +60,8 @@ async function build(
 ): Promise<RuntimeBase> {
   const { seed, skill, episodes, fault: faults, out: record = newRunFolder(cell.name) } = flags;
   const policy = flags.policy === undefined ? standIn(cell, { seed }) : policyAt(flags.policy, cell);
+  // A server may take minutes to load its model.
+  if (flags.policy !== undefined && !flags.json) tell(`Connecting to ${policy.label}.`);
   const common = { cell, policy, seed, skill, faults, record, ...(episodes && { episodes }) };
   if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
   return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });
