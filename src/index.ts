@@ -20,6 +20,7 @@ export { type Finding, REASONS, RESPONSES, type ReasonCode } from "../machines/r
 export type { Truth } from "../machines/signals.ts";
 export { type Frame, readFrame } from "./cameras/frame.ts";
 export { loadCell } from "./cell/load-cell.ts";
+export { type CheckOptions, type CheckResult, checkCell } from "./check/check-cell.ts";
 export { InputError } from "./errors.ts";
 export { FAULTS } from "./faults/spec.ts";
 export { type InitOptions, type InitResult, initCell } from "./init/init-cell.ts";

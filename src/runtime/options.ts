@@ -41,7 +41,7 @@ export interface RuntimeBase extends Streams {
 const COMMON_KEYS = ["cell", "policy", "skill", "seed", "episodes", "record", "faults"];
 
 /** A misspelt limit would otherwise be no limit. */
-function checkKeys(options: object, known: readonly string[]): void {
+export function checkKeys(options: object, known: readonly string[]): void {
   const unknown = Object.keys(options).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   throw new InputError(
