@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import type { Plan } from "./plan.ts";
+import { obstaclesOf, type Plan } from "./plan.ts";
 
 export interface Header {
   readonly name: string;
@@ -40,16 +40,14 @@ function robotLines({ tool, joints, pose, mayTouch }: Plan, { model }: Header): 
   ];
 }
 
-function worldLines({ tableM }: Plan): string[] {
-  if (tableM === null)
-    return [
-      "# The robot does not seem to stand on a table. Add what it could hit.",
-      "world: {obstacles: {}}",
-    ];
+function worldLines(plan: Plan): string[] {
+  const lines = Object.entries(obstaclesOf(plan)).map(
+    ([name, obstacle]) => `    ${name}: ${inline(obstacle)}`,
+  );
   return [
     "world:",
-    "  obstacles: # Add whatever else the robot could hit.",
-    `    table: ${inline({ shape: "plane", atM: [0, 0, tableM] })}`,
+    `  obstacles: ${lines.length > 0 ? "" : "{} "}# Add whatever else the robot could hit.`,
+    ...lines,
   ];
 }
 

@@ -5,6 +5,7 @@ import { choiceAmong, quoted } from "../cell/problem.ts";
 import { fingerNames, gripperEnds, isGripper, pickTool } from "./anatomy.ts";
 import { findHome, type Home } from "./home.ts";
 import { type JointSettings, limitsFor, rangeOf } from "./limits.ts";
+import type { Scenery } from "./scenery.ts";
 import type { Survey } from "./survey.ts";
 import { tableHeightM } from "./table.ts";
 
@@ -13,6 +14,7 @@ export interface Plan extends Home {
   readonly tool: string;
   readonly joints: Record<string, JointSettings>;
   readonly tableM: number | null;
+  readonly scenery: Scenery;
   readonly fingers: readonly string[];
   /** Too weak to harm a table, and too loosely built to know where it is. */
   readonly isLight: boolean;
@@ -29,18 +31,26 @@ function jointSettings({ model, velocities }: Survey, grippers: readonly boolean
   return Object.fromEntries(entries);
 }
 
-function homeOver(tableM: number | null, { model, poses }: Survey, joints: Plan["joints"]): Home | null {
+export function obstaclesOf({ tableM, scenery }: Pick<Plan, "tableM" | "scenery">): Scenery {
+  return tableM === null ? scenery : { table: { shape: "plane", atM: [0, 0, tableM] }, ...scenery };
+}
+
+function homeOver(
+  tableM: number | null,
+  { model, poses, scenery }: Survey,
+  joints: Plan["joints"],
+): Home | null {
   const cell = cellSchema.parse({
     version: 1,
     name: "draft",
     robot: { model: "", tool: model.tool, joints, home: [] },
-    world: { obstacles: tableM === null ? {} : { table: { shape: "plane", atM: [0, 0, tableM] } } },
+    world: { obstacles: obstaclesOf({ tableM, scenery }) },
   });
   return findHome(model, jointLimits(cell.robot, model), resolveWorld(cell), poses);
 }
 
 export function planCell(file: string, survey: Survey, wantedTool: string | undefined): Plan {
-  const { model } = survey;
+  const { model, scenery } = survey;
   const grippers = model.joints.map((_, joint) => isGripper(model, joint));
   const tool = wantedTool ?? pickTool(model, grippers);
   if (!Object.hasOwn(model.frames, tool)) {
@@ -51,7 +61,8 @@ export function planCell(file: string, survey: Survey, wantedTool: string | unde
   const isLight = survey.movingMassKg < LIGHT_ARM_KG;
   for (const tableM of new Set([tableHeightM(survey), null])) {
     const home = homeOver(tableM, survey, joints);
-    if (home) return { ...home, tool, joints, tableM, fingers: fingerNames(model, grippers), isLight };
+    if (home)
+      return { ...home, tool, joints, tableM, scenery, fingers: fingerNames(model, grippers), isLight };
   }
   throw new Error(
     `${file}: in every pose that was tried, some links collide. Check the scale of the collision meshes, ` +

@@ -5,6 +5,7 @@ import { ids, namesOf } from "../model/fields.ts";
 import { extractRobotModel } from "../model/load-model.ts";
 import { loadMujoco } from "../model/mujoco.ts";
 import { commandedJoints } from "./commanded.ts";
+import { type Scenery, sceneryOf } from "./scenery.ts";
 
 /** What a description says of its robot. */
 export interface Survey {
@@ -15,6 +16,7 @@ export interface Survey {
   readonly poses: readonly number[][];
   /** The height of the scene's floor, or -Infinity. */
   readonly floorM: number;
+  readonly scenery: Scenery;
   readonly movingMassKg: number;
 }
 
@@ -35,8 +37,10 @@ export async function surveyRobot(file: string): Promise<Survey> {
     const jointIds = joints.map((name) => namesOf(mujoco, compiled, "joint").indexOf(name));
     const firstBody: number = compiled.jnt_bodyid[jointIds[0]];
     const tool = namesOf(mujoco, compiled, "body")[firstBody];
+    const model = extractRobotModel(mujoco, compiled, { tool, joints });
     return {
-      model: extractRobotModel(mujoco, compiled, { tool, joints }),
+      model,
+      scenery: sceneryOf(mujoco, compiled, model),
       velocities: source.velocities,
       poses: ids(compiled.nkey).map((key) =>
         jointIds.map((joint) => compiled.key_qpos[key * compiled.nq + compiled.jnt_qposadr[joint]]),

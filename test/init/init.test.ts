@@ -66,7 +66,7 @@ describe("a URDF", () => {
 
 const mjcf = (collides: number) => ({
   "scene.xml": `<mujoco><include file="arm.xml"/><asset><texture name="t" type="2d" file="lost.png"/></asset>
-    <worldbody><geom type="plane" size="1 1 1"/></worldbody></mujoco><!-- </mujoco> -->`,
+    <worldbody><geom type="plane" size="1 1 1"/><geom type="box" size="0.1 0.2 0.3" pos="0 1 0" euler="0 0 0.5"/></worldbody></mujoco><!-- </mujoco> -->`,
   "arm.xml": `<mujoco><compiler angle="radian"/><asset><mesh file="lost.stl" scale="0.001 0.001 0.001"/></asset>
     <worldbody><body name="base"><geom type="mesh" mesh="lost" contype="${collides}" conaffinity="0"/>
     <body name="a" pos="0 0 0.3"><joint name="one" axis="0 1 0" range="-2 2"/><geom type="capsule" size="0.02" fromto="0 0 0 0.2 0 0"/>
@@ -78,9 +78,11 @@ const mjcf = (collides: number) => ({
 });
 
 describe("an MJCF scene", () => {
-  it("gives its keyframe and floor, and is held with a motor, a tendon or no actuator", async () => {
+  it("gives its keyframe, floor and wall, and is held with a motor, a tendon or no actuator", async () => {
     const { made, cell } = await initFrom(mjcf(0));
     expect(made).toMatchObject({ joints: ["one", "two", "three"], home: [-0.7, 0.6, 0], tableM: 0 });
+    const wall = { shape: "box", sizeM: [0.2, 0.4, 0.6], atM: [0, 1, 0], rpyRad: [0, 0, 0.5] };
+    expect(Object.values(cell.world.obstacles)).toMatchObject([{ shape: "plane" }, wall]);
     for (const value of await settle(cell, [-0.3, -0.3, -0.3], 1)) expect(value).toBeCloseTo(-0.3, 2);
   });
 
