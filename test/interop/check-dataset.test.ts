@@ -9,6 +9,7 @@ import { followWith } from "../check/cells.ts";
 import { reins, scratch } from "../cli/reins.ts";
 
 const PYTHON = join(import.meta.dirname, "../../.venv/bin/python");
+const WALL = "world: {obstacles: {wall: {shape: box, sizeM: [1, 0.02, 1], atM: [0, 0.25, 0.5]}}}";
 const DEGREES = "actions: {unit: deg}";
 const { limits, robot } = await loadCell("follow");
 const [LAG_FRAMES, SAG, ENCODER_STEP] = [3, 0.05, (2 * Math.PI) / 4096];
@@ -100,12 +101,10 @@ it("widens the workspace and the step, and leaves a collision to a person", asyn
     expect.arrayContaining(["WORKSPACE_LIMIT", "DISCONTINUOUS"]),
   );
   expect((await motionOf(v3, DEGREES, narrow, found.proposedYaml)).binds).toEqual([]);
-  const wall = await motionOf(
-    v3,
-    DEGREES,
-    "world: {obstacles: {wall: {shape: box, sizeM: [1, 0.02, 1], atM: [0, 0.25, 0.5]}}}",
-  );
+  const wall = await motionOf(v3, DEGREES, WALL);
   expect(new Set(wall.stillBinds.map(({ code }) => code))).toEqual(new Set(["COLLISION"]));
+  const { remarks } = await checkCell(await loadCell(followWith(DEGREES, WALL)), { motion: v3 });
+  expect(remarks).toContainEqual(expect.objectContaining({ level: "problem", code: "COLLISION" }));
 });
 
 it("reads the layout of version 2 alike", async () => {
@@ -131,4 +130,14 @@ it("says why a dataset cannot be read", async () => {
   truncateSync(join(cut, "data/chunk-000/file-000.parquet"), 100);
   const { code, stderr } = await reins("check", followWith(DEGREES), "--motion", cut);
   expect([code, stderr]).toEqual([2, expect.stringMatching(/file-000.parquet: it cannot be read/)]);
+});
+
+it("only warns of a graze that the guard can bend", async () => {
+  const sideAt = (y: number) => `world: {workspace: {maxM: [0.7, ${y}, 0.85]}}`;
+  const { binds } = await motionOf(v3, DEGREES, sideAt(0.1));
+  const reachM = 0.1 - (binds.find(({ code }) => code === "WORKSPACE_LIMIT")?.needed ?? 0);
+  const { remarks } = await checkCell(await loadCell(followWith(DEGREES, sideAt(reachM - 0.004))), {
+    motion: v3,
+  });
+  expect(remarks).toContainEqual(expect.objectContaining({ level: "warning", code: "WORKSPACE_LIMIT" }));
 });

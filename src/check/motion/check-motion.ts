@@ -35,6 +35,7 @@ export interface MotionReport {
 
 const NEEDS =
   "The proposed settings are what this motion needs. Whether the robot can take them is for you to know.";
+const NEARNESS: readonly ReasonCode[] = ["COLLISION", "SELF_COLLISION", "KEEP_OUT", "WORKSPACE_LIMIT"];
 const UNFIXED: Partial<Record<ReasonCode, string>> = {
   POSITION_LIMIT: "A cell cannot go past the model's range. Check the joint's calibration, sign and offset.",
   ARM_DISPLACED:
@@ -87,16 +88,18 @@ async function propose(recording: Recording, cell: Cell, skill: Skill, found: Re
   ]);
 }
 
-function remarkOnBind(bind: Bind, skill: Skill, stillBinds: readonly Bind[]): Remark {
+function remarkOnBind(bind: Bind, skill: Skill, canBend: boolean, stillBinds: readonly Bind[]): Remark {
   const { code, subject, card, samples, limit, needed, unit } = bind;
-  const message = `${subject}: ${samples} samples need up to ${brief(needed)} ${unit}, and the limit is ${brief(limit)}.`;
+  const isNearness = NEARNESS.includes(code);
+  const worst = isNearness ? "leave as little room as" : "need up to";
+  const message = `${subject}: ${samples} samples ${worst} ${brief(needed)} ${unit}, and the limit is ${brief(limit)}.`;
   const stays = stillBinds.some((other) => other.code === code && other.subject === subject);
   const remark = remarkOn({ code, message }, { card });
   // A joint that leans on the end of its range is clamped, and the run goes on.
   const isClamped = code === "POSITION_LIMIT" && Math.abs(needed - limit) <= skill.card(card).chunks.maxBend;
   return {
     ...remark,
-    level: isClamped ? "warning" : "problem",
+    level: isClamped || (isNearness && canBend) ? "warning" : "problem",
     advice: stays ? (UNFIXED[code] ?? remark.advice) : NEEDS,
   };
 }
@@ -125,5 +128,5 @@ export async function checkMotion(
     },
     ...{ binds, servos, proposedYaml: changes.length > 0 ? changesAsYaml(cell, changes) : null, stillBinds },
   };
-  return [report, binds.map((bind) => remarkOnBind(bind, skill, stillBinds))];
+  return [report, binds.map((bind) => remarkOnBind(bind, skill, survey.canBend, stillBinds))];
 }

@@ -1,6 +1,7 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { Card, Skill } from "../../../actors/cell/resolve-skill.ts";
-import { TOOL_SPEED_SHARE } from "../../../actors/feasibility/check-path.ts";
+import { checkPath, TOOL_SPEED_SHARE } from "../../../actors/feasibility/check-path.ts";
+import { Clearance } from "../../../actors/geometry/clearance.ts";
 import { Denoiser } from "../../../actors/motion/denoise.ts";
 import { fitPath } from "../../../actors/motion/fit.ts";
 import { StepLimits } from "../../../actors/motion/limits.ts";
@@ -37,6 +38,10 @@ function differencesAt(path: Path, knot: number, joint: number): number[] {
 export class Survey {
   readonly tally = new Tally();
   readonly geometry: Geometry;
+  /** Whether feasibility could bend every stretch that comes too near. Otherwise it refuses one. */
+  canBend = true;
+  private cameNear = false;
+  private readonly clearance: Clearance;
   /** With no ranges, since clamping would put a kink in the motion that it never had. */
   private readonly unbounded: StepLimits;
   private readonly denoiser: Denoiser;
@@ -51,6 +56,9 @@ export class Survey {
     this.unbounded = new StepLimits({ ...limits, lower, upper }, robot.rateHz);
     this.denoiser = new Denoiser(limits.joints.length);
     this.geometry = new Geometry(cell, skill);
+    this.clearance = new Clearance(model, skill.world, new StepLimits(limits, robot.rateHz), {
+      rest: robot.rest,
+    });
     this.units = model.joints.map(({ kind }) => (kind === "hinge" ? "rad" : "m"));
   }
 
@@ -76,6 +84,8 @@ export class Survey {
         if (knot > LEAD_ROWS || knot === path.end) this.judgeRates(path, knot, rateHz);
         this.judgePlace(card, path, knot, rateHz);
       }
+      if (this.cameNear && this.canBend) this.tryBending(card, path);
+      this.cameNear = false;
     }
   }
 
@@ -152,7 +162,18 @@ export class Survey {
     const limit = card.toolSpeedMps;
     if (needed > limit)
       this.tally.add({ code: "TOOL_SPEED_LIMIT", subject: this.cell.model.tool, limit, needed, unit: "m/s" });
-    for (const excess of this.geometry.tooNear(q)) this.tally.add({ ...excess, unit: "m" });
+    for (const excess of this.geometry.tooNear(q)) {
+      this.cameNear = true;
+      this.tally.add({ ...excess, unit: "m" });
+    }
+  }
+
+  private tryBending({ touch, chunks: { maxBend } }: Card, path: Path): void {
+    this.clearance.configure(touch, null);
+    const checked = finish(
+      checkPath(path, this.clearance, this.unbounded, { maxBend, toolSpeedMps: Infinity }),
+    );
+    this.canBend = checked.refusal === null;
   }
 }
 
