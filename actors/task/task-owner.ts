@@ -165,6 +165,8 @@ export class TaskOwner extends OwnerActor {
   private *runMoves(card: Card): Work<void> {
     while (card.offer && !this.offers) yield NEXT_TICK;
     const offer = this.offers?.[this.attempt - 1];
+    if (card.offer && !offer)
+      return this.tell({ type: "card.failed", why: "the policy offers no pose for this try" });
     for (const move of card.moves) {
       while (!this.context.sent.atRest) yield NEXT_TICK;
       const route = yield* this.planner.plan(move, offer);

@@ -103,3 +103,10 @@ it("a blend carries no action past its age limit", async () => {
   await (await createRuntime({ cell: blending, robot, policy })).run({ durationS: 1.4 });
   expect(Math.max(...robot.taken.slice(700).map(([waist]) => waist))).toBeLessThan(stay[0] + 0.002);
 });
+
+it("single steps from the observed state, 200 ms late, come at over two a second", async () => {
+  const policy = simulated(({ q }) => ({ actions: [q.with(0, q[0] + 0.02)], latencyMs: 200 }));
+  const robot = idealRobot();
+  await (await createRuntime({ cell, robot, policy })).run({ durationS: 5 });
+  expect(robot.taken.at(-1)[0]).toBeGreaterThan(5 * 2 * 0.02);
+});

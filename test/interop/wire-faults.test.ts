@@ -154,24 +154,15 @@ describe.concurrent("on one wire", () => {
     expect(summary.figures.timeMs).toBeLessThan(4000);
   });
 
-  // The next request leaves before the last action has played, so a step from the observed state comes twice.
-  const singles: [string, (q: number[], calls: number) => number, number][] = [
-    ["along a path", (_, calls) => 0.02 * calls, 3],
-    ["from the observed state", (q) => q[0] + 0.02, 1.5],
-  ];
-  test.for(singles)(
-    "one action at 5 Hz, %s, makes steady progress",
-    async ([, target, steps], { expect }) => {
-      let calls = 0;
-      const answer = (q: number[]) => sleep(200).then(() => [q.with(0, target(q, ++calls))]);
-      const { summary, commands, chunks } = await run("openvla", answer, 4);
-      const waistAt = (ms: number) => commands.findLast(({ t }) => t <= ms).sent[0];
-      expect(summary.outcome).toBe("running");
-      expect(chunks.filter(({ verdict }) => verdict === "rejected")).toEqual([]);
-      for (const ms of [2000, 3000, 4000])
-        expect(waistAt(ms) - waistAt(ms - 1000)).toBeGreaterThan(0.02 * steps);
-    },
-  );
+  test("one action at 5 Hz makes steady progress", async ({ expect }) => {
+    let calls = 0;
+    const answer = (q: number[]) => sleep(200).then(() => [q.with(0, 0.02 * ++calls)]);
+    const { summary, commands, chunks } = await run("openvla", answer, 4);
+    const waistAt = (ms: number) => commands.findLast(({ t }) => t <= ms).sent[0];
+    expect(summary.outcome).toBe("running");
+    expect(chunks.filter(({ verdict }) => verdict === "rejected")).toEqual([]);
+    for (const ms of [2000, 3000, 4000]) expect(waistAt(ms) - waistAt(ms - 1000)).toBeGreaterThan(0.02 * 3);
+  });
 
   test("the command line follows a server, and refuses a bad URL or a cell with cameras", async ({
     expect,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { compileFiles, readModelFiles } from "../../dist/src/model/compile.js";
+import { compileSource, readModelSource } from "../../dist/src/model/compile.js";
 import { loadMujoco } from "../../dist/src/model/mujoco.js";
 import type { Cell, CommandPacket } from "../../src/index.ts";
 import { cardOf } from "./promises.ts";
@@ -26,7 +26,8 @@ function geomXml(name: string, solid, placement: string) {
 /** The robot among the cell's obstacles and keep-out volumes, with each part fixed to the tool. */
 async function compile(cell: Cell) {
   const file = resolve(cell.folder, cell.robot.model);
-  const files = await readModelFiles(file);
+  const source = await readModelSource(file);
+  const files = new Map([...source.files, [file, source.xml]]);
   const placed = ({ atM, rpyRad }) => `pos="${atM.join(" ")}" euler="${rpyRad.join(" ")}"`;
   const obstacles = Object.entries(cell.world.obstacles).map(([name, one]) =>
     geomXml(name, one, placed(one)),
@@ -34,13 +35,13 @@ async function compile(cell: Cell) {
   // These grasps are half turns about x, and such a pose is its own inverse.
   const parts = Object.entries(cell.world.parts).map(([name, one]) => geomXml(name, one, placed(one.grasp)));
   for (const [path, bytes] of files) {
-    const xml = new TextDecoder()
-      .decode(bytes)
+    const xml = Buffer.from(bytes)
+      .toString()
       .replace(/<site name="tool"([^>]*)\/>/, `$&<body name="held" $1>${parts.join("")}</body>`)
       .replace("</mujoco>", `<worldbody>${obstacles.join("")}</worldbody>$&`);
-    files.set(path, new TextEncoder().encode(xml));
+    files.set(path, xml);
   }
-  return compileFiles(mujoco, file, files);
+  return compileSource(mujoco, { ...source, xml: files.get(file), files });
 }
 
 function solidsOf(model) {
