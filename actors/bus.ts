@@ -20,6 +20,8 @@ export class Bus {
   readonly input$ = new Subject<packets.InputPacket>();
   readonly episode$ = new Subject<packets.EpisodePacket>();
 
+  /** The inputs again, for the owners, so that a record holds each one before what came of it. */
+  readonly delivery$ = new Subject<packets.InputPacket>();
   readonly event$ = new Subject<ChartEvent>();
   readonly signal$ = new Subject<packets.SignalPacket>();
   readonly evidence$ = new Subject<packets.EvidencePacket>();

@@ -222,7 +222,9 @@ export class Core {
     for (const type of types) {
       for (const input of this.inputs) {
         if (input.type !== type) continue;
-        this.bus.input$.next(this.bus.packet("host", { input }));
+        const packet = this.bus.packet("host", { input });
+        this.bus.input$.next(packet);
+        this.bus.delivery$.next(packet);
         if (input.type === "end") this.end(input);
         else if (input.type === "crash") this.doom(input.owner);
       }

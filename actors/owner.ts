@@ -98,7 +98,7 @@ export abstract class OwnerActor<Chart extends AnyStateMachine = AnyStateMachine
   }
 
   protected onInput<Type extends Input["type"]>(type: Type, listener: (input: InputOf<Type>) => void): void {
-    this.listen(this.bus.input$, ({ input }) => {
+    this.listen(this.bus.delivery$, ({ input }) => {
       if (input.type === type) listener(input as InputOf<Type>);
     });
   }

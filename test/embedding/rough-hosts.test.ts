@@ -110,3 +110,14 @@ it("single steps from the observed state, 200 ms late, come at over two a second
   await (await createRuntime({ cell, robot, policy })).run({ durationS: 5 });
   expect(robot.taken.at(-1)[0]).toBeGreaterThan(5 * 2 * 0.02);
 });
+
+it("a chunk that comes too late is recorded before its verdict, and counts against the timing budget", async () => {
+  const policy = simulated((observation) => ({ actions: turn(observation), latencyMs: 1200 }));
+  const runtime = await createRuntime({ cell, robot: idealRobot(), policy });
+  const order: string[] = [];
+  runtime.inputs$.subscribe(({ input }) => input.type === "chunk" && order.push("arrival"));
+  runtime.chunks$.subscribe(() => order.push("verdict"));
+  const { figures } = await runtime.run({ durationS: 1.5 });
+  expect(order).toEqual(["arrival", "verdict"]);
+  expect(figures.cards.find(({ card }) => card === "follow").budget.passed).toBe(false);
+});
