@@ -1,4 +1,4 @@
-import type { ActionContract, ChunkTerms, DeclaredActions } from "../cell/actions.ts";
+import type { ActionContract, ChunkTerms, DeclaredActions, Scaling } from "../cell/actions.ts";
 
 export const PRESET_NAMES = ["so101", "aloha", "droid", "libero"] as const;
 
@@ -63,12 +63,18 @@ export function presetOf({ preset }: DeclaredActions): Preset {
   return preset ? PRESETS[preset] : { actions: {} };
 }
 
+/** A preset's range and clip are in its own units, so they go when the cell names others. */
+function over<Own extends Scaling>(preset: Own | undefined, own: Own | undefined): Own {
+  const { range: _range, clip: _clip, ...unitless }: Scaling = preset ?? {};
+  return { ...(own?.unit || own?.range ? unitless : preset), ...own } as Own;
+}
+
 export function withPreset(declared: DeclaredActions): ActionContract {
   const { actions: preset } = presetOf(declared);
   const dimensions = { ...preset.dimensions };
   for (const [name, own] of Object.entries(declared.dimensions ?? {})) {
-    dimensions[name] = { ...preset.dimensions?.[name], ...own };
+    dimensions[name] = over(preset.dimensions?.[name], own);
   }
-  const gripper = (preset.gripper ?? declared.gripper) && { ...preset.gripper, ...declared.gripper };
+  const gripper = (preset.gripper ?? declared.gripper) && over(preset.gripper, declared.gripper);
   return { ...DEFAULTS, ...preset, ...declared, dimensions, ...(gripper && { gripper }) };
 }

@@ -16,10 +16,10 @@ function cardRows({ figures }: Summary): string[][] {
     seconds(timeMs),
     proposals > 0 ? `${proposals - verdicts.rejected - verdicts.ignored} of ${proposals}` : "",
     actionAgeMs ? `${Math.round(actionAgeMs.max)} ms` : "",
-    actionAgeMs && projectionDistance ? projectionDistance.max.toFixed(4) : "",
+    actionAgeMs && projectionDistance ? `${projectionDistance.max.toFixed(4)} rad` : "",
   ]);
   return [
-    ["card", "time", "chunks used", "oldest action", "largest projection"],
+    ["card", "time", "chunks used", "oldest action", "moved off the policy by"],
     ...rows.filter(([card]) => card),
   ];
 }
@@ -51,6 +51,9 @@ function episodeRows({ list }: Episodes): string[][] {
 
 function describeRate({ planned, run, counts, successRate }: Episodes): string {
   const verdicts = Object.entries(counts).map(([verdict, count]) => `${count} ${verdict}`);
+  if (run > 0 && counts.unknown === run) {
+    return `${run} of ${planned} run, with no verdicts. Press s or f in a --realtime run, or give the skill a \`success\` guard.`;
+  }
   const rate = successRate === null ? "" : `. Success rate ${Number((100 * successRate).toFixed(1))}%`;
   return `${run} of ${planned} run: ${verdicts.join(", ")}${rate}`;
 }

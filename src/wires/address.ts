@@ -43,6 +43,14 @@ function apiKeyFor({ keyVariable }: Peer, { apiKeyEnv }: Cell["policy"]): string
   return key;
 }
 
+/** The secret values of a URL's query, as typed and as decoded. */
+function tokensIn({ search }: URL): string[] {
+  const pairs = [...search.matchAll(/[?&]([^=&]+)=([^&]+)/g)];
+  return pairs
+    .filter(([, name]) => name !== "unnormKey" && /key|token|secret|pass|auth|sig/i.test(name))
+    .flatMap(([, , value]) => [value, percentDecode(value), percentDecode(value.replaceAll("+", " "))]);
+}
+
 export function addressOf(given: URL, peer: Peer, { policy }: Cell): Address {
   const url = new URL(given);
   const host = url.hostname.replace(/^\[|\]$/g, "");
@@ -59,8 +67,7 @@ export function addressOf(given: URL, peer: Peer, { policy }: Cell): Address {
     );
   }
   url.username = url.password = url.hash = "";
-  const tokens = [...url.searchParams].filter(([name]) => /key|token|secret|pass|auth|sig/i.test(name));
-  const secrets = [apiKey, basic, password || user, given.password, ...tokens.map(([, value]) => value)];
+  const secrets = [apiKey, basic, password || user, given.password, ...tokensIn(url)];
   return {
     ...{ url, label, host, port, apiKey },
     login: basic ? { Authorization: `Basic ${basic}` } : {},

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { WebSocket } from "ws";
 import { type Observation, PolicyLost, type Reply } from "../policy/policy.ts";
 import type { Address } from "./address.ts";
@@ -6,6 +7,8 @@ import { binaryKeyed, pack, unpack } from "./codecs/msgpack.ts";
 import { closedByServer, lost, Mailbox } from "./mailbox.ts";
 import { committedOf, tooLarge, vectorsOf, type Wire } from "./wire.ts";
 
+/** A server that is inferring answers no close frame. */
+const GOODBYE_MS = 200;
 const NESTED_IMAGE = "images.";
 
 function encodeArray(array: NdArray): unknown {
@@ -35,7 +38,12 @@ function withPlainScalars(fields: unknown): Record<string, unknown> {
 }
 
 export function decodeReply(bytes: Uint8Array): Reply {
-  const { actions, server_timing: timing, reins } = fieldsOf(unpack(bytes));
+  const fields = fieldsOf(unpack(bytes));
+  const { actions, server_timing: timing, reins } = fields;
+  const keys = Object.keys(fields).slice(0, 8);
+  if (actions === undefined && keys.length > 0) {
+    throw new Error(`its reply holds no actions: it has ${keys.join(", ")}, and needs the key "actions"`);
+  }
   return {
     inferenceMs: withPlainScalars(timing).infer_ms as number | undefined,
     ...withPlainScalars(reins),
@@ -85,6 +93,12 @@ export function open(address: Address): Wire {
       line.socket.send(encodeRequest(observation, declared !== null));
       return decodeReply(await line.mailbox.next(signal));
     },
-    close: () => line?.mailbox.fail(),
+    async close() {
+      if (line?.socket.readyState === WebSocket.OPEN) {
+        line.socket.close(1000);
+        await once(line.socket, "close", { signal: AbortSignal.timeout(GOODBYE_MS) }).catch(() => undefined);
+      }
+      line?.mailbox.fail();
+    },
   };
 }

@@ -56,7 +56,7 @@ async function readBody(response: IncomingMessage, address: Address): Promise<Bu
 async function post(body: string, address: Address, signal: AbortSignal): Promise<Buffer> {
   const { host, port, url, login } = address;
   const headers = { ...login, "Content-Type": "application/json" };
-  const path = url.pathname.length > 1 ? url.pathname : "/act";
+  const path = (url.pathname.length > 1 ? url.pathname : "/act") + url.search;
   // A connection for each call: a kept one may be closing just as it is used.
   const call = request({ host, port, path, method: "POST", headers, signal, agent: false });
   try {

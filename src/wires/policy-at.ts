@@ -33,7 +33,7 @@ function parseUrl(text: string): URL {
 }
 
 /** A server's words, fit for a record and a terminal. */
-function tame(text: string, { secrets }: Address): string {
+function tame(text: string, secrets: readonly string[]): string {
   const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
   const cut = hidden.length > MAX_MESSAGE ? `${hidden.slice(0, MAX_MESSAGE)}…` : hidden;
   return cut.replace(/[\p{Cc}\p{Cf}]+/gu, " ");
@@ -41,15 +41,17 @@ function tame(text: string, { secrets }: Address): string {
 
 function tameFields<Value>(value: Value, address: Address): Value {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  // A checkpoint's name must stay as it is, and a very short secret would match inside it by chance.
+  const secrets = address.secrets.filter(({ length }) => length >= 6);
   const fields = Object.entries(value).map(([key, field]) => [
     key,
-    typeof field === "string" ? tame(field, address) : field,
+    typeof field === "string" ? tame(field, secrets) : field,
   ]);
   return Object.fromEntries(fields);
 }
 
 function explain(error: unknown, address: Address, cell: Cell): Error {
-  const cause = tame(messageOf(error), address);
+  const cause = tame(messageOf(error), address.secrets);
   const wantsImages = Object.keys(cell.cameras).length === 0 && /image|video|camera|pixel|rgb/i.test(cause);
   const message = `${address.label}: ${cause}${wantsImages ? `. ${FRAMES_ADVICE}` : ""}`;
   return error instanceof PolicyLost ? new PolicyLost(message) : new Error(message);

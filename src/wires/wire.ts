@@ -5,7 +5,7 @@ import type { NdArray } from "./codecs/arrays.ts";
 
 /** One kind of server's encoding and socket. Timeouts and retries are the link's and the proposer's. */
 export interface Wire extends Required<Pick<Policy, "connect" | "infer">>, Pick<Policy, "reset"> {
-  close(): void;
+  close(): void | Promise<void>;
   /** Whether the server has said that it answers requests for poses. */
   readonly offersPoses?: boolean;
 }
@@ -15,7 +15,7 @@ export type OpenWire = (address: Address, cell: Cell) => Wire;
 export const MB = 2 ** 20;
 
 export const FRAMES_ADVICE =
-  "The simulator has no images: frames come from files, with `reins check`, or from a host, for the cell's `cameras`.";
+  "The simulator has no images. Declare `cameras` in the cell, and give frames from files (`reins check --frame`) or from a host (`pushFrame`).";
 
 export function tooLarge({ maxReplyBytes }: Address): Error {
   return new Error(`its reply is too large: the limit is ${maxReplyBytes / MB} MB (policy.maxReplyMb)`);

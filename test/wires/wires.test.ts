@@ -1,5 +1,7 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { InputError, loadCell, policyAt } from "../../dist/src/index.js";
+import { pack } from "../../dist/src/wires/codecs/msgpack.js";
+import { decodeActions } from "../../dist/src/wires/groot/groot.js";
 import { flood } from "./floods.ts";
 import { floatsIn, type Loose, type MockOptions, SERVERS, sleep, WIRES, type WireName } from "./servers.ts";
 
@@ -253,4 +255,37 @@ describe("secrets", () => {
     expect(make).toThrow(message);
     expect(make).not.toThrow(KEY);
   });
+});
+
+test("LeRobot gets a joint's state although a camera has its name", async () => {
+  const cell = await loadCell("follow", { overrides: { cameras: { elbow: {} } } });
+  const { ask } = await pair("lerobot", {}, cell);
+  const images = { elbow: { data: new Uint8Array(3), shape: [1, 1, 3] } };
+  expect(numbersOf(await ask({ images })).slice(0, 6)).toEqual(state);
+});
+
+test("a token in the query is hidden as it was typed, and a short one leaves the checkpoint's name alone", async () => {
+  const options = {
+    answer: () => new Error("bad /?token=s3cr%2Bet%3D"),
+    metadata: { reins: { checkpoint: "pi0_v1" } },
+  };
+  const { ask, identity } = await pair(
+    "openpi",
+    options,
+    follow,
+    (url) => `${url}/?token=s3cr%2Bet%3D&auth=1`,
+  );
+  expect(identity?.checkpoint).toBe("pi0_v1");
+  await expect(ask()).rejects.toThrow(/token=\*\*\*$/);
+});
+
+test("an openpi reply under another key names that key", async () => {
+  const { ask } = await pair("openpi", { answer: () => pack({ action: [state] }) });
+  await expect(ask()).rejects.toThrow(/it has action, and needs the key "actions"/);
+});
+
+test("GR00T's keys share one bound on values", () => {
+  const array = { nd: true, type: "|u1", shape: [1000, 200], data: Buffer.alloc(200_000) };
+  expect(decodeActions(pack([{ arm: array }]), ["arm"])).toMatchObject({ shape: [1000, 200] });
+  expect(() => decodeActions(pack([{ arm: array }]), ["arm", "arm"])).toThrow(/over 300000 values/);
 });

@@ -9,6 +9,7 @@ export interface NdArray {
 /** Bounds on any reply, whatever its encoding. They leave room for the largest chunk as plain lists. */
 export const MAX_VALUES = 300_000;
 export const MAX_DEPTH = 32;
+const MAX_RANK = 6;
 
 export function tooComplex(): Error {
   return new Error(`its reply has over ${MAX_VALUES} values, or is nested over ${MAX_DEPTH} deep`);
@@ -57,6 +58,7 @@ export function readArray(bytes: unknown, dtype: unknown, shape: unknown): NdArr
   const isShape = Array.isArray(shape) && shape.every((side) => Number.isSafeInteger(side) && side >= 0);
   if (!isShape || shape.reduce((count, side) => count * side, 1) !== numbers.length)
     throw new Error("its reply holds an array whose shape does not fit its bytes");
+  if (shape.length > MAX_RANK) throw new Error(`its reply holds an array of over ${MAX_RANK} dimensions`);
   if (numbers.length > MAX_VALUES || shape.some((side) => side > MAX_VALUES)) throw tooComplex();
   const data = new Float64Array(numbers.length);
   for (let index = 0; index < data.length; index++) data[index] = numbers.at(index);

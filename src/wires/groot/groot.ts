@@ -44,11 +44,16 @@ function decodeReply(bytes: Buffer): unknown {
 export function decodeActions(bytes: Buffer, actionKeys: Modalities["action"]): Actions {
   const reply = decodeReply(bytes);
   const byKey = fieldsOf(Array.isArray(reply) ? reply[0] : reply);
-  const parts = (actionKeys ?? Object.keys(byKey)).map((key) => matrixOf(arrayIn(fieldsOf(byKey[key]), key)));
+  let values = 0;
+  const parts = (actionKeys ?? Object.keys(byKey)).map((key) => {
+    const part = matrixOf(arrayIn(fieldsOf(byKey[key]), key));
+    values += Math.max(part.data.length, part.shape[0]);
+    if (values > MAX_VALUES) throw tooComplex();
+    return part;
+  });
   if (parts.length === 0) throw new Error("its reply holds no actions");
   const [count] = parts[0].shape;
   if (parts.some(({ shape }) => shape[0] !== count)) throw new Error("its actions differ in length by key");
-  if (count * parts.length > MAX_VALUES) throw tooComplex();
   const width = parts.reduce((sum, { shape }) => sum + shape[1], 0);
   const data = new Float64Array(count * width);
   for (let row = 0, at = 0; row < count; row++) {

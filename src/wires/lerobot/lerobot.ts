@@ -14,6 +14,19 @@ const IMAGES = "observation.images.";
 
 const cameraOf = (key: string): string => (key.startsWith(IMAGES) ? key.slice(IMAGES.length) : key);
 
+/** State, images and the task share one dict, so a joint cannot go under a name that is taken. */
+function stateKeys(names: readonly string[], cell: Cell): string[] {
+  const taken = new Set([
+    "task",
+    ...Object.entries(cell.cameras).map(([camera, { key = camera }]) => cameraOf(key)),
+  ]);
+  return names.map((name, index) => {
+    const key = taken.has(name) ? `${name}.${index}` : name;
+    taken.add(key);
+    return key;
+  });
+}
+
 function encodeSetup(settings: LerobotSettings, names: readonly string[], cell: Cell): Buffer {
   // The server resizes each image to what its policy wants, and never reads the shape given here.
   const images = Object.entries(cell.cameras).map(
@@ -55,7 +68,7 @@ function encodeObservation(observation: Observation, timestampS: number, timeste
 export function open(address: Address, cell: Cell): Wire {
   const settings = lerobotSettings(address, cell);
   let service: Service | undefined;
-  let stateNames = firstStateNames(cell);
+  let stateNames = stateKeys(firstStateNames(cell), cell);
   let loaded = false;
   /** The last observation that got actions. */
   let answered: Buffer | null = null;
@@ -81,7 +94,12 @@ export function open(address: Address, cell: Cell): Wire {
       const current = service;
       await current.ready(signal, cell.policy.connectTimeoutMs);
       // A new connection may lead to the same process. One that was restarted has no model, and replies empty.
-      loaded ||= answered !== null && (await current.ask(answered, signal)).length > 0;
+      // The server itself waits two seconds before an empty reply.
+      const probe = AbortSignal.any([
+        signal,
+        AbortSignal.timeout(Math.ceil(cell.policy.replyTimeoutMs) + 2000),
+      ]);
+      loaded ||= answered !== null && (await current.ask(answered, probe)).length > 0;
       if (!loaded) await load(current, signal);
       loaded = true;
       return { checkpoint: settings.checkpoint };
@@ -89,7 +107,7 @@ export function open(address: Address, cell: Cell): Wire {
     async infer(observation, signal) {
       if (!service?.unbroken) throw new PolicyLost("the connection was lost");
       if (observation.state.length !== stateNames.length) {
-        [stateNames, loaded, answered] = [observation.stateNames, false, null];
+        [stateNames, loaded, answered] = [stateKeys(observation.stateNames, cell), false, null];
         throw new PolicyLost("this card's state has another width, so the server is set up again");
       }
       const sentS = Date.now() / 1000;
