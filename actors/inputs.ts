@@ -60,6 +60,8 @@ export interface ChunkEnvelope {
 export interface PolicyIdentity {
   readonly checkpoint: string;
   readonly configHash: string;
+  /** Only where the server has proved which checkpoint it runs. Its own word is not enough. */
+  readonly verified?: boolean;
 }
 
 /** What an executor holds. `fault` lasts until a command with no lease finds it where the gate is. */

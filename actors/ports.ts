@@ -18,10 +18,21 @@ export interface RobotReading {
   readonly sightings?: readonly Sighting[];
 }
 
+/** What a trial card must name before this robot may move. */
+export interface RobotIdentity {
+  /** Of this very robot, such as its serial number. */
+  readonly id: string;
+  /** Changes whenever the robot is calibrated, such as a hash of its calibration file. */
+  readonly calibration: string;
+  /** The driver's name and version. */
+  readonly driver: string;
+}
+
 /** A driver. Each tick calls `read`, then `write`. Neither may block. */
 export interface Robot {
   /** Anything but `true` is hardware. */
   readonly simulated?: boolean;
+  readonly identity?: RobotIdentity;
   /** Null until the robot has a state to give. Never a placeholder. The reading is copied at once. */
   read(nowMs: number): RobotReading | null;
   /** Throw to refuse a command. */

@@ -41,6 +41,8 @@ export type { Simulator } from "./sim/simulator.ts";
 export { findStory, readyStories } from "./story/find-story.ts";
 export { runStory, type StoryOptions, type StoryResult } from "./story/run-story.ts";
 export type { Story } from "./story/story.ts";
+export { besideCell, type Promotion, readPromotion, writePromotion } from "./trial/promotion.ts";
+export { changedParts, type Tuple, tupleOf } from "./trial/tuple.ts";
 export { policyAt } from "./wires/policy-at.ts";
 export { FRAMES_ADVICE } from "./wires/wire.ts";
 export type { WorkerModule } from "./worker/thread.ts";

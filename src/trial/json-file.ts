@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { z } from "zod";
+import { InputError, messageOf } from "../errors.ts";
+
+const MAX_BYTES = 4 * 2 ** 20;
+
+/** A versioned kind of JSON file. */
+export interface Format<Value> {
+  readonly name: string;
+  readonly schema: z.ZodType<Value>;
+  /** How to get a good one. */
+  readonly fix: string;
+}
+
+export function parseAs<Value>({ name, schema, fix }: Format<Value>, data: unknown, place: string): Value {
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  const cause = path[0] === "version" ? "this Reins reads only version 1" : message;
+  throw new InputError(`${place} is no ${name} (${path.join(".") || "the whole"}: ${cause}). ${fix}`);
+}
+
+/** The file's JSON, not yet checked. */
+export async function readJson({ name, fix }: Format<unknown>, file: string): Promise<unknown> {
+  try {
+    const stats = await stat(file);
+    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a file of at most 4 MB");
+    return JSON.parse(await readFile(file, "utf8"));
+  } catch (error) {
+    // The parser quotes the text, which would be a secret if a key file was given by mistake.
+    const cause = error instanceof SyntaxError ? "it is not JSON" : messageOf(error);
+    throw new InputError(`${file}: the ${name} cannot be read (${cause}). ${fix}`);
+  }
+}
+
+export async function readAs<Value>(format: Format<Value>, file: string): Promise<Value> {
+  return parseAs(format, await readJson(format, file), file);
+}
+
+/** Replaces the file in one step, so that no reader meets half of it. */
+export async function writeJson(file: string, value: unknown): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(draft, `${JSON.stringify(value, null, 2)}\n`);
+    await rename(draft, file);
+  } catch (error) {
+    throw new InputError(`${file} cannot be written (${messageOf(error)}). Choose another place.`);
+  }
+}

@@ -1,0 +1,83 @@
+export const PARTS = [
+  "checkpoint",
+  "skill",
+  "cameras",
+  "calibration",
+  "normalisation",
+  "actionContract",
+  "modeAndRate",
+  "driver",
+  "watermarks",
+  "ageLimits",
+  "replacementRule",
+  "divergenceRule",
+  "limits",
+  "fallbackTable",
+  "evaluators",
+  "prompt",
+  "tuning",
+] as const;
+export type Part = (typeof PARTS)[number];
+
+const CARD = String.raw`skill\.cards\.\d+\.`;
+/** The skill, or one of its cards. */
+const SKILL = String.raw`skill\.(cards\.\d+\.)?`;
+/** The cell, the skill or a card. */
+const ANY = `(${SKILL})?`;
+const SCALING = String.raw`actions\.(gripper\.|dimensions\..+\.)?(unit|range|sign|offset|scale|clip|threshold)`;
+
+/** Each part's settings, as dotted paths. The first match wins. */
+const SETTINGS: readonly [Part, ...string[]][] = [
+  ["checkpoint", "identity", "skill.(checkpoint|configHash)", "policy.(allow|lerobot.(type|checkpoint))"],
+  ["prompt", "skill.prompt", "episodes.prompts"],
+  [
+    "tuning",
+    `${ANY}chunks.blendWeight`,
+    "episodes.timeLimitS",
+    "policy.(connectTimeoutMs|lerobot.(device|actionsPerChunk|loadTimeoutMs))",
+  ],
+  ["calibration", "robot.calibrationEpoch", "cameras.[^.]+.calibration", "world.frames"],
+  [
+    "ageLimits",
+    `${ANY}chunks.max(Observation|Action)AgeMs`,
+    "(cameras.[^.]+|world.parts.[^.]+|contact.wrench).maxAgeMs",
+    "robot.(maxStateAgeMs|leaseTtlMs|ackTimeoutMs|startTimeoutS)",
+    "policy.replyTimeoutMs",
+  ],
+  ["cameras", "cameras", "cameraOrder", "policy.lerobot.rename"],
+  ["normalisation", `${ANY}${SCALING}`, "policy.openvla"],
+  ["actionContract", `${ANY}actions`, "observation", "vectorOrder"],
+  ["modeAndRate", `${SKILL}mode`, "robot.rateHz", "contact.admittance"],
+  ["driver", "driver", "robot.(hasWrench|lagMs)", "policy.(apiKeyEnv|allowClearKey)"],
+  ["watermarks", `${ANY}chunks.(playFirst|synchronous)`],
+  ["replacementRule", `${ANY}chunks.(merge|late|onLoss)`],
+  ["divergenceRule", `${ANY}chunks.(maxSpliceGap|maxBend)`, "robot.(maxFollowingError|stillTolerance)"],
+  [
+    "fallbackTable",
+    "responses",
+    "recovery",
+    "skill.fallbacks",
+    `${CARD}(tries|otherwise|resumeAt)`,
+    "contact.retreat\\w+",
+  ],
+  [
+    "evaluators",
+    "extension",
+    `${ANY}chunks.(minConfidence|maxOutOfDistribution)`,
+    "skill.(preconditions|success|failure|part|target)",
+    `${CARD}(while|until|exits|goal)`,
+    "contact.(touch|wrench)",
+  ],
+  ["limits", `${SKILL}(toolSpeedMps|workspace|maxForceN|touch)`],
+  ["skill", "skill", "name", "version", "episodes.start"],
+];
+
+const RULES = SETTINGS.map(([part, ...paths]): [Part, RegExp] => [
+  part,
+  new RegExp(`^(${paths.join("|")})(\\.|$)`),
+]);
+
+/** What no rule names is a limit, so a new setting can never vary under an old signature. */
+export function partOf(path: string): Part {
+  return RULES.find(([, pattern]) => pattern.test(path))?.[0] ?? "limits";
+}

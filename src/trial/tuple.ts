@@ -1,0 +1,91 @@
+import { hash } from "node:crypto";
+import canonicalize from "canonicalize";
+import { z } from "zod";
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { PolicyIdentity } from "../../actors/inputs.ts";
+import type { Robot } from "../../actors/ports.ts";
+import { REASONS } from "../../machines/reasons.ts";
+import { InputError } from "../errors.ts";
+import { PARTS, type Part, partOf } from "./parts.ts";
+
+export const hashOf = (value: unknown): string => hash("sha256", canonicalize(value) ?? "");
+export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/);
+
+export const tupleSchema = z
+  .strictObject({
+    /** Of `parts`. */
+    hash: hashSchema,
+    parts: z.record(z.enum(PARTS), hashSchema),
+    // The rest is for people, and for making the tuple again.
+    skill: z.string(),
+    checkpoint: z.string(),
+    configHash: z.string(),
+    proof: z.enum(["declared", "verified"]),
+    driver: z.string(),
+  })
+  .refine((tuple) => tuple.hash === hashOf(tuple.parts), "its hash is not that of its parts");
+
+/** One deployment. A change to any part voids its evidence. */
+export type Tuple = z.output<typeof tupleSchema>;
+
+export interface TupleOptions {
+  /** By default the cell's first. */
+  readonly skill?: string;
+  readonly identity: PolicyIdentity;
+  /** The robot's `identity.driver`. */
+  readonly driver: string;
+}
+
+export function driverOf(robot: Pick<Robot, "identity" | "simulated">): string {
+  return robot.identity?.driver ?? (robot.simulated === true ? "simulator" : "unnamed");
+}
+
+type Leaf = readonly [path: readonly string[], value: unknown];
+
+/** Lists stay whole, but for a skill's cards, whose settings belong to several parts. */
+function leavesOf(value: unknown, path: readonly string[]): Leaf[] {
+  if (value === undefined) return [];
+  const branches = Array.isArray(value) ? path.at(-1) === "cards" : typeof value === "object";
+  if (!value || !branches || path[0] === "model") return [[path, value]];
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  const leaves = entries.flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
+  // An empty map can mean something: a frame at the origin, say.
+  return leaves.length > 0 || path.at(-1) === "chunks" ? leaves : [[path, {}]];
+}
+
+/** All that a run of this skill depends on: not the simulation, nor where any file lies. */
+function settingsOf(cell: Cell, skill: string, { identity, driver }: TupleOptions): object {
+  const { hash: _, folder: __, simulation: ___, skills, ...settings } = cell;
+  return {
+    ...settings,
+    name: cell.name.normalize(),
+    robot: { ...cell.robot, model: undefined },
+    policy: { ...cell.policy, standIn: undefined },
+    extension: cell.extension && { name: cell.extension.name, version: cell.extension.version },
+    skill: { ...skills[skill], name: skill },
+    cameraOrder: Object.keys(cell.cameras),
+    vectorOrder: Object.keys(cell.observation.vectors ?? {}),
+    responses: Object.fromEntries(Object.entries(REASONS).map(([code, row]) => [code, row.response])),
+    identity: [identity.checkpoint, identity.configHash],
+    driver,
+  };
+}
+
+export function tupleOf(cell: Cell, options: TupleOptions): Tuple {
+  const names = Object.keys(cell.skills);
+  const { skill = names[0], identity, driver } = options;
+  if (!names.includes(skill))
+    throw new InputError(`Cell "${cell.name}" has no skill "${skill}". Try ${names.join(", ")}.`);
+  const leaves = new Map(PARTS.map((part): [Part, Leaf[]] => [part, []]));
+  for (const leaf of leavesOf(settingsOf(cell, skill, options), []))
+    leaves.get(partOf(leaf[0].join(".")))?.push(leaf);
+  const parts = Object.fromEntries(PARTS.map((part) => [part, hashOf(leaves.get(part))])) as Tuple["parts"];
+  const { checkpoint, configHash } = identity;
+  const proof = identity.verified === true ? "verified" : "declared";
+  return { hash: hashOf(parts), parts, skill, checkpoint, configHash, proof, driver };
+}
+
+/** The parts that keep one tuple's evidence from counting for the other. */
+export function changedParts(a: Tuple, b: Tuple): Part[] {
+  return PARTS.filter((part) => a.parts[part] !== b.parts[part]);
+}
