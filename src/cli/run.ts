@@ -16,6 +16,7 @@ import {
   simulate,
   standIn,
 } from "../index.ts";
+import { describeShadow } from "./describe-shadow.ts";
 import { describeSummary } from "./describe-summary.ts";
 import { collect, EXTENSION_HELP, importExtension, positiveSeconds, wholeNumber } from "./flags.ts";
 import { KEYS_HELP, readKeys } from "./keys.ts";
@@ -25,6 +26,7 @@ import { abortOnStopSignals } from "./stop-signal.ts";
 
 interface RunFlags extends JsonFlag {
   readonly policy?: string;
+  readonly shadow?: string;
   readonly episodes?: number;
   readonly episodeTime?: number;
   readonly seed: number;
@@ -62,7 +64,9 @@ async function build(
   const policy = flags.policy === undefined ? standIn(cell, { seed }) : policyAt(flags.policy, cell);
   // A server may take minutes to load its model.
   if (flags.policy !== undefined && !flags.json) tell(`Connecting to ${policy.label}.`);
-  const common = { cell, policy, seed, skill, faults, record, ...(episodes && { episodes }) };
+  const shadow = flags.shadow === undefined ? undefined : policyAt(flags.shadow, cell);
+  if (shadow && !flags.json) tell(`Connecting to ${shadow.label}, the shadow.`);
+  const common = { cell, policy, shadow, seed, skill, faults, record, ...(episodes && { episodes }) };
   if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
   return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });
 }
@@ -107,7 +111,8 @@ async function run(source: string, flags: RunFlags): Promise<void> {
   }
   const summary = await supervise(runtime, cell, flags, paced && process.stdin.isTTY === true);
   const good = summary.outcome === "succeeded" || summary.outcome === "running";
-  conclude(flags, summary, () => `\n${describeSummary(summary)}`, good);
+  const shadowed = summary.shadow ? `\n\n${describeShadow(summary.shadow)}` : "";
+  conclude(flags, summary, () => `\n${describeSummary(summary)}${shadowed}`, good);
 }
 
 function faultHelp(): string {
@@ -127,6 +132,7 @@ export function addRun(program: Command): void {
       "--policy <url>",
       "a server: ws://, wss://, lerobot://, groot:// or openvla:// (default: the stand-in)",
     )
+    .option("--shadow <url>", "a candidate that sees the same observations, and is only judged")
     .option("--seed <n>", "for the simulated world, the stand-in and the faults", wholeNumber(0), 0)
     .option("--duration <seconds>", "end this long after the first tick", positiveSeconds)
     .option("--episodes <n>", "run the skill this many times, and count the successes", wholeNumber(1))

@@ -20,6 +20,7 @@ export async function drive(session: Session, tick: () => void): Promise<void> {
   for (let count = 1; !ending.done; count++) {
     tick();
     while (policy?.busy) await policy.busy;
+    if (session.shadow?.busy) await session.shadow.busy;
     if (session.scene?.busy) await session.scene.busy;
     if (count % TICKS_PER_TURN === 0) await (recorder?.behind ? recorder.catchUp() : nextTurn());
   }

@@ -5,6 +5,7 @@ import type { Extension } from "../../actors/task/guards.ts";
 import type { Frame } from "../cameras/frame.ts";
 import { InputError } from "../errors.ts";
 import type { Policy, PolicyFunction } from "../policy/policy.ts";
+import { checkShadow } from "../shadow/check-shadow.ts";
 import { closest } from "../suggest.ts";
 import type { RunOptions } from "./ending.ts";
 import type { Streams } from "./host-view.ts";
@@ -15,6 +16,8 @@ import type { Summary } from "./summary.ts";
 export interface CommonOptions {
   readonly cell: Cell;
   readonly policy: Policy | PolicyFunction;
+  /** A candidate that sees the same observations. Its verdicts are only recorded. */
+  readonly shadow?: Policy | PolicyFunction;
   /** By default the cell's first. */
   readonly skill?: string;
   /** For the planner and the faults. Default 0. */
@@ -38,7 +41,7 @@ export interface RuntimeBase extends Streams {
   close(): Promise<Summary>;
 }
 
-const COMMON_KEYS = ["cell", "policy", "skill", "seed", "episodes", "record", "faults"];
+const COMMON_KEYS = ["cell", "policy", "shadow", "skill", "seed", "episodes", "record", "faults"];
 
 /** A misspelt limit would otherwise be no limit. */
 export function checkKeys(options: object, known: readonly string[]): void {
@@ -74,6 +77,7 @@ export function checkOptions(options: CommonOptions, ownKeys: readonly string[])
     );
   }
   checkEpisodes(options);
+  checkShadow(policy, options.shadow);
   if (!z.uint32().safeParse(seed).success) {
     throw new InputError(`The seed is ${seed}. Give a whole number from 0 to ${2 ** 32 - 1}.`);
   }

@@ -8,6 +8,7 @@ import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
 import { PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
+import { Shadow } from "../shadow/shadow.ts";
 import { HostView } from "./host-view.ts";
 import { drive } from "./loop.ts";
 import {
@@ -91,6 +92,8 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   if (clock === "paced") warmUp(cell);
   link.handshake();
   await link.busy;
+  const shadow = await Shadow.open(options, view.streams, cameras);
+  if (clock === "virtual") session.shadow = shadow;
   view.deliver();
 
   let driving: Promise<void> | null = null;
@@ -114,7 +117,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const close = (): Promise<Summary> => {
     // A listener may call this in the middle of a tick.
     closing ??= Promise.resolve().then(shutDown);
-    return closing;
+    return shadow?.conclude(closing) ?? closing;
   };
   const refuseIfTaken = (): void => {
     if (driving || closing)
@@ -136,6 +139,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     },
     async settled() {
       while (link.busy) await link.busy;
+      await session.shadow?.busy;
       await session.scene?.busy;
       await session.recorder?.catchUp();
     },

@@ -40,6 +40,8 @@ export class Session {
   readonly lateness = new Lateness();
   recorder: FileRecorder | null = null;
   policy: PolicyPort | null = null;
+  /** All that a run knows of its shadow: on the virtual clock, whether to wait for it. */
+  shadow: Pick<PolicyPort, "busy"> | null = null;
   readonly scene: SceneLink | null = null;
   private readonly episodes: EpisodeTally | null = null;
   private readonly robot: RobotLink;

@@ -3,6 +3,7 @@ import type { Skill } from "../../actors/cell/resolve-skill.ts";
 import type { Outcome } from "../../actors/outcome.ts";
 import type { Occurrence } from "../record/explain/fault-history.ts";
 import type { FiguresSummary } from "../record/figures.ts";
+import type { ShadowSummary } from "../shadow/shadow.ts";
 import type { Truth } from "../sim/simulator.ts";
 import type { EpisodesSummary } from "./episode-tally.ts";
 
@@ -33,6 +34,8 @@ export interface Summary {
   /** Null unless the run was one of episodes. */
   readonly episodes: EpisodesSummary | null;
   readonly figures: FiguresSummary;
+  /** Only in a run with a shadow. The record's own copy of the summary is sealed without it. */
+  readonly shadow?: ShadowSummary;
   /** The MCAP file, if the run was recorded. */
   readonly record: string | null;
 }

@@ -12,6 +12,7 @@ import { type CommonOptions, checkOptions, checkRunOptions, type RuntimeBase } f
 import { personFor } from "../runtime/person.ts";
 import { release } from "../runtime/release.ts";
 import type { Summary } from "../runtime/summary.ts";
+import { Shadow } from "../shadow/shadow.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
 export interface WorkerRuntimeOptions extends CommonOptions {
@@ -111,11 +112,13 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
   const thread = new ControlThread(options);
   thread.link.handshake();
   await Promise.all([thread.ready, thread.link.busy]);
+  const shadow = await Shadow.open(options, thread.view.streams, thread.cameras);
+  const finished = (): Promise<Summary> => shadow?.conclude(thread.finished) ?? thread.finished;
   let taken = false;
   const close = (): Promise<Summary> => {
     taken = true;
     thread.post({ type: "close" });
-    return thread.finished;
+    return finished();
   };
   return {
     ...thread.view.streams,
@@ -131,7 +134,7 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
       thread.post({ type: "run", options: limits });
       const interrupt = (): void => thread.post({ type: "close" });
       signal?.addEventListener("abort", interrupt);
-      return thread.finished.finally(() => signal?.removeEventListener("abort", interrupt));
+      return finished().finally(() => signal?.removeEventListener("abort", interrupt));
     },
     close,
   };
