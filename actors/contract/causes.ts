@@ -19,6 +19,11 @@ const ABSOLUTE = " Are the actions absolute? Set actions.anchor.";
 const LEFT_NORMALISED =
   " Is the output still normalised? Undo that in the server, or set actions.range or actions.scale.";
 
+/** Whether a finding ends in a cause that lies in the contract. */
+export function namesCause(message: string): boolean {
+  return /\? Set actions\./.test(message) || message.endsWith(LEFT_NORMALISED);
+}
+
 export function widthCause({ width: expected, columns, joints, poses, body }: Layout, width: number): string {
   if (width <= 0 || width === expected) return "";
   const read = ` Reins reads them as ${columns.join(", ")}.`;
@@ -36,7 +41,7 @@ export function widthCause({ width: expected, columns, joints, poses, body }: La
 }
 
 /** The policy's order, if each number of the first action is near the state of just one joint. */
-function orderSeen(
+export function orderSeen(
   arm: readonly JointSlot[],
   actions: Float64Array,
   observed: readonly number[],

@@ -2,12 +2,13 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { resolveSkill, type Skill } from "../../actors/cell/resolve-skill.ts";
 import type { Frame } from "../cameras/frame.ts";
 import { InputError } from "../errors.ts";
+import { shapelessLinks } from "../init/anatomy.ts";
 import { asPolicy, type Policy, type PolicyFunction } from "../policy/policy.ts";
 import { checkKeys, checkOptions } from "../runtime/options.ts";
 import { type Configured, configuredOf } from "./configured.ts";
 import { checkMotion, type MotionReport } from "./motion/check-motion.ts";
 import { checkPolicy, type PolicyReport } from "./policy/check-policy.ts";
-import type { Remark } from "./remark.ts";
+import { type Remark, remarkOn } from "./remark.ts";
 
 const DEFAULT_TRIALS = 10;
 const MAX_TRIALS = 1000;
@@ -62,6 +63,14 @@ function checkTrials(cell: Cell, skill: Skill, { policy, trials = DEFAULT_TRIALS
     );
 }
 
+function unguardedLinks({ model }: Cell): Remark[] {
+  const links = shapelessLinks(model);
+  if (links.length === 0) return [];
+  const message = `The guard cannot keep these links clear, since they have no collision shape: ${links.join(", ")}.`;
+  const advice = "Give each a collision shape in the robot's description, unless other links enclose it.";
+  return [remarkOn({ code: "COLLISION", message }, { level: "warning", advice })];
+}
+
 /** Says what a cell will do, and whether a policy and recorded motion fit it. Nothing moves. */
 export async function checkCell(cell: Cell, options: CheckOptions = {}): Promise<CheckResult> {
   const { frames = {}, trials = DEFAULT_TRIALS } = options;
@@ -78,7 +87,7 @@ export async function checkCell(cell: Cell, options: CheckOptions = {}): Promise
     const [tried, ofPolicy] = policy
       ? await checkPolicy({ cell, skill, policy, pose, frames, trials })
       : [null, []];
-    const remarks = [...ofPolicy, ...ofMotion];
+    const remarks = [...ofPolicy, ...ofMotion, ...unguardedLinks(cell)];
     return {
       ...{ version: 1, cell: cell.name, cellHash: cell.hash, skill: skill.name },
       passed: remarks.every(({ level }) => level !== "problem"),

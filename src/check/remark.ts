@@ -18,6 +18,13 @@ export function remarkOn(finding: Finding, extras: Partial<Remark> = {}): Remark
   return { level: "problem", code, card: null, message, advice: REASONS[code].advice, fix: null, ...extras };
 }
 
+/** The first of each level and code. */
+export function onceEach(remarks: readonly Remark[]): Remark[] {
+  return remarks.filter(
+    (remark) => remarks.find(({ level, code }) => level === remark.level && code === remark.code) === remark,
+  );
+}
+
 /** Settings as a cell file would have them, with the innermost below the top level on one line. */
 export function asYaml(settings: object): string {
   const document = new Document(settings, { aliasDuplicateObjects: false });

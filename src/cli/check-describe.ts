@@ -75,6 +75,16 @@ function describeAssumed({ assumed }: Configured): string {
   return `  Limits that are only assumed. Confirm each, then take it out of the joint's \`assumed\`:\n${table(rows, "    ")}`;
 }
 
+function describeFirstActions({ firstActions }: PolicyReport["cards"][number]): string[] {
+  if (firstActions.length === 0) return [];
+  const fixed = (value: number): string => String(Number(value.toFixed(3)));
+  const rows = firstActions.flatMap((joints, at) => [
+    [at === 0 ? "start" : `other pose ${at}`, "state", ...joints.map(({ state }) => fixed(state))],
+    ["", "first action", ...joints.map(({ action }) => fixed(action))],
+  ]);
+  return [table([["at", "", ...firstActions[0].map(({ name }) => name)], ...rows])];
+}
+
 function describeTrials(trials: PolicyReport["cards"][number]): string {
   const { card, verdicts, chunk, seam, budget, latencyMs, firstCallMs, proposedYaml } = trials;
   const spreads = Object.entries({ latency: latencyMs, ...budget.stages, whole: budget.whole }).flatMap(
@@ -93,7 +103,7 @@ function describeTrials(trials: PolicyReport["cards"][number]): string {
     ],
     seam && [
       "Motion",
-      `${seam.unbroken ? "unbroken" : "stop and go"}: a chunk lasts ${ms(seam.lastsMs)}, and twice the latency plus the seam is ${ms(seam.neededMs)}`,
+      `${seam.unbroken ? "unbroken" : "stop and go"}: a chunk lasts ${ms(seam.lastsMs)}, and asking for the next and joining it on takes ${ms(seam.neededMs)}`,
     ],
     ["First call", ms(firstCallMs)],
     [
@@ -103,6 +113,7 @@ function describeTrials(trials: PolicyReport["cards"][number]): string {
   ].filter((row) => row !== null);
   const body = [
     table(facts),
+    ...describeFirstActions(trials),
     table([["", "p50", "p95", "max"], ...spreads]),
     "  Age limits that suit these figures:",
   ];

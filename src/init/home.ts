@@ -4,6 +4,7 @@ import { Scene } from "../../actors/geometry/clearance/scene.ts";
 import type { RobotModel, World } from "../../actors/geometry/model.ts";
 import { type JointLimits, StepLimits } from "../../actors/motion/limits.ts";
 import { Random } from "../../actors/random.ts";
+import { naturalPoses } from "./natural.ts";
 
 export interface Home {
   readonly pose: number[];
@@ -52,8 +53,8 @@ function touchingByDesign(pairs: readonly Pair[], limits: JointLimits): string[]
   return [...counts].filter(([, count]) => count >= BY_DESIGN_SHARE * SAMPLES).map(([links]) => links);
 }
 
-/** The author's poses, then poses ever farther from the middle. All are well inside the limits, grippers half open. */
-function candidates(limits: JointLimits, authored: readonly number[][]): number[][] {
+/** The preferred poses, then poses ever farther from the middle. All are well inside the limits, grippers half open. */
+function candidates(limits: JointLimits, preferred: readonly number[][]): number[][] {
   const random = new Random(0, "home");
   const drawn = Array.from({ length: 2 * SAMPLES }, (_, sample) =>
     nearMiddle(limits, Math.min(1, sample / SAMPLES), random),
@@ -61,7 +62,7 @@ function candidates(limits: JointLimits, authored: readonly number[][]): number[
   const [middle] = drawn;
   // Facing straight ahead costs nothing, unless that is what is in the way.
   const ahead = drawn.map((pose) => [middle[0], ...pose.slice(1)]);
-  return [...authored, ...ahead, ...drawn].map((pose) =>
+  return [...preferred, ...ahead, ...drawn].map((pose) =>
     pose.map((value, joint) => {
       const [lower, upper] = [limits.lower[joint], limits.upper[joint]];
       const margin = RANGE_MARGIN * (upper - lower);
@@ -84,7 +85,7 @@ export function findHome(
   const all = new PairList(new Scene(model, new StepLimits(limits, 1000)), world, undefined).pairs;
   const touching = touchingByDesign(all, limits);
   const pairs = all.filter((pair) => !touching.includes(linksOf(pair)));
-  const poses = candidates(limits, authored);
+  const poses = candidates(limits, [...authored, ...naturalPoses(model, limits)]);
   // Some pairs never part by much, such as a shoulder and the table. Each is asked for half of its best.
   const spread = poses.filter((_, index) => index % 20 === 0).map((pose) => Float64Array.from(pose));
   const mostRoomM = pairs.map(

@@ -60,7 +60,7 @@ export function planCell(file: string, survey: Survey, wantedTool: string | unde
   const joints = jointSettings(survey, grippers);
   const isLight = survey.movingMassKg < LIGHT_ARM_KG;
   for (const tableM of new Set([tableHeightM(survey), null])) {
-    const home = homeOver(tableM, survey, joints);
+    const home = homeOver(tableM, { ...survey, model: { ...model, tool } }, joints);
     if (home)
       return { ...home, tool, joints, tableM, scenery, fingers: fingerNames(model, grippers), isLight };
   }

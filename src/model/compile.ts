@@ -45,7 +45,8 @@ function compile(mujoco: MainModule, source: ModelSource): MjModel {
   try {
     return mujoco.MjModel.from_xml_path(virtualPath(main));
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message.trim() : String(cause);
+    const said = cause instanceof Error ? cause.message.trim() : String(cause);
+    const reason = source.isTranslated ? said.replace(/,? line \d+/g, "") : said;
     throw new Error(`${source.file}: MuJoCo cannot load it. ${reason}`, { cause });
   } finally {
     for (const path of files.keys()) mujoco.FS.unlink(virtualPath(path));

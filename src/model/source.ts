@@ -3,6 +3,8 @@ export interface ModelSource {
   readonly file: string;
   /** MJCF, which stands in for `file`. */
   readonly xml: string;
+  /** Whether `xml` was made from a URDF, so that its lines are not the file's. */
+  readonly isTranslated?: boolean;
   /** What it includes or names, by absolute path. */
   readonly files: ReadonlyMap<string, Uint8Array | string>;
   /** By mesh name, the file that was not found. Only a mesh that collides is missed. */

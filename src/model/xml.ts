@@ -1,13 +1,15 @@
-import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { type XMLMetaData, XMLParser, XMLValidator } from "fast-xml-parser";
 
 export interface XmlNode {
   readonly tag: string;
   readonly attributes: Readonly<Record<string, string | undefined>>;
   readonly children: readonly XmlNode[];
   readonly text: string;
+  /** Where it starts in its file, from 1. */
+  readonly line: number;
 }
 
-type Parsed = Record<string, unknown>;
+type Parsed = Record<string | symbol, unknown>;
 
 const parser = new XMLParser({
   preserveOrder: true,
@@ -16,15 +18,33 @@ const parser = new XMLParser({
   parseTagValue: false,
   ignoreDeclaration: true,
   ignorePiTags: true,
+  captureMetaData: true,
 });
+const PLACE = XMLParser.getMetaDataSymbol() as symbol;
 
-function nodeOf(tag: string, attributes: unknown, content: Parsed[]): XmlNode {
-  const children = content.flatMap(({ ":@": own, ...element }) => {
-    const [[name, inside]] = Object.entries(element);
-    return name === "#text" ? [] : [nodeOf(name, own, inside as Parsed[])];
+/** Gives the line of each index, asked in rising order. */
+function lineCounter(text: string): (index: number) => number {
+  let [line, end] = [1, text.indexOf("\n")];
+  return (index) => {
+    for (; end >= 0 && end < index; line++) end = text.indexOf("\n", end + 1);
+    return line;
+  };
+}
+
+function nodesOf(content: Parsed[], lineAt: (index: number) => number): XmlNode[] {
+  return content.flatMap(({ ":@": attributes = {}, [PLACE]: place, ...element }) => {
+    const [[tag, inside]] = Object.entries(element) as [string, Parsed[]][];
+    if (tag === "#text") return [];
+    const line = lineAt((place as XMLMetaData | undefined)?.startIndex ?? 0);
+    const text = inside.map((part) => part["#text"] ?? "").join(" ");
+    return {
+      tag,
+      attributes: attributes as XmlNode["attributes"],
+      children: nodesOf(inside, lineAt),
+      text,
+      line,
+    };
   });
-  const text = content.map((part) => part["#text"] ?? "").join(" ");
-  return { tag, attributes: (attributes ?? {}) as XmlNode["attributes"], children, text };
 }
 
 /** The root element. `file` is for messages. */
@@ -35,7 +55,9 @@ export function parseXml(xml: string, file: string): XmlNode {
     const skipped = xml.slice(0, xml.length - source.length).split("\n").length - 1;
     throw new Error(`${file}:${verdict.err.line + skipped}: this is not well-formed XML. ${verdict.err.msg}`);
   }
-  return nodeOf("", null, parser.parse(source)).children[0];
+  // The parser counts its indices in text with plain line ends.
+  const plain = xml.replace(/\r\n?/g, "\n");
+  return nodesOf(parser.parse(plain), lineCounter(plain))[0];
 }
 
 /** The elements at the end of a path of tags. */

@@ -51,3 +51,19 @@ it("says which limits a run would meet, and with the proposed ones it meets none
     /no recorded motion/,
   );
 });
+
+it("names the unit of a run in degrees, and proposes nothing from its chunks", async () => {
+  const cell = await loadCell(followWith(SLOW));
+  const { home } = cell.robot;
+  const robot = { simulated: true, read: (atMs: number) => ({ atMs, q: home }), write: () => undefined };
+  const infer = () =>
+    Array.from({ length: 50 }, (_, at) => home.with(0, 0.01 * at).map((rad) => (rad * 180) / Math.PI));
+  const motion = join(scratch, "degrees");
+  await (await createRuntime({ cell, robot, policy: { simulated: true, infer }, record: motion })).run({
+    durationS: 1,
+  });
+  expect(await checkCell(cell, { motion })).toMatchObject({
+    remarks: [{ level: "problem", message: expect.stringContaining("degrees"), fix: "actions: {unit: deg}" }],
+    measured: { motion: { binds: [], proposedYaml: null } },
+  });
+});

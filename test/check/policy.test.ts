@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { checkCell, loadCell, type Observation, standIn } from "../../src/index.ts";
+import { initFrom, urdf } from "../init/robots.ts";
 import { followWith } from "./cells.ts";
 
 const follow = await loadCell("follow");
@@ -33,6 +34,56 @@ it("gives the owner matrix and the assumed limits as plain data, and measures no
   expect(JSON.parse(JSON.stringify(result))).toEqual(result);
 });
 
+describe("from a home near zero", () => {
+  const NEAR = [0, 0.1, 0.2, 0.05, 0.15, -0.1];
+  const { lower, upper } = follow.limits;
+  const tried = async (answer: (q: number[]) => number[], settings = "{}") => {
+    const cell = await loadCell(followWith(`robot: {home: [${NEAR}], rateHz: 100}`, settings));
+    const infer = ({ q }: Observation) => rows(50, answer([...q]));
+    return checkCell(cell, { policy: { simulated: true, infer }, trials: 1 });
+  };
+
+  it.each<[string, (q: number[]) => number[], string?]>([
+    ["order", (q) => [q[0], q[2], q[1], q[4], q[3], q[5]]],
+    ["relative", (q) => q.map((at, joint) => NEAR[joint] - at)],
+    ["±1.", (q) => q.map((at, joint) => (2 * (at - lower[joint])) / (upper[joint] - lower[joint]) - 1)],
+    ["radians", (q) => q, "actions: {unit: deg}"],
+    ["degrees", (q) => q.map((at) => (at * 180) / Math.PI)],
+    ["absolute", (q) => q, "actions: {anchor: observed}"],
+  ])("a wrong convention (%s) is the one problem, and its fix passes", async (cause, answer, settings) => {
+    const { remarks } = await tried(answer, settings);
+    expect(remarks).toMatchObject([{ level: "problem", message: expect.stringContaining(cause) }]);
+    expect(remarks[0].advice).not.toMatch(/maxStep|touch/);
+    expect((await tried(answer, remarks[0].fix ?? "")).passed).toBe(true);
+  });
+
+  it.each<[string, (q: number[]) => number[]]>([
+    ["a fixed pose", () => NEAR],
+    ["nonsense elsewhere", (q) => (q[0] === 0 ? q : q.map((at, joint) => Math.sin(9 * at + joint)))],
+  ])("a right policy that gives %s passes", async (_, answer) => {
+    const { passed, measured } = await tried(answer);
+    expect(passed).toBe(true);
+    expect(measured.policy?.cards[0].firstActions).toHaveLength(3);
+    expect(measured.policy?.cards[0].firstActions[0][2]).toMatchObject({ state: 0.2, action: 0.2 });
+  });
+});
+
+it("says each problem once, with no chunk's id", async () => {
+  const result = await checkCell(follow, { policy: scripted(rows(200, [...HOME, 1]), 1200), trials: 1 });
+  expect(codes(result).filter((code) => code === "problem STALE_OBSERVATION")).toHaveLength(1);
+  expect(JSON.stringify(result.remarks)).not.toMatch(/\bC1\b/);
+});
+
+it("warns of links with no collision shape", async () => {
+  const { cell } = await initFrom({
+    "arm.urdf": urdf().replace(/<link name="fore">.*/, '<link name="fore"/>'),
+  });
+  expect(await checkCell(cell)).toMatchObject({
+    passed: true,
+    remarks: [{ level: "warning", message: expect.stringContaining("no collision shape: fore") }],
+  });
+});
+
 describe("trial inferences", () => {
   it("keep the first call apart, and come from an arm that never moves", async () => {
     const seen: Observation[] = [];
@@ -41,7 +92,7 @@ describe("trial inferences", () => {
       latencyMs: seen.push(observation) === 1 ? 1500 : 100,
     });
     const result = await checkCell(follow, { policy: { simulated: true, infer }, trials: 2 });
-    expect(seen.map(({ q }) => q)).toEqual([HOME, HOME, HOME]);
+    expect(seen.slice(0, 3).map(({ q }) => q)).toEqual([HOME, HOME, HOME]);
     expect(result.measured.policy?.cards[0]).toMatchObject({
       firstCallMs: 1500,
       latencyMs: { max: 100 },
@@ -125,7 +176,7 @@ describe("trial inferences", () => {
     await expect(checkCell(cell, { policy })).rejects.toThrow(/--frame wrist=FILE/);
     const frames = { wrist: { data: Uint8Array.of(1, 2, 3), width: 1, height: 1, atMs: 0 } };
     expect((await checkCell(cell, { policy, frames, trials: 1 })).passed).toBe(true);
-    expect(seen).toEqual(rows(2, [1, 2, 3]));
+    expect(seen).toEqual(rows(4, [1, 2, 3]));
   });
 
   it("end at the first silence", async () => {

@@ -34,6 +34,11 @@ describe("a URDF", () => {
       expect(value).toBeCloseTo(target[joint], 2);
   });
 
+  it("gets a home whose joints are away from zero and from each other", async () => {
+    const [turn, bend] = (await initFrom({ "arm.urdf": urdf() })).made.home;
+    expect(Math.min(...[turn, bend, turn - bend].map(Math.abs))).toBeGreaterThan(0.3);
+  });
+
   const corners = ["0 0 0", "50 0 0", "0 50 0", "0 0 -100"];
   const dae = `<COLLADA><asset><unit meter="0.5"/></asset><library_geometries><geometry id="g"><mesh>
     <source id="p"><float_array>0 0 0 100 0 0 0 100 0 0 0 -100</float_array></source>
@@ -119,6 +124,9 @@ describe("an arm that starts past its range", () => {
 });
 
 describe("init refuses", () => {
+  const edited = (from: string | RegExp, to: string) => ({
+    "arm.urdf": urdf().replace(from, to).replaceAll("\n", "\r\n"),
+  });
   it.for([
     [{ "arm.urdf.xacro": urdf() }, /Xacro.*xacro arm.urdf.xacro >/],
     [{ "arm.urdf": urdf("<xacro:box/>") }, /Xacro/],
@@ -128,6 +136,19 @@ describe("init refuses", () => {
     [{ "arm.urdf": urdf('<box size="0,1 0,1 0,1"/>') }, /link "base", <box> has size="0,1/],
     [{ "arm.urdf": urdf("<box>") }, /arm.urdf:4: this is not well-formed/],
     [{ "arm.urdf": urdf().replace('child link="tcp"', 'child link="tpc"') }, /no link "tpc"/],
+    [edited('upper="2"', 'upper="90"'), /urdf:12: .*"bend".*degrees.*upper="1.5708"/],
+    [edited('lower="0" upper="2"', 'lower="2" upper="0"'), /urdf:12: .*lower is above upper/],
+    [edited("0 0 0.22", "0 0 220"), /urdf:12: .*220 m.*millimetres/],
+    [edited('length="0.2"', 'length="200"'), /urdf:5: .*millimetres/],
+    [
+      { "arm.urdf": urdf('<mesh filename="a.obj"/>'), "a.obj": "v 0 0 0\nv 90 0 0\nv 0 90 0\nv 0 0 90" },
+      /urdf:4: .*scale=/,
+    ],
+    [edited("<origin", "<orgin"), /urdf:4: <orgin>.*Write <origin>/],
+    [edited(/collision>/g, "colision>"), /urdf:4: <colision>.*Write <collision>/],
+    [edited('upper="2"', 'uper="2"'), /urdf:12: .*Write <limit upper>/],
+    [edited('xyz="0 1 0"', 'xyz="0 0 0"'), /urdf:12: .*<axis> is zero. Give/],
+    [edited('name="bend"', 'name="turn"'), /urdf:12: .*also on line 11. Rename/],
     [{ "arm.sdf": "<sdf/>" }, /neither URDF/],
   ] as const)("bad description %#", async ([files, message]) => {
     const error = await initFrom(files).catch((thrown) => thrown);

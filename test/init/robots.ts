@@ -48,6 +48,7 @@ export function urdf(baseShape = '<box size="0.1 0.1 0.1"/>'): string {
   ${joint("j3", "prismatic", "fore", "left", "0 0.045 0.24", '<axis xyz="0 -1 0"/><limit lower="0" upper="0.04" velocity="1000"/>')}
   ${joint("j4", "prismatic", "fore", "right", "0 -0.045 0.24", '<axis xyz="0 -1 0"/><mimic joint="j3" multiplier="-1"/>')}
   ${joint("to_tcp", "fixed", "fore", "tcp", "0 0 0.28")}
+  <joint_properties/>
   <gazebo><plugin><parameters>$(find arm)/arm.yaml</parameters></plugin></gazebo>
   <ros2_control name="arm"><joint name="turn"/></ros2_control>
 </robot>`;

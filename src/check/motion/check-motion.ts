@@ -11,6 +11,7 @@ import { changed, changesAsYaml, settled } from "./changes.ts";
 import { INFO_FILE, openDataset } from "./dataset.ts";
 import { type Change, changesFor, restFrom } from "./propose.ts";
 import type { Recording } from "./recording.ts";
+import { Refusals } from "./refusals.ts";
 import { openRun } from "./run.ts";
 import { type ServoFigures, ServoFit } from "./servos.ts";
 import { Starts } from "./starts.ts";
@@ -55,17 +56,22 @@ async function openRecording(source: string, cell: Cell, skill: Skill): Promise<
 interface Reading {
   readonly survey: Survey;
   readonly starts: Starts;
+  readonly refusals: Refusals;
   readonly binds: Bind[];
   readonly servos: ServoFigures[];
 }
 
 async function read(recording: Recording, cell: Cell, skillName: string): Promise<Reading> {
   const skill = resolveSkill(cell, skillName);
-  const [survey, starts] = [new Survey(cell, skill), new Starts(cell, skill)];
+  const [survey, starts, refusals] = [new Survey(cell, skill), new Starts(cell, skill), new Refusals()];
   const fits = cell.limits.joints.flatMap((name, joint) =>
     cell.limits.isGripper[joint] ? [] : new ServoFit(joint, name),
   );
   for await (const piece of recording.pieces()) {
+    if (piece.kind === "refused") {
+      refusals.add(piece);
+      continue;
+    }
     starts.add(piece);
     if (piece.kind === "asked") survey.addAsked(piece);
     else {
@@ -73,7 +79,13 @@ async function read(recording: Recording, cell: Cell, skillName: string): Promis
       for (const fit of fits) fit.add(piece);
     }
   }
-  return { survey, starts, binds: survey.tally.binds(), servos: fits.flatMap((fit) => fit.figures() ?? []) };
+  return {
+    survey,
+    starts,
+    refusals,
+    binds: survey.tally.binds(),
+    servos: fits.flatMap((fit) => fit.figures() ?? []),
+  };
 }
 
 /** A rest pose excuses some of what binds, so the other settings are worked out with it in place. */
@@ -113,7 +125,8 @@ export async function checkMotion(
   const recording = await openRecording(source, cell, skill);
   const found = await read(recording, cell, skill.name);
   const { binds, servos, survey, starts } = found;
-  if (!starts.first || survey.tally.samples < 2)
+  const refused = found.refusals.remarks(cell, skill);
+  if (!starts.first || (survey.tally.samples < 2 && refused.length === 0))
     throw new InputError(`${source}: it holds no motion to judge. Give a longer recording.`);
   const changes = await propose(recording, cell, skill, found);
   const stillBinds =
@@ -128,5 +141,8 @@ export async function checkMotion(
     },
     ...{ binds, servos, proposedYaml: changes.length > 0 ? changesAsYaml(cell, changes) : null, stillBinds },
   };
-  return [report, binds.map((bind) => remarkOnBind(bind, skill, survey.canBend, stillBinds))];
+  return [
+    report,
+    [...refused, ...binds.map((bind) => remarkOnBind(bind, skill, survey.canBend, stillBinds))],
+  ];
 }

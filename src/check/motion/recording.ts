@@ -1,3 +1,5 @@
+import type { Finding } from "../../../machines/reasons.ts";
+
 /** Joint positions in SI units and the cell's order. */
 export type Rows = readonly ArrayLike<number>[];
 
@@ -25,10 +27,17 @@ export interface Followed extends Piece {
   readonly measured: Rows;
 }
 
+/** A chunk whose numbers the run refused. It is not motion that anybody meant. */
+export interface Refused {
+  readonly kind: "refused";
+  readonly card: string;
+  readonly finding: Finding;
+}
+
 /** Motion on disk. It can be read again and again, a bounded piece at a time. */
 export interface Recording {
   readonly kind: "run" | "dataset";
-  pieces(): AsyncIterable<Asked | Followed>;
+  pieces(): AsyncIterable<Asked | Followed | Refused>;
 }
 
 /** The most rows in one piece. */

@@ -7,11 +7,10 @@ import { finish } from "../../../actors/work.ts";
 import { InputError } from "../../errors.ts";
 import type { RecordHeader } from "../../record/format/layout.ts";
 import { type Message, openRecord } from "../../record/reader.ts";
-import { type Asked, type Followed, PIECE_ROWS, type Recording } from "./recording.ts";
+import { type Asked, type Followed, PIECE_ROWS, type Recording, type Refused } from "./recording.ts";
 
 /** Commands and states are compared at about this rate. */
 const SERVO_RATE_HZ = 100;
-const MALFORMED = ["WRONG_SHAPE", "NON_FINITE", "TOO_LARGE"];
 
 type Piece = Asked | Followed;
 type Row = readonly number[];
@@ -72,7 +71,7 @@ class RunReader {
     this.others = new Sampler("asked", cell.robot.rateHz, cell.actions.rateHz);
   }
 
-  *read({ topic, packet }: Message): Iterable<Piece> {
+  *read({ topic, packet }: Message): Iterable<Piece | Refused> {
     if (topic === "state") yield* this.onState(packet);
     else if (topic === "command") yield* this.onCommand(packet);
     else if (topic === "request") this.episode = packet.episode;
@@ -103,11 +102,12 @@ class RunReader {
   }
 
   /** A policy's `proposed` has been slowed by that run's limits already, so its chunks are read instead. */
-  private *onChunk(chunk: ChunkEnvelope): Iterable<Piece> {
+  private *onChunk(chunk: ChunkEnvelope): Iterable<Piece | Refused> {
     const { decoder, sent, episode } = this;
     const card = this.skill.cards.find(({ name }) => name === chunk.phase);
-    if (!card || card.offer || decoder.check(chunk, card, sent).some(({ code }) => MALFORMED.includes(code)))
-      return;
+    if (!card || card.offer) return;
+    const [finding] = decoder.check(chunk, card, sent);
+    if (finding) return yield { kind: "refused", card: card.name, finding };
     const route = finish(decoder.route(chunk, card, sent, Float64Array.from(sent)));
     if (Array.isArray(route)) return;
     const width = sent.length;

@@ -1,47 +1,33 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
-import type { Card, Skill } from "../../../actors/cell/resolve-skill.ts";
-import { layoutOf } from "../../../actors/contract/layout.ts";
-import { IGNORED, jointNamed, namesOf } from "../../../actors/contract/names.ts";
+import type { Skill } from "../../../actors/cell/resolve-skill.ts";
+import { namesCause } from "../../../actors/contract/causes.ts";
 import type { PolicyIdentity } from "../../../actors/inputs.ts";
 import { brief } from "../../../actors/numbers.ts";
-import type { Finding } from "../../../machines/reasons.ts";
+import type { Finding, ReasonCode } from "../../../machines/reasons.ts";
 import { cardFix } from "../card-fix.ts";
+import { contractFix, MISREAD, type Place } from "../contract-fix.ts";
 import { asYaml, type Remark, remarkOn } from "../remark.ts";
+import type { Rival } from "./rivals.ts";
 import type { Trial } from "./trial.ts";
 
 /** Nothing can have pushed an arm that is only said to stand. */
 const DIVERGED =
   "Check `actions`. If the policy was trained from another start, make that robot.home, or give its dataset as --motion.";
 
-interface Place {
-  readonly cell: Cell;
-  readonly skill: Skill;
-  readonly card: Card;
-}
-
-/** The keys of `actions` that answer the cause which admission names. */
-function contractKeys({ cell, card }: Place, { code, message, value }: Finding): object | null {
-  const names = namesOf(cell.robot, card.actions);
-  const isGripper = (name: string): boolean =>
-    cell.robot.joints[jointNamed(cell.robot, card.actions, name) ?? ""]?.gripper !== undefined;
-  const order = /policy's order (.+)\? Set/.exec(message)?.[1].split(", ");
-  const answers: [boolean, object][] = [
-    [code === "TOO_LARGE", { maxCount: value }],
-    [message.includes("in degrees?"), { unit: "deg" }],
-    [message.includes("in radians?"), { unit: "rad" }],
-    [message.includes("in millimetres?"), { unit: "mm" }],
-    [message.includes("actions relative?"), { anchor: "observed" }],
-    [message.includes("actions absolute?"), { anchor: "absolute" }],
-    [message.includes("padding"), { width: value }],
-    [message.includes("no gripper?"), { names: names.filter((name) => !isGripper(name)) }],
-    [message.includes(`ignore it with ${IGNORED}`), { names: [...names, IGNORED] }],
-  ];
-  if (!order) return answers.find(([applies]) => applies)?.[1] ?? null;
-  const arm = layoutOf(cell, card.actions).joints.filter((slot) => !slot.isGripper);
-  return {
-    names: names.map((name, column) => order[arm.findIndex((slot) => slot.column === column)] ?? name),
-  };
-}
+/** What follows from reading the numbers wrongly, and so says nothing once that is known. */
+const SYMPTOMS: readonly ReasonCode[] = [
+  "POSITION_LIMIT",
+  "STATE_DIVERGED",
+  "DISCONTINUOUS",
+  "COLLISION",
+  "SELF_COLLISION",
+  "KEEP_OUT",
+  "WORKSPACE_LIMIT",
+  "VELOCITY_LIMIT",
+  "ACCELERATION_LIMIT",
+  "JERK_LIMIT",
+  "TOOL_SPEED_LIMIT",
+];
 
 export function allowFix(cell: Cell, skill: Skill, identity: PolicyIdentity): string {
   const pinned = (["checkpoint", "configHash"] as const).filter((key) => skill[key] !== undefined);
@@ -54,8 +40,7 @@ export function allowFix(cell: Cell, skill: Skill, identity: PolicyIdentity): st
 
 function fixFor(place: Place, finding: Finding, ageFix: string): string | null {
   if (finding.code === "STALE_ACTION" || finding.code === "STALE_OBSERVATION") return ageFix;
-  const keys = contractKeys(place, finding);
-  return keys && cardFix(place.cell, place.skill, place.card, "actions", keys);
+  return contractFix(place, finding);
 }
 
 function reshaping({ ruling: { binding, bentBy } }: Trial): Remark[] {
@@ -64,21 +49,47 @@ function reshaping({ ruling: { binding, bentBy } }: Trial): Remark[] {
   return [remarkOn({ code: binding, message }, { level: "warning" })];
 }
 
-/** Each reason for which a run would refuse, bend or slow a trial's chunk, once. The first call may be late. */
-export function mismatchesOf(place: Place, trials: readonly Trial[], ageFix: string): Remark[] {
+/** A run knows a chunk by its id, which means nothing here. */
+function refusal(place: Place, { ruling }: Trial, finding: Finding, ageFix: string): Remark {
+  const { code, message } = finding;
+  return remarkOn(
+    {
+      code,
+      message: message.startsWith(ruling.chunkId) ? message.replace(ruling.chunkId, "The reply") : message,
+    },
+    { fix: fixFor(place, finding, ageFix), ...(code === "STATE_DIVERGED" && { advice: DIVERGED }) },
+  );
+}
+
+function misreading({ cell, skill, card }: Place, { claim, keys }: Rival, symptom?: Remark): Remark {
+  const message = `The actions seem to be ${claim}. Read so, they start where the arm stands, and as the cell reads them they do not.`;
+  const fix = cardFix(cell, skill, card, "actions", keys);
+  return remarkOn({ code: symptom?.code ?? "STATE_DIVERGED", message }, { fix });
+}
+
+/** Why a run would refuse, bend or slow the trials' chunks. A cause stands for its symptoms. The first call may be late. */
+export function mismatchesOf(
+  place: Place,
+  trials: readonly Trial[],
+  rival: Rival | null,
+  ageFix: string,
+): Remark[] {
   const remarks = trials.flatMap((trial, index) => [
     ...trial.ruling.findings
       .filter(({ code }) => index > 0 || !code.startsWith("STALE_"))
-      .map((finding) =>
-        remarkOn(finding, {
-          fix: fixFor(place, finding, ageFix),
-          ...(finding.code === "STATE_DIVERGED" && { advice: DIVERGED }),
-        }),
-      ),
+      .map((finding) => refusal(place, trial, finding, ageFix)),
     ...reshaping(trial),
   ]);
-  const kindOf = ({ level, code }: Remark): string => `${level} ${code}`;
-  return remarks.filter(
-    (remark, at) => remarks.findIndex((other) => kindOf(other) === kindOf(remark)) === at,
-  );
+  const symptoms = remarks.filter(({ code }) => SYMPTOMS.includes(code));
+  const cause = rival
+    ? misreading(
+        place,
+        rival,
+        symptoms.find(({ level }) => level === "problem"),
+      )
+    : symptoms.find(({ message }) => namesCause(message));
+  if (!cause) return remarks;
+  // Admission only guesses at a cause, from one chunk. The policy may just have been trained from another start.
+  const advice = rival || cause.code !== "STATE_DIVERGED" ? MISREAD : DIVERGED;
+  return [{ ...cause, advice }, ...remarks.filter((remark) => !symptoms.includes(remark))];
 }

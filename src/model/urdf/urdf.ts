@@ -1,16 +1,18 @@
 import { findAsset, missingMesh } from "../find-asset.ts";
 import { meshVertices } from "../mesh.ts";
 import type { ModelSource } from "../source.ts";
-import { element, select, type XmlNode } from "../xml.ts";
+import { element, numbersIn, select, type XmlNode } from "../xml.ts";
 import { jointElement, mimicElements, moves, velocityOf } from "./joint.ts";
 import { linkContent } from "./link.ts";
+import { checkLength, refuseMistakes } from "./mistakes.ts";
 import { findSrdf, srdfSections } from "./srdf.ts";
-import { bodyName, nameOf, numbersOf, placeOf, within } from "./values.ts";
+import { bodyName, Mistake, nameOf, numbersOf, placeOf, within } from "./values.ts";
 
 const COMPILER = { angle: "radian", balanceinertia: "true", boundmass: 1e-4, boundinertia: 1e-9 };
 
 interface MeshUse {
   readonly name: string;
+  readonly node: XmlNode;
   readonly link: string;
   readonly reference: string;
   readonly scale: readonly number[];
@@ -36,7 +38,8 @@ class BodyTree {
     const roots = links.filter((link) => joints.every((joint) => endOf(joint, "child") !== nameOf(link)));
     this.xml = roots.map((root) => this.bodyOf(root)).join("");
     const stray = links.find((link) => !this.placed.has(nameOf(link)));
-    if (stray) throw new Error(`the link "${nameOf(stray)}" is in a loop of joints. A URDF must be a tree.`);
+    if (stray)
+      throw new Mistake(stray, `the link "${nameOf(stray)}" is in a loop of joints. A URDF must be a tree.`);
   }
 
   private linkNamed(name: string): XmlNode {
@@ -47,7 +50,8 @@ class BodyTree {
 
   private bodyOf(link: XmlNode, joint?: XmlNode): string {
     const name = nameOf(link);
-    if (this.placed.has(name)) throw new Error(`the link "${name}" comes twice. A URDF must be a tree.`);
+    if (this.placed.has(name))
+      throw new Mistake(joint, `the link "${name}" comes twice. A URDF must be a tree.`);
     this.placed.add(name);
     const isMoving = joint && within(joint, () => moves(joint));
     if (isMoving) this.moving.push(joint);
@@ -70,18 +74,25 @@ class BodyTree {
   private meshName(mesh: XmlNode, link: string): string {
     const [reference, scale] = [mesh.attributes.filename ?? "", numbersOf(mesh, "scale", [1, 1, 1])];
     const name = `${reference} at ${scale.join(" ")}`;
-    if (!this.meshes.has(name)) this.meshes.set(name, { name, link, reference, scale });
+    if (!this.meshes.has(name)) this.meshes.set(name, { name, node: mesh, link, reference, scale });
     return name;
   }
 }
 
-async function meshAsset({ name, link, reference, scale }: MeshUse, file: string): Promise<string> {
+async function meshAsset({ name, node, link, reference, scale }: MeshUse, file: string): Promise<string> {
   const found = await findAsset(reference, file);
-  if (!found) throw new Error(missingMesh(link, reference));
-  return element("mesh", { name, scale, vertex: meshVertices(found.path, found.bytes) });
+  if (!found) throw new Mistake(node, missingMesh(link, reference));
+  const vertex = meshVertices(found.path, found.bytes);
+  const reachM = numbersIn(vertex).reduce(
+    (most, value, at) => Math.max(most, Math.abs(value * scale[at % 3])),
+    0,
+  );
+  checkLength(node, reachM, 'Give it scale="0.001 0.001 0.001".');
+  return element("mesh", { name, scale, vertex });
 }
 
 async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
+  refuseMistakes(robot);
   const links = select(robot, "link");
   const tree = new BodyTree(links, select(robot, "joint"));
   const moving = tree.moving.map(nameOf);
@@ -104,12 +115,13 @@ async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
   const velocities = new Map(
     tree.moving.map((joint) => [nameOf(joint), within(joint, () => velocityOf(joint))]),
   );
-  return { file, xml, files: new Map(), missingMeshes: new Map(), velocities };
+  return { file, xml, isTranslated: true, files: new Map(), missingMeshes: new Map(), velocities };
 }
 
 /** Reads only the `<link>` and `<joint>` children of `<robot>`, so the tags of other tools do no harm. */
 export function readUrdf(file: string, robot: XmlNode): Promise<ModelSource> {
   return translate(file, robot).catch((cause: Error) => {
-    throw new Error(`${file}: ${cause.message}`, { cause });
+    const line = cause instanceof Mistake && cause.node ? `:${cause.node.line}` : "";
+    throw new Error(`${file}${line}: ${cause.message}`, { cause });
   });
 }

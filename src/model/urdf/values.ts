@@ -1,6 +1,16 @@
 import { quaternionFromRpy } from "../../../actors/geometry/pose.ts";
 import { type Attributes, numbersIn, select, type XmlNode } from "../xml.ts";
 
+/** A fault in a URDF, and the element that has it. */
+export class Mistake extends Error {
+  constructor(
+    readonly node: XmlNode | undefined,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 export function nameOf(node: XmlNode): string {
   return node.attributes.name ?? "";
 }
@@ -11,7 +21,8 @@ export function numbersOf(node: XmlNode | undefined, key: string, fallback: read
   const values = text ? numbersIn(text) : [...fallback];
   if (values.length === fallback.length && values.every(Number.isFinite)) return values;
   const wanted = fallback.length === 1 ? "a number" : `${fallback.length} numbers with spaces between`;
-  throw new Error(
+  throw new Mistake(
+    node,
     `<${node?.tag}> has ${key}="${text ?? ""}". Write ${wanted}, with a point as decimal mark.`,
   );
 }
@@ -34,7 +45,8 @@ export function within<Result>(node: XmlNode, read: () => Result): Result {
   try {
     return read();
   } catch (cause) {
-    throw new Error(`in the ${node.tag} "${nameOf(node)}", ${(cause as Error).message}`, { cause });
+    const at = cause instanceof Mistake ? cause.node : node;
+    throw new Mistake(at, `in the ${node.tag} "${nameOf(node)}", ${(cause as Error).message}`);
   }
 }
 
