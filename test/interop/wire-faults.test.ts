@@ -177,6 +177,6 @@ describe.concurrent("on one wire", () => {
     await expect(reins(file, "--policy", "localhost")).rejects.toMatchObject(refusal("ws://"));
     const seeing = join(scratch, "cameras.yaml");
     writeFileSync(seeing, `${readFileSync(file)}\ncameras: { front: {} }\n`);
-    await expect(reins(seeing)).rejects.toMatchObject(refusal("frames come from files"));
+    await expect(reins(seeing)).rejects.toMatchObject(refusal("give frames from files"));
   });
 });
