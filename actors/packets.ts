@@ -1,6 +1,6 @@
 import type { Finding, ReasonCode, Response } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
-import type { Holder, Lease, Mode, Phase, Signal, Truth } from "../machines/signals.ts";
+import type { Facts, Holder, Lease, Mode, Phase, Signal, Truth } from "../machines/signals.ts";
 import type { HeldPart, Pose, Touch, Vec3 } from "./geometry/model.ts";
 import type { Fingerprint, Input } from "./inputs.ts";
 import type { Route } from "./motion/route.ts";
@@ -108,6 +108,8 @@ export interface TransitionPacket extends Stamp {
   readonly fromPath: string;
   readonly toPath: string;
   readonly event: string;
+  /** What the task knew, when evidence moved it. */
+  readonly facts?: Facts;
   readonly reasons: readonly ReasonCode[];
 }
 

@@ -9,7 +9,7 @@ import {
 import { type Finding, REASONS, type ReasonCode } from "../machines/reasons.ts";
 import { type ChartSet, rootChart } from "../machines/root.ts";
 import { type ChartName, ROUTES } from "../machines/routing.ts";
-import type { Signal } from "../machines/signals.ts";
+import type { Facts, Signal } from "../machines/signals.ts";
 import type { Bus, ChartEvent } from "./bus.ts";
 import type { Source } from "./packets.ts";
 
@@ -107,6 +107,7 @@ export class Switchboard {
         fromPath,
         toPath,
         event: said[0].type,
+        facts: (said[0] as { facts?: Facts }).facts,
         reasons: [...reasons],
       }),
     );

@@ -14,10 +14,13 @@ export type {
   Topic,
   TransitionPacket,
 } from "../actors/packets.ts";
-export type { Robot, RobotReading } from "../actors/ports.ts";
+export type { Robot, RobotIdentity, RobotReading } from "../actors/ports.ts";
 export type { Extension, GuardView } from "../actors/task/guards.ts";
 export { type Finding, REASONS, RESPONSES, type ReasonCode } from "../machines/reasons.ts";
 export type { Truth } from "../machines/signals.ts";
+export { audit } from "./audit/audit.ts";
+export { type Auditor, createAuditor } from "./audit/auditor.ts";
+export { type AuditResult, PROMISES, type PromiseName } from "./audit/result.ts";
 export { type Frame, readFrame } from "./cameras/frame.ts";
 export { loadCell } from "./cell/load-cell.ts";
 export { type CheckOptions, type CheckResult, checkCell } from "./check/check-cell.ts";
@@ -41,8 +44,14 @@ export type { Simulator } from "./sim/simulator.ts";
 export { findStory, readyStories } from "./story/find-story.ts";
 export { runStory, type StoryOptions, type StoryResult } from "./story/run-story.ts";
 export type { Story } from "./story/story.ts";
+export type { CardTerms, TrialCard } from "./trial/card.ts";
+export type { Trial } from "./trial/hardware-rule.ts";
+export { makeKey } from "./trial/keys.ts";
+export { allowTuple, type Manifest, type Rollback, rollBack, type TrialFiles } from "./trial/manifest.ts";
+export type { TrialOptions } from "./trial/papers.ts";
 export { besideCell, type Promotion, readPromotion, writePromotion } from "./trial/promotion.ts";
-export { changedParts, type Tuple, tupleOf } from "./trial/tuple.ts";
+export { type Signed, type SignOptions, signCard } from "./trial/sign.ts";
+export { changedParts, type Tuple, tupleName, tupleOf } from "./trial/tuple.ts";
 export { policyAt } from "./wires/policy-at.ts";
 export { FRAMES_ADVICE } from "./wires/wire.ts";
 export type { WorkerModule } from "./worker/thread.ts";

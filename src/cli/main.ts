@@ -2,10 +2,13 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../index.ts";
+import { addAudit } from "./audit.ts";
 import { addCheck } from "./check.ts";
 import { addInit } from "./init.ts";
 import { addRecordCommands } from "./record-commands.ts";
+import { addRollback } from "./rollback.ts";
 import { addRun } from "./run.ts";
+import { addSign } from "./sign.ts";
 import { addStory } from "./story.ts";
 
 const BAD_INPUT = 2;
@@ -13,7 +16,8 @@ const BAD_INPUT = 2;
 const { version, description } = createRequire(import.meta.url)("reins/package.json");
 const program = new Command("reins").description(description).version(version).exitOverride();
 program.showHelpAfterError("Add --help to see what the command takes.");
-for (const add of [addRun, addInit, addCheck, addRecordCommands, addStory]) add(program);
+for (const add of [addRun, addInit, addCheck, addRecordCommands, addSign, addRollback, addAudit, addStory])
+  add(program);
 
 // A reader such as `head` may close the pipe. That must not end a run before its robot has stopped.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);

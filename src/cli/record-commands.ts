@@ -4,7 +4,7 @@ import { describeExplanation, explainRun, exportTopic, type ReplayResult, replay
 import { EXTENSION_HELP, importExtension } from "./flags.ts";
 import { conclude, JSON_HELP, type JsonFlag, seconds, table, tell } from "./output.ts";
 
-const RUN_HELP = "the folder that --out named";
+export const RUN_HELP = "the folder that --out named";
 
 async function exportRun(run: string, flags: { topic: string }): Promise<void> {
   const lines = exportTopic(run, flags.topic);

@@ -105,7 +105,8 @@ const input = object<inputs.Input>({
   }),
   owner: string,
   attended: boolean,
-  identity: object<inputs.PolicyIdentity>({ checkpoint: string, configHash: string }),
+  identity: object<inputs.PolicyIdentity>({ checkpoint: string, configHash: string, verified: boolean }),
+  tuple: object<inputs.InputOf<"policy.ready">["tuple"]>({ hash: string, proof: string }),
   sighting: object<inputs.Sighting>({ part: string, pose: orNull(pose), atMs: number }),
   camera: string,
   hash: string,
@@ -136,6 +137,7 @@ export const JSON_SCHEMAS: Record<Exclude<packets.Topic, TickTopic>, JsonSchema>
     fromPath: string,
     toPath: string,
     event: string,
+    facts: { type: "object", properties: {}, additionalProperties: { anyOf: [boolean, string] } },
     reasons: listOf(string),
   }),
   reason: object<packets.ReasonPacket>({

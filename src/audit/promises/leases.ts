@@ -1,0 +1,89 @@
+import type { ExecutorReport } from "../../../actors/inputs.ts";
+import type { CommandPacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
+import type { Lease } from "../../../machines/signals.ts";
+import type { Case, Check } from "../check.ts";
+import { Braking } from "./braking.ts";
+import type { Motion } from "./motion.ts";
+
+/** P1, P2 and P6: who holds the lease, that it is live and acknowledged, and that its epoch is new. */
+export class Leases implements Check {
+  private readonly braking: Braking;
+  private previous: CommandPacket | null = null;
+  private offer: Lease | null = null;
+  private report: ExecutorReport | null = null;
+  private silentSinceMs = Infinity;
+  private isGranted = false;
+  private heldEpoch = 0;
+
+  constructor(
+    private readonly given: Case,
+    motion: Motion,
+  ) {
+    this.braking = new Braking(given.cell, motion);
+  }
+
+  input({ input, t }: InputPacket): void {
+    if (input.type !== "executor") return;
+    this.report = input.report ?? this.report;
+    this.silentSinceMs = input.report ? Infinity : Math.min(t, this.silentSinceMs);
+  }
+
+  transition({ machine, to }: TransitionPacket): void {
+    if (machine === "authority") this.isGranted = to === "HELD";
+  }
+
+  command(command: CommandPacket): void {
+    const { ledger, header } = this.given;
+    if (header.receiveOnly) ledger.broke("P2", "A command was sent to a robot that is receive-only.");
+    this.checkHolder(command);
+    this.checkEpochs(command);
+    const objection = this.objectionTo(command);
+    if (objection) ledger.broke("P2", objection);
+    const offender = this.braking.offender(command.stopping);
+    if (offender) ledger.broke("P2", `${offender} does not brake and stay during the gate's stop.`);
+    this.previous = command;
+  }
+
+  private checkHolder({ holder, lease, epoch, mode, offer }: CommandPacket): void {
+    const { previous } = this;
+    const { ledger } = this.given;
+    if (holder === "NONE") {
+      if (lease !== null) ledger.broke("P1", `Lease ${lease} is in force with no holder.`);
+      return;
+    }
+    if (offer) ledger.broke("P1", `${offer.holder} is offered a lease while ${holder} holds one.`);
+    if (!previous || previous.holder === "NONE") return;
+    const isSame = previous.holder === holder && previous.lease === lease;
+    if (isSame && previous.epoch === epoch && previous.mode === mode) return;
+    const from = `${previous.holder} (${previous.lease}, ${previous.mode})`;
+    ledger.broke("P1", `The arm went from ${from} to ${holder} (${lease}, ${mode}) without NONE between.`);
+  }
+
+  private checkEpochs({ holder, epoch, offer }: CommandPacket): void {
+    const { previous } = this;
+    const { ledger } = this.given;
+    const isTaken = holder !== "NONE" && (previous?.holder === "NONE" || previous?.epoch !== epoch);
+    if (epoch < (previous?.epoch ?? 0) || (isTaken && epoch <= this.heldEpoch))
+      ledger.broke("P6", `Epoch ${epoch} came back after epoch ${this.heldEpoch} had ended.`);
+    if (holder !== "NONE") this.heldEpoch = Math.max(this.heldEpoch, epoch);
+    if (!offer) return;
+    const isNew = offer.epoch !== previous?.offer?.epoch;
+    if (isNew && offer.epoch <= Math.max(this.heldEpoch, this.offer?.epoch ?? 0))
+      ledger.broke("P6", `Epoch ${offer.epoch} was offered again after it had ended.`);
+    this.offer = offer;
+  }
+
+  private objectionTo({ holder, lease, epoch, mode, stopping, t }: CommandPacket): string | null {
+    const { offer, report } = this;
+    if (holder === "NONE") return stopping ? null : "A command with no lease is not the gate's stop.";
+    if (offer?.id !== lease || offer.holder !== holder || offer.epoch !== epoch || offer.mode !== mode)
+      return `${holder} commands under ${lease} in epoch ${epoch}, which is not the lease last offered.`;
+    if (!this.isGranted) return `${holder} commands under ${lease}, which is not granted.`;
+    if (report?.lease !== lease || report.epoch !== epoch || report.mode !== mode)
+      return `${holder} commands under ${lease}, which the executor does not acknowledge.`;
+    // The silence is noticed on the first tick past the timeout.
+    const silentMs = (this.previous?.t ?? t) - this.silentSinceMs;
+    if (stopping || silentMs <= this.given.cell.robot.ackTimeoutMs) return null;
+    return `${holder} commands under ${lease}, though the executor has been silent for ${silentMs} ms.`;
+  }
+}

@@ -1,0 +1,54 @@
+export const PROMISES = {
+  P1: "One holder",
+  P2: "No command without a lease",
+  P3: "Nothing stale",
+  P4: "Inside the limits",
+  P5: "Stop wins",
+  P6: "Dead epochs stay dead",
+  P7: "No success without evidence",
+  P8: "Nothing unrecorded",
+} as const;
+export type PromiseName = keyof typeof PROMISES;
+
+export interface Violation {
+  readonly t: number;
+  readonly cycle: number;
+  readonly message: string;
+}
+
+export interface PromiseResult {
+  readonly held: boolean;
+  readonly violations: number;
+  readonly first: Violation | null;
+}
+
+export interface AuditResult {
+  /** Whether the record is whole, and every promise held. */
+  readonly passed: boolean;
+  readonly complete: boolean;
+  /** Why the record is incomplete, if it is. */
+  readonly problem: string | null;
+  readonly ticks: number;
+  readonly promises: Readonly<Record<PromiseName, PromiseResult>>;
+  /** What this record gave no means to check, as sentences. */
+  readonly unchecked: readonly string[];
+}
+
+/** What the checks have found, each at the tick in progress. */
+export class Ledger {
+  t = 0;
+  cycle = -1;
+  readonly unchecked = new Set<string>();
+  readonly promises = Object.fromEntries(
+    Object.keys(PROMISES).map((name) => [name, { held: true, violations: 0, first: null }]),
+  ) as Record<PromiseName, PromiseResult>;
+
+  broke(promise: PromiseName, message: string): void {
+    const { violations, first } = this.promises[promise];
+    this.promises[promise] = {
+      held: false,
+      violations: violations + 1,
+      first: first ?? { t: this.t, cycle: this.cycle, message },
+    };
+  }
+}

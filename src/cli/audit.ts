@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { type AuditResult, audit, PROMISES, type PromiseName } from "../index.ts";
+import { conclude, JSON_HELP, type JsonFlag, seconds, table } from "./output.ts";
+import { RUN_HELP } from "./record-commands.ts";
+
+function describeAudit({ passed, complete, ticks, promises, unchecked }: AuditResult): string {
+  const rows = Object.entries(promises).map(([name, { violations, first }]) => [
+    name,
+    PROMISES[name as PromiseName],
+    first
+      ? `BROKEN ${violations === 1 ? "on" : `${violations} times, first on`} tick ${first.cycle}, at ${seconds(first.t)}: ${first.message}`
+      : "held",
+  ]);
+  const failure = complete ? "The run broke a promise" : "The record is incomplete, so the run cannot pass";
+  const verdict = `${passed ? "The run kept every promise" : failure}. ${ticks} ticks were checked.`;
+  return [verdict, table(rows), ...unchecked.map((what) => `Not checked. ${what}`)].join("\n");
+}
+
+export function addAudit(program: Command): void {
+  program
+    .command("audit")
+    .description("judge from a record alone whether its run kept the promises")
+    .argument("<run>", RUN_HELP)
+    .option("--json", JSON_HELP)
+    .action(async (run: string, flags: JsonFlag) => {
+      const result = await audit(run);
+      conclude(flags, result, () => describeAudit(result), result.passed);
+    });
+}
