@@ -1,12 +1,12 @@
 import type { MainModule, MjModel } from "@mujoco/mujoco";
 import { jointsDrivenBy } from "../model/actuators.ts";
 import { ids, namesOf } from "../model/fields.ts";
-import { couplingsOf, jointsOf } from "../model/joints.ts";
+import { activeEqualities, couplingsOf, jointsOf } from "../model/joints.ts";
 
 /** The bodies that a `<connect>` closes a linkage on, and those that carry them. */
 function linkageBodies(mujoco: MainModule, model: MjModel): Set<number> {
   const bodies = new Set<number>();
-  for (const id of ids(model.neq).filter((id) => model.eq_type[id] === mujoco.mjtEq.mjEQ_CONNECT.value)) {
+  for (const id of activeEqualities(model, mujoco.mjtEq.mjEQ_CONNECT)) {
     const bySite = model.eq_objtype[id] === mujoco.mjtObj.mjOBJ_SITE.value;
     for (const end of [model.eq_obj1id[id], model.eq_obj2id[id]])
       bodies.add(bySite ? model.site_bodyid[end] : end);

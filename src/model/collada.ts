@@ -2,8 +2,10 @@ import { IDENTITY_POSE, quaternionFromRotationVector } from "../../actors/geomet
 import { carry, composeTransforms, type Transform, transformOf } from "../../actors/geometry/transform.ts";
 import { numbersIn, parseXml, select, type XmlNode } from "./xml.ts";
 
-/** Ends a node that instances itself. */
+/** Nodes can instance each other, so a small file can describe an endless scene. */
 const MAX_DEPTH = 32;
+const MAX_VISITS = 100_000;
+const MAX_VERTICES = 5_000_000;
 
 function scaling([x, y, z]: readonly number[]): Transform {
   return Float64Array.of(x, 0, 0, 0, y, 0, 0, 0, z, 0, 0, 0);
@@ -31,6 +33,7 @@ export function colladaVertices(xml: string, file: string): number[] {
   const root = parseXml(xml, file);
   const nodes = byId(root);
   const vertices: number[] = [];
+  let visits = 0;
   const addGeometry = (geometry: XmlNode, place: Transform): void => {
     for (const { attributes } of select(geometry, "mesh", "vertices", "input")) {
       const source = attributes.semantic === "POSITION" && nodes.get(attributes.source);
@@ -43,7 +46,10 @@ export function colladaVertices(xml: string, file: string): number[] {
     }
   };
   const visit = (node: XmlNode | undefined, parent: Transform, depth: number): void => {
-    if (!node || depth > MAX_DEPTH) return;
+    if (!node) return;
+    if (depth > MAX_DEPTH || ++visits > MAX_VISITS || vertices.length > 3 * MAX_VERTICES) {
+      throw new Error(`${file}: its scene contains itself, or is too large. Export a plain collision mesh.`);
+    }
     const place = node.children.map(stepOf).reduce<Transform>((before, step) => {
       const after = before.slice();
       if (step) composeTransforms(before, step, after);

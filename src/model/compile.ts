@@ -3,7 +3,7 @@ import { basename, posix, resolve } from "node:path";
 import type { MainModule, MjModel } from "@mujoco/mujoco";
 import { ids, namesOf } from "./fields.ts";
 import { missingMesh } from "./find-asset.ts";
-import { readMjcf } from "./mjcf.ts";
+import { readMjcf, STAND_IN_VERTICES } from "./mjcf.ts";
 import { loadMujoco } from "./mujoco.ts";
 import { collides } from "./solids.ts";
 import type { ModelSource } from "./source.ts";
@@ -53,20 +53,32 @@ function compile(mujoco: MainModule, source: ModelSource): MjModel {
   }
 }
 
+/** A geom that collides and is made from a missing mesh, in any way, changes size with what stands in for it. */
+function geomOfMissingMesh(mujoco: MainModule, source: ModelSource, model: MjModel): number | undefined {
+  if (source.missingMeshes.size === 0) return undefined;
+  const doubled = (xml: string): string =>
+    xml.replaceAll(STAND_IN_VERTICES, STAND_IN_VERTICES.replaceAll("1", "2"));
+  const files = [...source.files].map(
+    ([path, file]) => [path, typeof file === "string" ? doubled(file) : file] as const,
+  );
+  const other = compile(mujoco, { ...source, xml: doubled(source.xml), files: new Map(files) });
+  const geom = ids(model.ngeom).find(
+    (id) => collides(model, id) && model.geom_rbound[id] !== other.geom_rbound[id],
+  );
+  other.delete();
+  return geom;
+}
+
 /** The caller must `delete()` the model. */
 export function compileSource(mujoco: MainModule, source: ModelSource): MjModel {
   const model = compile(mujoco, source);
-  for (const [name, reference] of source.missingMeshes) {
-    const mesh = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_MESH.value, name);
-    const geom = ids(model.ngeom).find(
-      (id) => mesh >= 0 && model.geom_dataid[id] === mesh && collides(model, id),
-    );
-    if (geom === undefined) continue;
-    const link = namesOf(mujoco, model, "body")[model.geom_bodyid[geom]];
-    model.delete();
-    throw new Error(`${source.file}: ${missingMesh(link, reference)}`);
-  }
-  return model;
+  const geom = geomOfMissingMesh(mujoco, source, model);
+  if (geom === undefined) return model;
+  const link = namesOf(mujoco, model, "body")[model.geom_bodyid[geom]];
+  const mesh = mujoco.mj_id2name(model, mujoco.mjtObj.mjOBJ_MESH.value, model.geom_dataid[geom]);
+  model.delete();
+  const reference = source.missingMeshes.get(mesh) ?? [...source.missingMeshes.values()].join(" or ");
+  throw new Error(`${source.file}: ${missingMesh(link, reference)}`);
 }
 
 /** Compiles a URDF or MJCF file. The caller must `delete()` the model. */

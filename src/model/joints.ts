@@ -12,10 +12,15 @@ interface Coupling {
   readonly bias: number;
 }
 
+/** The equalities of one type that are in force when the model starts. */
+export function activeEqualities(model: MjModel, type: { value: number }): number[] {
+  return ids(model.neq).filter((id) => model.eq_type[id] === type.value && model.eq_active0[id]);
+}
+
 export function couplingsOf(mujoco: MainModule, model: MjModel, names: readonly string[]): Coupling[] {
   const stride = model.eq_data.length / model.neq;
-  return ids(model.neq)
-    .filter((id) => model.eq_type[id] === mujoco.mjtEq.mjEQ_JOINT.value && model.eq_obj2id[id] >= 0)
+  return activeEqualities(model, mujoco.mjtEq.mjEQ_JOINT)
+    .filter((id) => model.eq_obj2id[id] >= 0)
     .map((id) => {
       const [bias, gain, ...higher]: number[] = model.eq_data.subarray(stride * id, stride * id + 5);
       const follower: number = model.eq_obj1id[id];

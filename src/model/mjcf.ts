@@ -4,7 +4,7 @@ import { isBinaryStl, meshVertices } from "./mesh.ts";
 import { extended, type ModelSource } from "./source.ts";
 import { type Attributes, element, parseXml, withoutComments } from "./xml.ts";
 
-const STAND_IN_VERTICES = "0 0 0 0.01 0 0 0 0.01 0 0 0 0.01";
+export const STAND_IN_VERTICES = "0 0 0 0.01 0 0 0 0.01 0 0 0 0.01";
 const NAMES_A_FILE = /<(\w+)\s[^<>]*\bfile[a-z]*\s*=[^<>]*?(?:\/>|>\s*<\/\1>)/g;
 
 /** Gathers what an MJCF file names, and puts something in the place of each asset that MuJoCo could not read. */

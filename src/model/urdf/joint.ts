@@ -20,6 +20,16 @@ export function jointElement(joint: XmlNode): string {
   const { type = "" } = joint.attributes;
   const [limit] = select(joint, "limit");
   const range = [numberOf(limit, "lower", 0), numberOf(limit, "upper", 0)];
+  if (
+    type !== "continuous" &&
+    range[0] === range[1] &&
+    range[0] !== 0 &&
+    select(joint, "mimic").length === 0
+  ) {
+    throw new Error(
+      `its lower and upper limit are both ${range[0]}. Give it a range, or make it a fixed joint.`,
+    );
+  }
   // A follower's own range often contradicts its leader's.
   const isLimited = type !== "continuous" && range[0] < range[1] && select(joint, "mimic").length === 0;
   return element("joint", {
