@@ -1,7 +1,7 @@
 import type { AnyMachineSnapshot } from "xstate";
 import type { RecoveryBounds } from "../machines/fallback.ts";
 import type { Finding, ReasonCode } from "../machines/reasons.ts";
-import { type ChartSet, chartsFor } from "../machines/root.ts";
+import { type ChartChanges, type ChartSet, chartsFor, wiringOf } from "../machines/root.ts";
 import type { ChartName } from "../machines/routing.ts";
 import { fault } from "../machines/signals.ts";
 import { AuthorityOwner } from "./authority/authority-owner.ts";
@@ -38,17 +38,23 @@ export interface CoreOptions {
   readonly episodes?: number;
   /** States are stamped and published, and nothing else happens. */
   readonly receiveOnly: boolean;
+  /** Why, for the record. */
+  readonly refusal?: string | null;
   readonly extension?: Extension;
   readonly inspect?: Inspector;
+  /** For a story alone. */
+  readonly charts?: ChartChanges;
 }
 
 /** Each owner's budget for longer jobs, as a share of the period. */
 const WORK_UNITS_PER_S = 150_000;
 
 /** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
-const STOPS: readonly Input["type"][] = ["executor", "watchdog", "crash", "end"];
+const STOPS: readonly Input["type"][] = ["script", "executor", "watchdog", "crash", "end"];
 const BEFORE_SEND: readonly Input["type"][] = [
   "human",
+  "script.fault",
+  "script.event",
   "policy.lost",
   "policy.ready",
   "sighting",
@@ -109,7 +115,8 @@ export class Core {
     this.sent = new MotionState(this.limits.count);
     this.budget = WORK_UNITS_PER_S * this.limits.periodS;
     this.feed = new StateFeed(cell, bus);
-    this.switchboard = new Switchboard(chartsOf(cell, this.skill), bus, onCrash, inspect);
+    const wiring = wiringOf(chartsOf(cell, this.skill), options.charts);
+    this.switchboard = new Switchboard(wiring, bus, onCrash, inspect);
     const context: OwnerContext = {
       ...{ cell, skill: this.skill, limits: this.limits, bus, seed, sent: this.sent, onCrash },
       snapshotOf: (chart) => this.snapshotOf(chart),
@@ -200,7 +207,7 @@ export class Core {
   private sendNothing(): null {
     if (this.bus.cycle > 0) return null;
     const message =
-      "The robot does not declare itself simulated: its state is recorded, and nothing is sent.";
+      `${this.options.refusal ?? ""} The robot's state is recorded, and nothing is sent.`.trim();
     this.switchboard.say("safety", { type: "notice", finding: { code: "RECEIVE_ONLY", message } });
     return null;
   }
@@ -225,10 +232,18 @@ export class Core {
         const packet = this.bus.packet("host", { input });
         this.bus.input$.next(packet);
         this.bus.delivery$.next(packet);
-        if (input.type === "end") this.end(input);
-        else if (input.type === "crash") this.doom(input.owner);
+        this.obey(input);
       }
     }
+  }
+
+  private obey(input: Input): void {
+    if (input.type === "end") this.end(input);
+    else if (input.type === "crash") this.doom(input.owner);
+    else if (input.type === "script") this.switchboard.scripted = input.charts;
+    else if (input.type === "script.event") this.switchboard.send(input);
+    else if (input.type === "script.fault")
+      this.switchboard.say("host", { type: "fault", reason: input.code });
   }
 
   private end({ why }: InputOf<"end">): void {

@@ -1,4 +1,5 @@
 import type { Owner, ReasonCode } from "../machines/reasons.ts";
+import type { ChartName } from "../machines/routing.ts";
 import type { Mode } from "../machines/signals.ts";
 import type { Pose } from "./geometry/model.ts";
 
@@ -81,6 +82,7 @@ export interface Sighting {
 
 export type HumanRequest =
   | { readonly action: "hold" | "takeover" | "handback" | "resume" | "reset" | "abort" | "approve" }
+  | { readonly action: "rollback" }
   | { readonly action: "verdict"; readonly verdict: "success" | "failure" }
   | { readonly action: "nextPrompt"; readonly prompt: string }
   | {
@@ -96,7 +98,7 @@ export type Input =
   | { readonly type: "executor"; readonly report: ExecutorReport | null }
   | {
       readonly type: "watchdog";
-      readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED" | "SENSOR_FAULT";
+      readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED" | "SENSOR_FAULT" | "TRIAL_EXPIRED";
       readonly message: string;
     }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "idle" | "finished" }
@@ -109,12 +111,23 @@ export type Input =
   | { readonly type: "success" }
   /** Fault injection: the owner's next step throws. */
   | { readonly type: "crash"; readonly owner: Owner }
+  /** From a story: these charts no longer hear their owners. */
+  | { readonly type: "script"; readonly charts: readonly ChartName[] }
+  /** From a story: an event for a chart, as if from its owner. */
+  | { readonly type: "script.event"; readonly chart: ChartName; readonly event: { readonly type: string } }
+  /** From a story: a fault, as if its owner had raised it. */
+  | { readonly type: "script.fault"; readonly code: ReasonCode }
   | {
       readonly type: "policy.lost";
-      readonly code: "POLICY_LOST" | "POLICY_ERROR" | "POLICY_TIMEOUT";
+      readonly code: "POLICY_LOST" | "POLICY_ERROR" | "POLICY_TIMEOUT" | "NOT_ALLOWLISTED";
       readonly message: string;
     }
-  | { readonly type: "policy.ready"; readonly identity: PolicyIdentity }
+  | {
+      readonly type: "policy.ready";
+      readonly identity: PolicyIdentity;
+      /** The deployment that this makes. The runtime adds it, for the record. */
+      readonly tuple?: { readonly hash: string; readonly proof: "declared" | "verified" };
+    }
   | { readonly type: "sighting"; readonly sighting: Sighting }
   /** A camera has a new picture. `ageMs` is how long before this input it was taken. */
   | { readonly type: "frame"; readonly camera: string; readonly hash: string; readonly ageMs: number }

@@ -1,3 +1,4 @@
+import { Subject } from "rxjs";
 import {
   type AnyActorRef,
   type AnyMachineSnapshot,
@@ -6,17 +7,21 @@ import {
   type Observer,
   type StateValue,
 } from "xstate";
+import { Exchange } from "../machines/exchange.ts";
 import { type Finding, REASONS, type ReasonCode } from "../machines/reasons.ts";
-import { type ChartSet, rootChart } from "../machines/root.ts";
-import { type ChartName, ROUTES } from "../machines/routing.ts";
+import { rootChart, type Wiring } from "../machines/root.ts";
+import type { ChartName } from "../machines/routing.ts";
 import type { Facts, Signal } from "../machines/signals.ts";
 import type { Bus, ChartEvent } from "./bus.ts";
 import type { Source } from "./packets.ts";
 
 export type Inspector = Observer<InspectionEvent> | ((event: InspectionEvent) => void);
 
-/** Charts that answer each other for longer than this are in a loop. */
-const MAX_CASCADE = 1000;
+/** What passes through the switchboard, in order: an owner's event, the signals that follow, then quiet. */
+export type Traffic =
+  | ({ readonly kind: "event" } & ChartEvent)
+  | { readonly kind: "signal"; readonly signal: Signal }
+  | { readonly kind: "quiet" };
 
 export function statePath(value: StateValue): string {
   if (typeof value === "string") return value;
@@ -27,17 +32,25 @@ export function statePath(value: StateValue): string {
 /** Runs the root actor, and carries signals between its children as the routing table says. */
 export class Switchboard {
   readonly actors: Readonly<Record<ChartName, AnyActorRef>>;
+  readonly traffic$ = new Subject<Traffic>();
+  /** Charts that a story plays by hand, and that do not hear their owners. */
+  scripted: readonly ChartName[] = [];
   private readonly root: AnyActorRef;
-  private readonly waiting: ChartEvent[] = [];
+  private readonly exchange: Exchange<ChartEvent["event"], Signal, Source>;
   private emitted: Signal[] = [];
-  private delivering = false;
 
   constructor(
-    charts: ChartSet,
+    { charts, routes }: Wiring,
     private readonly bus: Bus,
     private readonly onCrash: (chart: ChartName, error: unknown) => void,
     inspect?: Inspector,
   ) {
+    this.exchange = new Exchange({
+      hearersOf: (signal) => routes[signal.type],
+      step: (chart, event) => this.step(chart, event),
+      announce: (source, signal) => this.announce(source, signal),
+      settle: (looping) => this.settle(looping),
+    });
     const root = createActor(rootChart(charts), { id: "reins", inspect }).start();
     this.root = root;
     this.actors = { ...root.getSnapshot().children };
@@ -46,51 +59,50 @@ export class Switchboard {
       // Without a listener, XState would rethrow the error outside any handler.
       actor.subscribe({ error: () => undefined });
     }
-    bus.event$.subscribe((event) => this.deliver(() => this.waiting.push(event)));
+    bus.event$.subscribe((event) => this.scripted.includes(event.chart) || this.send(event));
+  }
+
+  send({ chart, event }: ChartEvent): void {
+    if (!this.exchange.busy) this.traffic$.next({ kind: "event", chart, event });
+    this.exchange.send(chart, event);
   }
 
   /** Publishes a signal: first to the owners' numerics, then to the charts that it is routed to. */
   say(source: Source, signal: Signal): void {
-    this.deliver(() => {
-      if (signal.type === "card.entered") this.bus.card = signal.card.name;
-      if (signal.type === "fault" || signal.type === "notice") this.publishReason(source, signal);
-      for (const chart of ROUTES[signal.type]) this.waiting.push({ chart, event: signal });
-      this.bus.signal$.next(this.bus.packet(source, { signal }));
-    });
+    this.exchange.say(source, signal);
   }
 
   stop(): void {
     this.root.stop();
   }
 
-  private deliver(enqueue: () => void): void {
-    const nested = this.delivering;
-    this.delivering = true;
-    enqueue();
-    if (nested) return;
-    for (let count = 0; count < this.waiting.length && count < MAX_CASCADE; count++)
-      this.step(this.waiting[count]);
-    const looping = this.waiting.length > MAX_CASCADE;
-    this.waiting.length = 0;
-    this.delivering = false;
+  private announce(source: Source, signal: Signal): void {
+    if (signal.type === "card.entered") this.bus.card = signal.card.name;
+    if (signal.type === "fault" || signal.type === "notice") this.publishReason(source, signal);
+    this.traffic$.next({ kind: "signal", signal });
+    this.bus.signal$.next(this.bus.packet(source, { signal }));
+  }
+
+  private settle(looping: boolean): void {
+    this.traffic$.next({ kind: "quiet" });
     if (looping) this.onCrash("fallback", new Error("The charts kept signalling each other."));
   }
 
-  private step({ chart, event }: ChartEvent): void {
+  private step(chart: ChartName, event: ChartEvent["event"]): Signal[] {
     const actor = this.actors[chart];
     const before: AnyMachineSnapshot = actor.getSnapshot();
-    if (before.status !== "active") return;
+    if (before.status !== "active") return [];
     actor.send(event);
     const after: AnyMachineSnapshot = actor.getSnapshot();
     const { emitted } = this;
     this.emitted = [];
     if (after.status === "error") {
       this.onCrash(chart, after.error);
-      return;
+      return [];
     }
     if (after !== before)
       this.publishTransition(chart, before.value, after.value, [event as Signal, ...emitted]);
-    for (const signal of emitted) this.say(chart, signal);
+    return emitted;
   }
 
   private publishTransition(machine: ChartName, before: StateValue, after: StateValue, said: Signal[]): void {

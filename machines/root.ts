@@ -5,7 +5,7 @@ import { fallbackChart, type RecoveryBounds } from "./fallback.ts";
 import { feasibilityChart } from "./feasibility.ts";
 import { humanChart } from "./human.ts";
 import { proposerChart } from "./proposer.ts";
-import type { ChartName } from "./routing.ts";
+import { type ChartName, ROUTES, type Routes } from "./routing.ts";
 import { safetyChart } from "./safety.ts";
 import { type TaskPlan, taskChart } from "./task.ts";
 
@@ -15,6 +15,18 @@ export interface ChartSpec {
   readonly input?: unknown;
 }
 export type ChartSet = Readonly<Record<ChartName, ChartSpec>>;
+
+/** Charts, or a routing table, to try in the place of a cell's own. */
+export type ChartChanges = Partial<ChartSet> & { readonly routes?: Routes };
+
+export interface Wiring {
+  readonly charts: ChartSet;
+  readonly routes: Routes;
+}
+
+export function wiringOf(own: ChartSet, { routes = ROUTES, ...changed }: ChartChanges = {}): Wiring {
+  return { charts: { ...own, ...changed }, routes };
+}
 
 export function chartsFor(plan: TaskPlan, bounds: RecoveryBounds): ChartSet {
   return {

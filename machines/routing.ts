@@ -3,6 +3,8 @@ import type { Signal, SignalOf } from "./signals.ts";
 
 export type ChartName = Owner | "authority";
 
+export type Routes = Readonly<Record<Signal["type"], readonly ChartName[]>>;
+
 /**
  * Which charts hear each signal, in order. Signals are delivered first in, first out, and all that
  * follow from one event are delivered before the next event. An empty row is for an owner's numerics.
@@ -36,7 +38,7 @@ export const ROUTES = {
   "person.reset": ["safety"],
   "person.abort": ["task"],
   "run.end": ["authority"],
-} as const satisfies Record<Signal["type"], readonly ChartName[]>;
+} as const satisfies Routes;
 
 /** The signals that reach one chart. */
 export type HeardBy<Chart extends ChartName> = {

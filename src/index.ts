@@ -17,6 +17,7 @@ export type {
 export type { Robot, RobotIdentity, RobotReading } from "../actors/ports.ts";
 export type { Extension, GuardView } from "../actors/task/guards.ts";
 export { type Finding, REASONS, RESPONSES, type ReasonCode } from "../machines/reasons.ts";
+export type { ChartChanges } from "../machines/root.ts";
 export type { Truth } from "../machines/signals.ts";
 export { audit } from "./audit/audit.ts";
 export { type Auditor, createAuditor } from "./audit/auditor.ts";
@@ -52,6 +53,7 @@ export type { TrialOptions } from "./trial/papers.ts";
 export { besideCell, type Promotion, readPromotion, writePromotion } from "./trial/promotion.ts";
 export { type Signed, type SignOptions, signCard } from "./trial/sign.ts";
 export { changedParts, type Tuple, tupleName, tupleOf } from "./trial/tuple.ts";
+export { type Counterexample, type VerifyOptions, type VerifyResult, verify } from "./verify/verify.ts";
 export { policyAt } from "./wires/policy-at.ts";
 export { FRAMES_ADVICE } from "./wires/wire.ts";
 export type { WorkerModule } from "./worker/thread.ts";

@@ -10,13 +10,24 @@ import { addRollback } from "./rollback.ts";
 import { addRun } from "./run.ts";
 import { addSign } from "./sign.ts";
 import { addStory } from "./story.ts";
+import { addVerify } from "./verify.ts";
 
 const BAD_INPUT = 2;
 
 const { version, description } = createRequire(import.meta.url)("reins/package.json");
 const program = new Command("reins").description(description).version(version).exitOverride();
 program.showHelpAfterError("Add --help to see what the command takes.");
-for (const add of [addRun, addInit, addCheck, addRecordCommands, addSign, addRollback, addAudit, addStory])
+for (const add of [
+  addRun,
+  addInit,
+  addCheck,
+  addRecordCommands,
+  addSign,
+  addRollback,
+  addAudit,
+  addStory,
+  addVerify,
+])
   add(program);
 
 // A reader such as `head` may close the pipe. That must not end a run before its robot has stopped.

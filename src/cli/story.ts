@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { findStory, readyStories, runStory } from "../index.ts";
 import { describeSummary } from "./describe-summary.ts";
+import { EXTENSION_HELP, importExtension } from "./flags.ts";
 import { conclude, JSON_HELP, type JsonFlag, table } from "./output.ts";
 import { showProgress } from "./progress.ts";
 import { newRunFolder } from "./run.ts";
@@ -20,10 +21,11 @@ async function list(flags: JsonFlag): Promise<void> {
   );
 }
 
-async function play(source: string, flags: JsonFlag & { out?: string }): Promise<void> {
+async function play(source: string, flags: JsonFlag & { out?: string; extension?: string }): Promise<void> {
   const story = await findStory(source);
   const result = await runStory(story, {
     record: flags.out ?? newRunFolder(story.name),
+    extension: await importExtension(flags.extension),
     signal: abortOnStopSignals().signal,
     watch: flags.json ? undefined : showProgress,
   });
@@ -40,6 +42,7 @@ export function addStory(program: Command): void {
     .description("play a scenario and check its outcome, or list the ready ones")
     .argument("[story]", "a ready story's name, or a YAML or JSON file")
     .option("--out <dir>", "a new folder for the record (default: one under runs/)")
+    .option("--extension <file>", EXTENSION_HELP)
     .option("--json", JSON_HELP)
     .action((source: string | undefined, flags: JsonFlag) =>
       source === undefined ? list(flags) : play(source, flags),

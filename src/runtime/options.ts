@@ -7,14 +7,14 @@ import { InputError } from "../errors.ts";
 import type { Policy, PolicyFunction } from "../policy/policy.ts";
 import { checkShadow } from "../shadow/check-shadow.ts";
 import { closest } from "../suggest.ts";
+import type { PaperOptions } from "../trial/papers.ts";
 import type { RunOptions } from "./ending.ts";
 import type { Streams } from "./host-view.ts";
 import type { Person } from "./person.ts";
 import type { Summary } from "./summary.ts";
 
 /** What a runtime takes, on either thread. */
-export interface CommonOptions {
-  readonly cell: Cell;
+export interface CommonOptions extends PaperOptions {
   readonly policy: Policy | PolicyFunction;
   /** A candidate that sees the same observations. Its verdicts are only recorded. */
   readonly shadow?: Policy | PolicyFunction;
@@ -41,7 +41,18 @@ export interface RuntimeBase extends Streams {
   close(): Promise<Summary>;
 }
 
-const COMMON_KEYS = ["cell", "policy", "shadow", "skill", "seed", "episodes", "record", "faults"];
+const COMMON_KEYS = [
+  "cell",
+  "policy",
+  "shadow",
+  "skill",
+  "seed",
+  "episodes",
+  "record",
+  "faults",
+  "trial",
+  "manifest",
+];
 
 /** A misspelt limit would otherwise be no limit. */
 export function checkKeys(options: object, known: readonly string[]): void {
@@ -61,19 +72,23 @@ function checkEpisodes({ cell, episodes, skill = Object.keys(cell.skills)[0] }: 
     throw new InputError(`Skill "${skill}": episodes need the card name "${taken.name}". Rename that card.`);
 }
 
-export function checkOptions(options: CommonOptions, ownKeys: readonly string[]): void {
-  const { cell, policy, skill, seed = 0 } = options;
-  checkKeys(options, [...COMMON_KEYS, ...ownKeys]);
+export function checkCellAndSkill(cell: Cell, skill: string | undefined): void {
   if (typeof cell?.hash !== "string") throw new InputError("`cell` is no cell. Pass `await loadCell(file)`.");
-  if (typeof policy !== "function" && typeof policy?.infer !== "function") {
-    throw new InputError(
-      "`policy` is no policy. Pass a function, an object with `infer`, or `standIn(cell)`.",
-    );
-  }
   const skills = Object.keys(cell.skills);
   if (skill !== undefined && !skills.includes(skill)) {
     throw new InputError(
       `Cell "${cell.name}" has no skill "${skill}". Try ${closest(skill, skills) ?? skills.join(", ")}.`,
+    );
+  }
+}
+
+export function checkOptions(options: CommonOptions, ownKeys: readonly string[]): void {
+  const { cell, policy, skill, seed = 0 } = options;
+  checkKeys(options, [...COMMON_KEYS, ...ownKeys]);
+  checkCellAndSkill(cell, skill);
+  if (typeof policy !== "function" && typeof policy?.infer !== "function") {
+    throw new InputError(
+      "`policy` is no policy. Pass a function, an object with `infer`, or `standIn(cell)`.",
     );
   }
   checkEpisodes(options);

@@ -1,4 +1,5 @@
 import type { InspectionEvent } from "xstate";
+import type { Input } from "../../actors/inputs.ts";
 import { detached } from "../../actors/numbers.ts";
 import { type CommandPacket, TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
@@ -6,9 +7,10 @@ import type { Inspector } from "../../actors/switchboard.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
-import { PolicyLink } from "../policy/link.ts";
+import { type Deliver, PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
 import { Shadow } from "../shadow/shadow.ts";
+import { awaitsHandshake, readPapers } from "../trial/papers.ts";
 import { HostView } from "./host-view.ts";
 import { drive } from "./loop.ts";
 import {
@@ -21,7 +23,7 @@ import {
 import { guarded } from "./outlet.ts";
 import { personFor } from "./person.ts";
 import { release } from "./release.ts";
-import { Session } from "./session.ts";
+import { Session, type SessionOptions } from "./session.ts";
 import type { Summary } from "./summary.ts";
 import { warmUp } from "./warm-up.ts";
 
@@ -56,8 +58,28 @@ function inspectorFor(inspect: Inspector | undefined, view: HostView): Inspector
   return (event) => view.later(() => guarded(next, view.report)(event));
 }
 
+type MakeSession = (options: SessionOptions) => Session;
+
+async function openSession(make: MakeSession, options: SessionOptions, link: PolicyLink): Promise<Session> {
+  try {
+    const session = make(options);
+    session.policy = link;
+    await session.openRecord();
+    return session;
+  } catch (error) {
+    // The host gets no runtime to close, and the connection is already open.
+    if (options.greeting) await release(link, () => undefined);
+    throw error;
+  }
+}
+
 /** Builds a runtime on the calling thread, and makes the policy's first handshake. Nothing moves yet. */
-export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
+export function createRuntime(options: RuntimeOptions): Promise<Runtime> {
+  return stageRuntime(options, (sessionOptions) => new Session(sessionOptions));
+}
+
+/** For a story, which needs the session itself. It is not public, so no host can change a robot's charts. */
+export async function stageRuntime(options: RuntimeOptions, make: MakeSession): Promise<Runtime> {
   const { cell, robot, seed = 0, faults = [] } = options;
   checkOptions(options, ["robot", "extension", "paced", "inspect"]);
   if (typeof robot?.read !== "function" || typeof robot.write !== "function") {
@@ -70,17 +92,25 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const clock = robot.simulated === true && policy.simulated === true && !options.paced ? "virtual" : "paced";
   const view: HostView = new HostView((chart) => session.core.snapshotOf(chart));
   const inspect = inspectorFor(options.inspect, view);
-  const session = new Session({
-    ...options,
-    seed,
-    faults,
-    clock,
-    inspect,
-    policyLabel: labelOf(policy),
-  });
+  const papers = await readPapers(options);
+  let greeting: Input | undefined;
+  let deliver: Deliver = (input) => {
+    greeting = input;
+  };
   const cameras = new Cameras(cell, (input) => session.inbox.put(input));
-  const link = new PolicyLink(policy, cell, cameras, session.deliver);
-  session.policy = link;
+  const link = new PolicyLink(policy, cell, cameras, (input, dueMs) => deliver(input, dueMs));
+  const shakeHands = async (): Promise<void> => {
+    link.handshake();
+    await link.busy;
+  };
+  if (awaitsHandshake(papers)) await shakeHands();
+  const policyLabel = labelOf(policy);
+  const session = await openSession(
+    make,
+    { ...options, seed, faults, clock, inspect, policyLabel, papers, greeting },
+    link,
+  );
+  deliver = session.deliver;
   for (const topic of TOPICS) {
     const outlet = view.topics[topic];
     session.stream(topic).subscribe((packet) => outlet.observed && outlet.post(detached(packet) as never));
@@ -88,10 +118,8 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   session
     .stream("transition")
     .subscribe(({ machine }) => view.chartChanged(machine, session.core.snapshotOf(machine)));
-  await session.openRecord();
   if (clock === "paced") warmUp(cell);
-  link.handshake();
-  await link.busy;
+  if (!greeting) await shakeHands();
   const shadow = await Shadow.open(options, view.streams, cameras);
   if (clock === "virtual") session.shadow = shadow;
   view.deliver();
@@ -125,7 +153,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   };
   return {
     ...view.streams,
-    human: personFor(cell.limits.joints.length, (request) => session.inbox.put({ type: "human", request })),
+    human: personFor(options, (request) => session.inbox.put({ type: "human", request })),
     pushFrame: (camera, frame) => cameras.push(camera, frame),
     get done() {
       return session.ending.done;

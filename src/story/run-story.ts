@@ -1,16 +1,21 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import { chartsOf } from "../../actors/core.ts";
 import { skillToRun } from "../../actors/episodes/cards.ts";
+import type { Extension } from "../../actors/task/guards.ts";
+import type { ChartChanges } from "../../machines/root.ts";
 import { loadCell } from "../cell/load-cell.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { statesOf } from "../faults/spec.ts";
 import type { Streams } from "../runtime/host-view.ts";
-import { createRuntime, type Runtime } from "../runtime/runtime.ts";
+import { type Runtime, stageRuntime } from "../runtime/runtime.ts";
+import { Session, type SessionOptions } from "../runtime/session.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { simulate } from "../sim/simulate.ts";
 import { closest } from "../suggest.ts";
 import { checkStory } from "./check-story.ts";
+import { inputOf } from "./cues.ts";
 import { judge } from "./judge.ts";
+import { PromiseWatch } from "./promise-watch.ts";
 import { ScriptedPerson } from "./scripted-person.ts";
 import { scriptedPolicy } from "./scripted-policy.ts";
 import type { CheckedStory, Story } from "./story.ts";
@@ -21,6 +26,10 @@ export interface StoryOptions {
   readonly record?: string;
   /** Aborting stops the robot, then seals the record. */
   readonly signal?: AbortSignal;
+  /** The host's guards and skills, if the cell names any. */
+  readonly extension?: Extension;
+  /** To play in the place of the cell's own. */
+  readonly charts?: ChartChanges;
   /** Called before the first tick, to subscribe. */
   readonly watch?: (streams: Streams) => void;
 }
@@ -42,15 +51,29 @@ function checkNever({ name, skill, episodes, expect }: CheckedStory, cell: Cell)
   throw new InputError(`story ${name}: expect.never: there is no state or card "${unknown}". Try ${fix}.`);
 }
 
-async function stage(story: CheckedStory, record?: string): Promise<{ runtime: Runtime; periodMs: number }> {
+async function stage(
+  story: CheckedStory,
+  options: StoryOptions,
+): Promise<{ runtime: Runtime; session: Session }> {
   const { overrides, skill, seed, episodes, faults } = story;
-  const cell = await loadCell(story.cell, { overrides });
+  const { record, extension, charts } = options;
+  if (charts && record !== undefined)
+    throw new InputError("A record of changed charts would not replay. Leave out `record` or `charts`.");
+  const cell = await loadCell(story.cell, { overrides, extension });
   checkNever(story, cell);
   const policy = scriptedPolicy(cell, story);
   const robot = await simulate(cell, { seed });
+  let session!: Session;
+  const open = (sessionOptions: SessionOptions): Session => {
+    session = new Session({ ...sessionOptions, charts });
+    return session;
+  };
   try {
-    const runtime = await createRuntime({ cell, robot, policy, skill, seed, episodes, faults, record });
-    return { runtime, periodMs: 1000 / cell.robot.rateHz };
+    const runtime = await stageRuntime(
+      { cell, robot, policy, skill, seed, episodes, faults, record, extension },
+      open,
+    );
+    return { runtime, session };
   } catch (error) {
     robot.close();
     throw error;
@@ -63,9 +86,14 @@ async function stage(story: CheckedStory, record?: string): Promise<{ runtime: R
  */
 export async function runStory(given: Story, options: StoryOptions = {}): Promise<StoryResult> {
   const story = checkStory(given);
-  const { runtime, periodMs } = await stage(story, options.record);
+  const { runtime, session } = await stage(story, options);
+  const periodMs = 1000 / session.options.cell.robot.rateHz;
+  const promises = new PromiseWatch(session.core);
+  if (story.scripted.length > 0) session.inbox.put({ type: "script", charts: story.scripted });
   const trace = new Trace(runtime);
-  const person = new ScriptedPerson(story.inputs, runtime.human, trace);
+  const person = new ScriptedPerson(story.inputs, runtime.human, trace, (cue) =>
+    session.inbox.put(inputOf(cue, promises.lastOffer)),
+  );
   const errors = new Set<string>();
   runtime.errors$.subscribe((error) => errors.add(messageOf(error)));
   runtime.states$.subscribe(({ t }) => person.act(t + periodMs));
@@ -73,6 +101,11 @@ export async function runStory(given: Story, options: StoryOptions = {}): Promis
   person.act(0);
   const attended = story.inputs.length > 0;
   const summary = await runtime.run({ durationS: story.durationS, attended, signal: options.signal });
-  const failures = [...errors, ...person.unmade(), ...judge(story.expect, summary, trace)];
+  const failures = [
+    ...errors,
+    ...promises.failures(story.expect.promises),
+    ...person.unmade(),
+    ...judge(story.expect, summary, trace),
+  ];
   return { passed: failures.length === 0, failures, summary };
 }

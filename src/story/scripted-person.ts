@@ -1,4 +1,5 @@
 import type { Person } from "../runtime/person.ts";
+import type { Cue } from "./cues.ts";
 import type { CheckedStory } from "./story.ts";
 import type { Trace } from "./trace.ts";
 
@@ -10,6 +11,7 @@ export class ScriptedPerson {
     private waiting: readonly TimedInput[],
     private readonly person: Person,
     private readonly trace: Trace,
+    private readonly give: (cue: Cue) => void,
   ) {}
 
   /** Call before the tick at `nowMs`. */
@@ -28,6 +30,7 @@ export class ScriptedPerson {
   private request(input: TimedInput): void {
     if (input.do === "jogJoints") this.person.jog({ joints: input.velocity, forMs: input.forMs });
     else if (input.do === "jogTool") this.person.jog({ tool: input.velocity, forMs: input.forMs });
+    else if (input.do === "event") this.give(input.event);
     else if (input.do === "verdict") this.person.verdict(input.verdict);
     else this.person[input.do]();
   }

@@ -2,9 +2,12 @@ import { z } from "zod";
 import { name, nonNegative, positive, vec3 } from "../../actors/cell/values.ts";
 import { OWNERS, REASONS, type ReasonCode } from "../../machines/reasons.ts";
 import { replySchema } from "../policy/envelope.ts";
+import { PROMISE_NAMES } from "../verify/promises.ts";
+import { cueSchema } from "./cues.ts";
 
 const code = z.enum(Object.keys(REASONS) as ReasonCode[]);
 const holder = z.enum(["task", "proposer", "contact", "fallback", "human"]);
+const chart = z.enum([...OWNERS, "authority"]);
 const numbers = z.array(z.number());
 
 const moment = {
@@ -18,6 +21,7 @@ const inputSchema = z.discriminatedUnion("do", [
     ...moment,
     do: z.enum(["hold", "takeOver", "handBack", "resume", "reset", "approve", "abort"]),
   }),
+  z.strictObject({ ...moment, do: z.literal("event"), event: cueSchema }),
   z.strictObject({ ...moment, do: z.literal("verdict"), verdict: z.enum(["success", "failure"]) }),
   z.strictObject({ ...moment, do: z.literal("jogJoints"), velocity: numbers, forMs: positive.max(1000) }),
   z.strictObject({ ...moment, do: z.literal("jogTool"), velocity: numbers, forMs: positive.max(1000) }),
@@ -56,14 +60,15 @@ const spanSchema = z.strictObject({
 });
 
 const expectSchema = z.strictObject({
-  outcome: z.enum(["succeeded", "running", "held", "failed", "estop"]),
+  outcome: z.enum(["succeeded", "running", "held", "failed", "estop"]).optional(),
+  promises: z.array(z.enum(PROMISE_NAMES)).default([]).describe("Judged by the monitors of `verify`."),
   cause: code.optional().describe("The first cause of the hold or stop that the run ends in."),
   reasons: z.array(code).default([]).describe("Each must appear."),
   without: z.array(code).default([]).describe("None may appear."),
   messages: z.array(z.string()).default([]).describe("Each must be part of some reason's message."),
   holders: z.array(holder).optional().describe("The holder of every lease, in order."),
   states: z
-    .partialRecord(z.enum([...OWNERS, "authority"]), z.array(z.string()))
+    .partialRecord(chart, z.array(z.string()))
     .default({})
     .describe("States that a chart enters in this order, among others."),
   never: z.array(z.string()).default([]).describe("States and cards that no chart enters."),
@@ -89,9 +94,15 @@ export const storySchema = z.strictObject({
   episodes: z.int().positive().optional(),
   durationS: positive.max(600),
   faults: z.array(z.string()).default([]),
+  scripted: z
+    .array(chart)
+    .default([])
+    .describe("Charts that hear the story's events, and not their owners'."),
   inputs: z.array(inputSchema).default([]),
   policy: policySchema.prefault({}),
-  expect: expectSchema,
+  expect: expectSchema.refine(({ outcome, promises }) => outcome !== undefined || promises.length > 0, {
+    error: "it expects too little. Give an `outcome`, or some `promises`.",
+  }),
 });
 
 /** A scenario as plain data: a cell, timed inputs and faults, and what must come of them. */

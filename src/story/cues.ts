@@ -1,0 +1,103 @@
+import { z } from "zod";
+import type { InputOf } from "../../actors/inputs.ts";
+import { REASONS, type ReasonCode } from "../../machines/reasons.ts";
+import type { ChartName } from "../../machines/routing.ts";
+import type { Lease } from "../../machines/signals.ts";
+
+/** The events that carry nothing but their type, and their charts. */
+export const PLAIN_EVENTS = {
+  start: "task",
+  "card.failed": "task",
+  "inputs.clear": "safety",
+  "link.ready": "proposer",
+  "handshake.overdue": "proposer",
+  "queue.low": "proposer",
+  "queue.dry": "proposer",
+  "reply.overdue": "proposer",
+  "chunk.admitted": "proposer",
+  "touch.sensed": "contact",
+  "touch.faded": "contact",
+  "touch.confirmed": "contact",
+  "part.misaligned": "contact",
+  "part.aligned": "contact",
+  "part.seated": "contact",
+  "rest.confirmed": "fallback",
+  "window.passed": "fallback",
+  "retreat.ended": "fallback",
+} as const;
+
+const EVENTS_WITH_REASON = {
+  trip: "safety",
+  "link.lost": "proposer",
+  "motion.blocked": "feasibility",
+  anomaly: "contact",
+  "handoff.timeout": "authority",
+} as const;
+
+const CHART_OF = {
+  ...PLAIN_EVENTS,
+  ...EVENTS_WITH_REASON,
+  evidence: "task",
+  "chunk.refused": "proposer",
+  "path.checked": "feasibility",
+  "executor.released": "authority",
+  "executor.acknowledged": "authority",
+} as const;
+
+const keysOf = <Table extends object>(table: Table): (keyof Table & string)[] =>
+  Object.keys(table) as (keyof Table & string)[];
+const reason = z.enum(keysOf(REASONS));
+
+export const cueSchema = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.enum(keysOf(PLAIN_EVENTS)) }),
+  z.strictObject({ type: z.enum([...keysOf(EVENTS_WITH_REASON), "fault"]), reason }),
+  z.strictObject({ type: z.literal("chunk.refused"), reason, actionsRemain: z.boolean() }),
+  z.strictObject({ type: z.literal("path.checked"), fit: z.enum(["fits", "slowed", "bent"]) }),
+  z.strictObject({
+    type: z.literal("evidence"),
+    facts: z.record(z.string(), z.literal([true, false, "unknown"])),
+  }),
+  z.strictObject({ type: z.literal("executor.released"), atRest: z.boolean() }),
+  z.strictObject({
+    type: z.literal("executor.acknowledged"),
+    of: z.enum(["the offer", "the lease before", "another id", "another epoch", "another mode"]),
+  }),
+]);
+
+/** What an owner's numerics could tell its chart, or a fault that they could raise. */
+export type Cue = z.output<typeof cueSchema>;
+type Acknowledged = Extract<Cue, { type: "executor.acknowledged" }>["of"];
+
+export const chartOf = ({ type }: Cue): ChartName | null => (type === "fault" ? null : CHART_OF[type]);
+
+/** The same lease, had it been given so many epochs earlier. */
+export function earlier(lease: Lease, epochs: number): Lease {
+  const id = lease.id.replace(/\d+$/, (count) => String(Number(count) - epochs));
+  return { ...lease, id, epoch: lease.epoch - epochs };
+}
+
+function acknowledgement(of: Acknowledged, offer: Lease): object {
+  const before = earlier(offer, 1);
+  return {
+    lease: of === "the lease before" || of === "another id" ? before.id : offer.id,
+    epoch: of === "the lease before" || of === "another epoch" ? before.epoch : offer.epoch,
+    mode: of === "another mode" ? (offer.mode === "position" ? "admittance" : "position") : offer.mode,
+  };
+}
+
+const FIRST_LEASE: Lease = { id: "arm-1", epoch: 1, holder: "task", mode: "position", resource: "arm" };
+
+function fieldsOf(cue: Cue, lastOffer: Lease | null): object {
+  if (cue.type === "executor.acknowledged") return acknowledgement(cue.of, lastOffer ?? FIRST_LEASE);
+  if (cue.type === "card.failed") return { why: "the story says so" };
+  if (!("reason" in cue)) return cue;
+  const code: ReasonCode = cue.reason;
+  return { ...cue, finding: { code, message: REASONS[code].trigger } };
+}
+
+/** An acknowledgement is told relative to the last lease offered, so that a story need not count epochs. */
+export function inputOf(cue: Cue, lastOffer: Lease | null): InputOf<"script.event" | "script.fault"> {
+  if (cue.type === "fault") return { type: "script.fault", code: cue.reason };
+  const event = { ...fieldsOf(cue, lastOffer), type: cue.type };
+  return { type: "script.event", chart: CHART_OF[cue.type], event };
+}

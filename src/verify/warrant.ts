@@ -1,0 +1,43 @@
+import type { Facts } from "../../machines/signals.ts";
+import type { CardPlan, TaskPlan } from "../../machines/task.ts";
+
+// This restates the rules of the task chart on purpose. A judge that shared its code would share its faults.
+
+/** Where an event entitles the task to go. */
+export interface Warrant {
+  /** Cards, or `done`. */
+  readonly to: readonly string[];
+  readonly contact: boolean;
+}
+
+const holds = (facts: Facts, condition: string): boolean =>
+  condition.startsWith("not ") ? facts[condition.slice(4)] === false : facts[condition] === true;
+const fails = (facts: Facts, condition: string): boolean =>
+  condition.startsWith("not ") ? facts[condition.slice(4)] === true : facts[condition] === false;
+
+/** A failure is no evidence of success, whatever the card says. */
+export const afterFailure = (card: CardPlan): string[] =>
+  [card.name, card.otherwise].filter((name) => name !== "done");
+
+export function warrantOf(plan: TaskPlan, card: CardPlan | null, started: boolean, facts: Facts): Warrant {
+  const all = (conditions: readonly string[]): boolean => conditions.every((one) => holds(facts, one));
+  if (!card) {
+    const entries = started ? plan.cards.map(({ resumeAt }) => resumeAt) : [plan.cards[0].name];
+    const ready = all(["robotIsReady", ...(started ? [] : plan.preconditions)]);
+    return { to: ready ? entries : [], contact: false };
+  }
+  const isMet = ({ when, goto }: CardPlan["exits"][number]): boolean => {
+    if (goto === "done") return all([...when, ...plan.success]);
+    const intoContact = card.state !== "CONTACT" && cardNamed(plan, goto)?.state === "CONTACT";
+    return all(when.filter((condition) => !intoContact || condition !== "poseInTolerance"));
+  };
+  const failed = card.while.some((condition) => fails(facts, condition));
+  const inPlace = all(["poseInTolerance"]) || all(["touchConfirmed"]);
+  return {
+    to: [...card.exits.filter(isMet).map(({ goto }) => goto), ...(failed ? afterFailure(card) : [])],
+    contact: inPlace && all(["modeAcknowledged", "wrenchIsFresh", "contactEnvelopeValid"]),
+  };
+}
+
+export const cardNamed = (plan: TaskPlan, name: string | null): CardPlan | null =>
+  plan.cards.find((card) => card.name === name) ?? null;
