@@ -107,7 +107,7 @@ export const REASONS = {
   CALIBRATION_MISMATCH: badChunk("A chunk was made for another calibration.", CHECK_ECHO),
   NOT_ALLOWLISTED: badChunk(
     "The checkpoint, skill and config are not an allowed tuple.",
-    "Serve an allowed checkpoint, or add this one to policy.allow.",
+    "Serve an allowed checkpoint, or allow this one: sign it, or add it to policy.allow.",
   ),
   STALE_OBSERVATION: badChunk(
     "A chunk's observation was too old when it arrived.",
@@ -202,9 +202,10 @@ export const REASONS = {
     "Check the camera and what passes its frames on, then resume.",
   ),
   RECEIVE_ONLY: rowsOf("safety", "NOTE")(
-    "The robot does not declare itself simulated, so nothing is sent to it.",
-    "If it is a simulator, set `simulated: true` on it.",
+    "The robot is hardware with no valid trial card, so nothing is sent to it.",
+    "Run `reins promote`, then `reins sign`. If it is a simulator, set `simulated: true` on it.",
   ),
+  TRIAL_EXPIRED: watchdog("The trial card ran out.", "Sign a new card, then start a new run."),
 
   PRECONDITION_FAILED: taskHold("A precondition of the skill is not known to hold.", "Meet it, then resume."),
   CARD_FAILED: taskHold("A card ran out of tries without its evidence.", "See which evidence was missing."),

@@ -41,7 +41,8 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     if (request.action === "verdict" || request.action === "nextPrompt") return;
     // The task is aborted only from a hold, so all that follows from the hold must have happened first.
     if (request.action === "abort") this.send({ type: "hold" });
-    if (request.action === "approve") this.attest("approved", true);
+    if (request.action === "rollback") this.send({ type: "hold" });
+    else if (request.action === "approve") this.attest("approved", true);
     else if (request.action !== "jog") this.send({ type: request.action });
     else if (this.snapshot.matches("DRIVING")) {
       this.jog = request;

@@ -31,8 +31,8 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     });
     this.onInput("watchdog", ({ code, message }) => {
       this.trip({ code, message });
-      // A record that has lost a packet never becomes whole again.
-      if (code !== "LOG_LOST") this.clear(code);
+      // A record that has lost a packet never becomes whole again, nor an expired card valid.
+      if (code !== "LOG_LOST" && code !== "TRIAL_EXPIRED") this.clear(code);
     });
     // A stop raised elsewhere is an owner that died, which no reset can mend.
     this.listen(this.bus.signal$, ({ source, signal }) => {

@@ -1,5 +1,5 @@
 import { dirname, relative } from "node:path";
-import { REASONS, type Summary } from "../index.ts";
+import { REASONS, type Summary, tupleName } from "../index.ts";
 import { seconds, table } from "./output.ts";
 
 const HEADLINES: Record<Summary["outcome"], string> = {
@@ -84,6 +84,7 @@ export function describeSummary(summary: Summary): string {
       `${truth.inserted ? "inserted" : "not inserted"}: ${millimetres(truth.depthM)} deep, ${millimetres(truth.maxPenetrationM)} of penetration at most`,
     ],
     ["Policy", summary.policy],
+    summary.tuple && ["Tuple", `${tupleName(summary.tuple)}, ${summary.tuple.proof}`],
     ["Reasons", counts.join(", ") || "none"],
     summary.idleFaults.length > 0 && [
       "Not injected",

@@ -49,6 +49,7 @@ export class PolicyLink implements PolicyPort {
       );
       const { checkpoint = "unnamed", configHash = "unnamed" } = identity ?? {};
       this.identity = { checkpoint: String(checkpoint), configHash: String(configHash) };
+      if (identity?.verified === true) this.identity = { ...this.identity, verified: true };
       return [{ type: "policy.ready", identity: this.identity }, 0];
     });
   }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { promptSchema } from "../../actors/cell/episodes.ts";
 import type { HumanRequest } from "../../actors/inputs.ts";
 import { InputError } from "../errors.ts";
+import type { CommonOptions } from "./options.ts";
 
 const DEFAULT_JOG_MS = 150;
 const LONGEST_JOG_MS = 1000;
@@ -33,9 +34,21 @@ export interface Person {
   nextPrompt(prompt: string): void;
   /** Holds, and ends the task as failed. */
   abort(): void;
+  /** Holds. For the rest of the run only the previous tuple's checkpoint may drive, after a `resume`. */
+  rollBack(): void;
 }
 
-export function personFor(jointCount: number, send: (request: HumanRequest) => void): Person {
+/** The prompt is part of a tuple, so one that is pinned takes no other. */
+function checkPinnedPrompt({ cell, skill, trial, manifest }: CommonOptions, prompt: string): void {
+  const known = [cell.skills[skill ?? Object.keys(cell.skills)[0]].prompt, ...cell.episodes.prompts];
+  if (!(trial || manifest) || known.includes(prompt)) return;
+  throw new InputError(
+    "That prompt is not part of this run's tuple. Add it to episodes.prompts, and promote again.",
+  );
+}
+
+export function personFor(options: CommonOptions, send: (request: HumanRequest) => void): Person {
+  const jointCount = options.cell.limits.joints.length;
   const numbers = (length: number) => z.array(z.number().transform((value) => value + 0)).length(length);
   const forMs = z.number().positive().max(LONGEST_JOG_MS).default(DEFAULT_JOG_MS);
   const jogSchema = z.union([
@@ -50,6 +63,7 @@ export function personFor(jointCount: number, send: (request: HumanRequest) => v
     reset: () => send({ action: "reset" }),
     approve: () => send({ action: "approve" }),
     abort: () => send({ action: "abort" }),
+    rollBack: () => send({ action: "rollback" }),
     verdict(verdict) {
       if (verdict !== "success" && verdict !== "failure")
         throw new InputError('A verdict is "success" or "failure". Give one of the two.');
@@ -58,6 +72,7 @@ export function personFor(jointCount: number, send: (request: HumanRequest) => v
     nextPrompt(prompt) {
       if (!promptSchema.safeParse(prompt).success)
         throw new InputError(`A prompt is text. Give at most ${promptSchema.maxLength} characters.`);
+      checkPinnedPrompt(options, prompt);
       send({ action: "nextPrompt", prompt });
     },
     jog(raw) {

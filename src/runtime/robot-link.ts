@@ -7,6 +7,7 @@ import { blankArray } from "../../actors/numbers.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { Robot, RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
+import { type Envelope, startOutside } from "../trial/envelope.ts";
 import { Encoders } from "./encoders.ts";
 import type { Inbox } from "./inbox.ts";
 
@@ -34,6 +35,9 @@ function finiteCopy(values: ArrayLike<number> | undefined, length: number): numb
   return copy;
 }
 
+/** What may be written to a driver: anything, nothing, or what a trial card's envelope holds. */
+export type Leave = "simulated" | "receiveOnly" | Envelope;
+
 /** The edge towards a driver in this process: checks what it reads, and writes through an executor. */
 export class RobotLink {
   /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
@@ -44,6 +48,7 @@ export class RobotLink {
   private readonly maxStateAgeMs: number;
   private reported: ExecutorReport | null = null;
   private hasPose = false;
+  private commanded = false;
   private rolledOver = false;
   private success = false;
 
@@ -51,6 +56,7 @@ export class RobotLink {
     private readonly robot: Robot,
     cell: Cell,
     private readonly inbox: Inbox,
+    private leave: Leave,
   ) {
     this.executor = new Executor(new StepLimits(cell.limits, cell.robot.rateHz), cell.robot.leaseTtlMs);
     this.encoders = new Encoders(cell);
@@ -77,13 +83,19 @@ export class RobotLink {
   send(command: CommandPacket | null, nowMs: number): void {
     const position = this.executor.next(command, nowMs);
     // The last line of the hardware rule, whatever the core was told.
-    if (!position || this.robot.simulated !== true) return;
+    if (!position || this.leave === "receiveOnly") return;
+    this.commanded = true;
     try {
       const written: unknown = this.robot.write(position, nowMs);
       if (written instanceof Promise) written.catch(this.fail);
     } catch (error) {
       this.fail(error);
     }
+  }
+
+  /** A robot that has been commanded must still be stopped and held. Any other is left alone. */
+  withdrawLeave(): void {
+    if (!this.commanded) this.leave = "receiveOnly";
   }
 
   private readonly fail = (error: unknown): void =>
@@ -95,7 +107,14 @@ export class RobotLink {
     if (!q) this.problem = `a reading needs \`atMs\` and a \`q\` of ${this.jointCount} finite numbers`;
     else if (this.hasPose || Math.abs(nowMs - raw.atMs) <= this.maxStateAgeMs) this.hasPose = true;
     else this.problem = "no reading is fresh: stamp it with the `nowMs` that `read` is given";
-    return this.hasPose && q && this.believes(q, raw.atMs) ? q : null;
+    return this.hasPose && q && this.believes(q, raw.atMs) && this.mayStartAt(q) ? q : null;
+  }
+
+  private mayStartAt(q: readonly number[]): boolean {
+    if (this.commanded || typeof this.leave === "string") return true;
+    const outside = startOutside(this.leave, q);
+    this.problem = outside ?? this.problem;
+    return outside === null;
   }
 
   /** A reading that has rolled over reaches nobody, the policy least of all. */

@@ -5,7 +5,7 @@ import { Core, type CoreOptions, chartsOf } from "../../actors/core.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { type CommandPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
-import { messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../errors.ts";
 import { FaultInjector } from "../faults/injector.ts";
 import { parseFault } from "../faults/spec.ts";
 import type { Deliver, PolicyPort } from "../policy/link.ts";
@@ -14,6 +14,11 @@ import { FaultHistory } from "../record/explain/fault-history.ts";
 import { Figures } from "../record/figures.ts";
 import { type FileRecorder, openRecorder } from "../record/recorder.ts";
 import type { Truth } from "../sim/simulator.ts";
+import { Allowlist } from "../trial/allowlist.ts";
+import { Expiry } from "../trial/expiry.ts";
+import { allowedIn, judgeTrial, type Trial } from "../trial/hardware-rule.ts";
+import { NO_PAPERS, type Papers } from "../trial/papers.ts";
+import { driverOf } from "../trial/tuple.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
 import { EpisodeTally } from "./episode-tally.ts";
@@ -23,12 +28,15 @@ import { RobotLink } from "./robot-link.ts";
 import { SceneLink } from "./scene-link.ts";
 import { limitsOf, SUMMARY_FILE, type Summary } from "./summary.ts";
 
-export interface SessionOptions extends Omit<CoreOptions, "receiveOnly"> {
+export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refusal"> {
   readonly robot: Robot & { truth?(): Truth | null };
   readonly policyLabel: string;
   readonly clock: Summary["clock"];
   readonly faults: readonly string[];
   readonly record?: string;
+  readonly papers?: Papers;
+  /** What came of the policy's first handshake, where that was made ahead for a trial card. */
+  readonly greeting?: Input;
 }
 
 /** One run on the control thread: the core between its robot, its policy and its recorder. */
@@ -46,6 +54,11 @@ export class Session {
   private readonly episodes: EpisodeTally | null = null;
   private readonly robot: RobotLink;
   private readonly faults: FaultInjector | null;
+  /** Null for a simulated robot. */
+  private readonly trial: Trial | null;
+  private readonly receiveOnly: boolean;
+  private readonly expiry: Expiry | null;
+  private readonly allowlist: Allowlist;
   private readonly figures: Figures;
   private readonly hash = new CommandHash();
   private readonly history = new FaultHistory();
@@ -53,14 +66,28 @@ export class Session {
   private lossReported = false;
 
   constructor(readonly options: SessionOptions) {
-    const { cell, robot, seed } = options;
-    this.core = new Core({ ...options, receiveOnly: robot.simulated !== true });
+    const { cell, robot, seed, papers = NO_PAPERS, greeting } = options;
+    const trial = judgeTrial({ ...options, papers });
+    if (trial && options.faults.length > 0)
+      throw new InputError(
+        "Faults are never injected into hardware. Leave them out, or use a simulated robot.",
+      );
+    const terms = trial?.refusal === null ? trial.card?.terms : undefined;
+    this.trial = trial;
+    this.receiveOnly = trial !== null && !terms;
+    this.expiry = terms ? new Expiry(terms) : null;
+    this.allowlist = new Allowlist(
+      { cell, skill: options.skill, driver: driverOf(robot) },
+      allowedIn(trial, papers),
+    );
+    this.core = new Core({ ...options, receiveOnly: this.receiveOnly, refusal: trial?.refusal });
     const { bus, skill } = this.core;
     const faults = options.faults.map((spec) => parseFault(spec, chartsOf(cell, skill)));
     this.clock = new Clock(options.clock, 1000 / cell.robot.rateHz);
     this.ending = new Ending(this.core);
     this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
-    this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox);
+    const leave = trial ? (terms?.envelope ?? "receiveOnly") : "simulated";
+    this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave);
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));
@@ -78,6 +105,7 @@ export class Session {
       this.history.addTransition(transition);
       this.faults?.onTransition(transition);
     });
+    if (greeting) this.deliver(greeting, 0);
   }
 
   /** Where a policy's replies come in. */
@@ -91,11 +119,11 @@ export class Session {
   }
 
   async openRecord(): Promise<void> {
-    const { record, cell, seed, episodes, clock, faults, policyLabel: policy, robot } = this.options;
+    const { record, cell, seed, episodes, clock, faults, policyLabel: policy } = this.options;
     if (record === undefined) return;
-    const receiveOnly = robot.simulated !== true;
+    const { receiveOnly, trial } = this;
     const header = { cell, skill: this.core.skill.name, seed, episodes, clock, receiveOnly, faults, policy };
-    this.recorder = await openRecorder(record, header);
+    this.recorder = await openRecorder(record, trial ? { ...header, trial } : header);
   }
 
   tick(hostMs?: number): CommandPacket | null {
@@ -105,8 +133,9 @@ export class Session {
     const end = this.ending.due(nowMs, faults?.personExpected ?? false);
     if (end) inbox.put(end);
     if (this.recorder?.lost && !this.lossReported) inbox.put(this.loss(this.recorder.lost));
+    this.watchExpiry();
     const reading = this.robot.read(nowMs);
-    const inputs = inbox.take(nowMs);
+    const inputs = this.allowlist.screen(inbox.take(nowMs));
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);
@@ -129,6 +158,13 @@ export class Session {
       () => sealed,
       (error) => withLoss(summary, `The summary could not be saved: ${messageOf(error)}.`),
     );
+  }
+
+  private watchExpiry(): void {
+    const expired = this.expiry?.due();
+    if (!expired) return;
+    this.inbox.put(expired);
+    this.robot.withdrawLeave();
   }
 
   private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
@@ -163,6 +199,8 @@ export class Session {
       skill: skill.name,
       seed,
       policy: policyLabel,
+      tuple: this.allowlist.running,
+      trial: this.trial,
       clock,
       idleFaults: this.faults?.idle ?? [],
       latenessMs: this.lateness.summary(),

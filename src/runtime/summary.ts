@@ -5,6 +5,8 @@ import type { Occurrence } from "../record/explain/fault-history.ts";
 import type { FiguresSummary } from "../record/figures.ts";
 import type { ShadowSummary } from "../shadow/shadow.ts";
 import type { Truth } from "../sim/simulator.ts";
+import type { Trial } from "../trial/hardware-rule.ts";
+import type { Tuple } from "../trial/tuple.ts";
 import type { EpisodesSummary } from "./episode-tally.ts";
 
 export const SUMMARY_FILE = "summary.json";
@@ -24,6 +26,10 @@ export interface Summary {
   readonly skill: string;
   readonly seed: number;
   readonly policy: string;
+  /** The deployment at the last handshake that was let through, if there was one. */
+  readonly tuple: Tuple | null;
+  /** On hardware: the card, and why the run was receive-only if it was. */
+  readonly trial: Trial | null;
   readonly clock: "virtual" | "paced";
   /** The injected faults that never came into play, and so were not survived either. */
   readonly idleFaults: readonly string[];

@@ -14,7 +14,7 @@ export interface Format<Value> {
   readonly fix: string;
 }
 
-export function parseAs<Value>({ name, schema, fix }: Format<Value>, data: unknown, place: string): Value {
+function parseAs<Value>({ name, schema, fix }: Format<Value>, data: unknown, place: string): Value {
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues;
@@ -35,8 +35,10 @@ export async function readJson({ name, fix }: Format<unknown>, file: string): Pr
   }
 }
 
-export async function readAs<Value>(format: Format<Value>, file: string): Promise<Value> {
-  return parseAs(format, await readJson(format, file), file);
+/** Checks a value, or reads one from the file that is named. */
+export async function load<Value>(format: Format<Value>, source: Value | string): Promise<Value> {
+  if (typeof source !== "string") return parseAs(format, source, "What was given");
+  return parseAs(format, await readJson(format, source), source);
 }
 
 /** Replaces the file in one step, so that no reader meets half of it. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
-import { type Format, parseAs, readAs, writeJson } from "./json-file.ts";
+import { type Format, load, writeJson } from "./json-file.ts";
 import { tupleSchema } from "./tuple.ts";
 
 export const STAGES = ["schemas", "charts", "replay", "faults", "controller", "shadow", "trial"] as const;
@@ -65,9 +65,9 @@ export function besideCell(cell: Cell, kind: "promotion" | "manifest" | "card"):
 }
 
 export function readPromotion(file: string): Promise<Promotion> {
-  return readAs(PROMOTION, file);
+  return load(PROMOTION, file);
 }
 
 export async function writePromotion(file: string, promotion: Promotion): Promise<void> {
-  await writeJson(file, parseAs(PROMOTION, promotion, "What was to be written"));
+  await writeJson(file, await load(PROMOTION, promotion));
 }

@@ -89,3 +89,12 @@ export function tupleOf(cell: Cell, options: TupleOptions): Tuple {
 export function changedParts(a: Tuple, b: Tuple): Part[] {
   return PARTS.filter((part) => a.parts[part] !== b.parts[part]);
 }
+
+/** The tuple that the cell gives today, with the skill, checkpoint and driver of an earlier one. */
+export function remakeTuple(cell: Cell, earlier: Tuple): Tuple {
+  return tupleOf(cell, { skill: earlier.skill, identity: earlier, driver: earlier.driver });
+}
+
+export function tupleName({ hash, checkpoint, configHash }: Tuple): string {
+  return `${hash.slice(0, 12)} (checkpoint ${JSON.stringify(checkpoint)}, config ${JSON.stringify(configHash)})`;
+}

@@ -5,6 +5,7 @@ import type { ChartName } from "../../machines/routing.ts";
 import type { RunOptions } from "../runtime/ending.ts";
 import type { ChartSnapshot } from "../runtime/host-view.ts";
 import type { Summary } from "../runtime/summary.ts";
+import type { Papers } from "../trial/papers.ts";
 
 export interface ThreadData {
   readonly cell: Cell;
@@ -14,6 +15,7 @@ export interface ThreadData {
   readonly record: string | undefined;
   readonly faults: readonly string[];
   readonly policyLabel: string;
+  readonly papers: Papers;
   readonly module: string | undefined;
   /** A flag for each topic that the host watches, then the count of messages that it has yet to read. */
   readonly shared: Int32Array;

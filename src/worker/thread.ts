@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { TOPICS } from "../../actors/packets.ts";
@@ -12,6 +13,7 @@ import { release } from "../runtime/release.ts";
 import { Session } from "../runtime/session.ts";
 import { warmUp } from "../runtime/warm-up.ts";
 import { simulate } from "../sim/simulate.ts";
+import { awaitsHandshake } from "../trial/papers.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
 /** What a worker's `module` may export. */
@@ -73,7 +75,9 @@ function obeyHost(session: Session): Promise<"run" | "close"> {
 }
 
 async function serve(robot: Robot, extension: Extension | undefined): Promise<ToHost> {
-  const session = new Session({ ...data, robot, extension, clock: "paced" });
+  // Until the thread is ready, the host sends nothing but what came of its handshake.
+  const greeting = awaitsHandshake(data.papers) ? (await once(port, "message"))[0].input : undefined;
+  const session = new Session({ ...data, robot, extension, greeting, clock: "paced" });
   session.policy = {
     busy: null,
     ask: (request) => postUnlessBehind({ type: "ask", request }),

@@ -13,6 +13,7 @@ import { personFor } from "../runtime/person.ts";
 import { release } from "../runtime/release.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { Shadow } from "../shadow/shadow.ts";
+import { type Papers, readPapers } from "../trial/papers.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
 export interface WorkerRuntimeOptions extends CommonOptions {
@@ -31,11 +32,14 @@ class ControlThread {
   private readonly shared = new Int32Array(new SharedArrayBuffer(4 * (UNREAD + 1)));
   private readonly snapshots = new Map<ChartName, ChartSnapshot>();
 
-  constructor({ cell, skill, seed = 0, record, faults = [], module, ...options }: WorkerRuntimeOptions) {
+  constructor(
+    { cell, skill, seed = 0, record, faults = [], module, ...options }: WorkerRuntimeOptions,
+    papers: Papers,
+  ) {
     const policy = asPolicy(options.policy);
     const url = typeof module === "string" && !module.startsWith("file:") ? pathToFileURL(module) : module;
     const workerData: ThreadData = {
-      ...{ cell, skill, seed, record, faults, shared: this.shared },
+      ...{ cell, skill, seed, record, faults, papers, shared: this.shared },
       episodes: options.episodes,
       policyLabel: labelOf(policy),
       module: url?.toString(),
@@ -109,7 +113,7 @@ class ControlThread {
 /** Builds a runtime whose core runs paced on its own thread, so that the host cannot stall the robot. */
 export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promise<RuntimeBase> {
   checkOptions(options, ["module"]);
-  const thread = new ControlThread(options);
+  const thread = new ControlThread(options, await readPapers(options));
   thread.link.handshake();
   await Promise.all([thread.ready, thread.link.busy]);
   const shadow = await Shadow.open(options, thread.view.streams, thread.cameras);
@@ -122,9 +126,7 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
   };
   return {
     ...thread.view.streams,
-    human: personFor(options.cell.limits.joints.length, (request) =>
-      thread.post({ type: "input", input: { type: "human", request } }),
-    ),
+    human: personFor(options, (request) => thread.post({ type: "input", input: { type: "human", request } })),
     pushFrame: (camera, frame) => thread.cameras.push(camera, frame),
     async run({ signal, ...limits } = {}) {
       if (taken) throw new InputError("This runtime is already running, or closed. Make a new one.");

@@ -1,5 +1,6 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { Topic, Topics } from "../../../actors/packets.ts";
+import type { Trial } from "../../trial/hardware-rule.ts";
 
 export const FORMAT_VERSION = 1;
 export const RECORD_FILE = "record.mcap";
@@ -20,6 +21,8 @@ export interface RecordHeader {
   readonly episodes?: number;
   readonly clock: "virtual" | "paced";
   readonly receiveOnly: boolean;
+  /** Only on hardware. */
+  readonly trial?: Trial;
   readonly faults: readonly string[];
   /** A label, never a secret. */
   readonly policy: string;

@@ -1,0 +1,83 @@
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { Input, PolicyIdentity } from "../../actors/inputs.ts";
+import { changedParts, type Tuple, tupleName, tupleOf } from "./tuple.ts";
+
+/** Why a tuple is not among those listed, by what sets it apart from the nearest. */
+export function unlisted(tuple: Tuple, listed: readonly Tuple[]): string | null {
+  if (listed.some(({ hash }) => hash === tuple.hash)) return null;
+  const distance = (other: Tuple): number => changedParts(tuple, other).length;
+  const nearest = listed.toSorted((a, b) => distance(b) - distance(a)).at(-1);
+  const why = nearest
+    ? `it differs in ${changedParts(tuple, nearest).join(", ")} from the allowed ${tupleName(nearest)}`
+    : "none is";
+  return `Tuple ${tupleName(tuple)} is not allowed: ${why}.`;
+}
+
+const refusal = (message: string): Input => ({ type: "policy.lost", code: "NOT_ALLOWLISTED", message });
+
+export interface Allowed {
+  /** Null lets any tuple drive. */
+  readonly tuples: readonly Tuple[] | null;
+  /** What a rollback from this tuple selects. */
+  before(tuple: Tuple | null): Tuple | null;
+}
+
+/** Checks each handshake and chunk on its way to the core. A refusal is an input too, so it replays. */
+export class Allowlist {
+  /** Of the last handshake that was let through. */
+  running: Tuple | null = null;
+  private tuples: Allowed["tuples"];
+  private selected: Tuple | null = null;
+  private latest: Tuple | null = null;
+
+  constructor(
+    private readonly deployment: { readonly cell: Cell; readonly skill?: string; readonly driver: string },
+    private readonly allowed: Allowed,
+  ) {
+    this.tuples = allowed.tuples;
+  }
+
+  screen(inputs: readonly Input[]): readonly Input[] {
+    return inputs.length === 0 ? inputs : this.screenAll(inputs);
+  }
+
+  /** A rollback goes first, so that it also binds the other inputs of its tick. */
+  private screenAll(inputs: readonly Input[]): Input[] {
+    const rollbacks = inputs.filter((input) => input.type === "human" && input.request.action === "rollback");
+    return [...rollbacks.map(() => this.rollBack()), ...inputs.map((input) => this.check(input))];
+  }
+
+  private check(input: Input): Input {
+    if (input.type === "chunk" && this.tuples) {
+      const objection = unlisted(this.tupleFor(input.envelope), this.tuples);
+      return objection ? refusal(`${input.envelope.chunkId}: ${objection}`) : input;
+    }
+    if (input.type !== "policy.ready") return input;
+    const proof = input.identity.verified === true ? "verified" : "declared";
+    const tuple: Tuple = { ...this.tupleFor(input.identity), proof };
+    const objection = this.tuples && unlisted(tuple, this.tuples);
+    if (objection) return refusal(objection);
+    this.running = tuple;
+    return { ...input, tuple: { hash: tuple.hash, proof } };
+  }
+
+  /** Dropping the link makes the proposer shake hands again. */
+  private rollBack(): Input {
+    const previous = this.allowed.before(this.selected ?? this.running);
+    this.selected = previous ?? this.selected;
+    this.tuples = previous ? [previous] : [];
+    return refusal(
+      previous
+        ? `A person rolled back to tuple ${tupleName(previous)}. Serve that, then resume.`
+        : "A person rolled back, and there is no earlier tuple. No policy may drive in this run.",
+    );
+  }
+
+  private tupleFor(identity: PolicyIdentity): Tuple {
+    const { latest, deployment } = this;
+    if (latest?.checkpoint === identity.checkpoint && latest.configHash === identity.configHash)
+      return latest;
+    this.latest = tupleOf(deployment.cell, { ...deployment, identity });
+    return this.latest;
+  }
+}

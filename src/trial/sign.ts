@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { Cell } from "../../actors/cell/cell.ts";
+import { InputError } from "../errors.ts";
+import { type CardTerms, line, sealCard, type TrialCard } from "./card.ts";
+import { envelopeFor } from "./envelope.ts";
+import { HOUR_MS, objectionTo, stagesThat } from "./evidence.ts";
+import { load, writeJson } from "./json-file.ts";
+import { readSigningKey } from "./keys.ts";
+import { allowTuple, entriesBefore, filesFor, type TrialFiles } from "./manifest.ts";
+import { besideCell, PROMOTION, type Promotion } from "./promotion.ts";
+import { hashOf, remakeTuple } from "./tuple.ts";
+
+const MAX_HOURS = 24 * 90;
+
+const factsSchema = z.object({
+  robot: line,
+  calibration: line,
+  stop: line,
+  holder: line,
+  hours: z.number().positive().max(MAX_HOURS).default(8),
+  margin: z.number().min(0).max(1).default(0),
+  bench: z.boolean().default(false),
+});
+type Facts = z.output<typeof factsSchema>;
+
+const HINTS: Record<keyof Facts, string> = {
+  robot: "the driver's `identity.id`, in one line",
+  calibration: "the driver's `identity.calibration`, in one line",
+  stop: "one line that names a stop that works without Reins, such as the servos' power switch",
+  holder: "the name of the person who holds that stop, in one line",
+  hours: `a number above 0 and at most ${MAX_HOURS}`,
+  margin: "a number from 0 to 1, in rad or m",
+  bench: "true or false",
+};
+
+export interface SignOptions extends TrialFiles {
+  readonly cell: Cell;
+  /** A promotion or its file. By default the one beside the cell. */
+  readonly promotion?: Promotion | string;
+  /** The robot's `identity.id` and `identity.calibration`. By default those in the promotion. */
+  readonly robot?: string;
+  readonly calibration?: string;
+  /** The stop that works without Reins, and who holds it. */
+  readonly stop: string;
+  readonly holder: string;
+  /** Until the card expires. Default 8. */
+  readonly hours?: number;
+  /** How far outside its range a joint may be found at the start, in rad or m. Default 0. */
+  readonly margin?: number;
+  readonly bench?: boolean;
+  /** By default the one in the user's config folder. */
+  readonly keyFile?: string;
+  /** Asks a person whether the limits that the cell marks as assumed are right for this robot. */
+  confirmLimits?(limits: readonly string[]): boolean | Promise<boolean>;
+  /** Shows the terms to a person. Only `true` signs. */
+  confirm(terms: CardTerms): boolean | Promise<boolean>;
+}
+
+export interface Signed extends Required<TrialFiles> {
+  readonly card: TrialCard;
+}
+
+function factsOf(options: SignOptions, { robot: heard }: Promotion): Facts {
+  const { robot = heard?.id, calibration = heard?.calibration } = options;
+  const { data: facts, error } = factsSchema.safeParse({ ...options, robot, calibration });
+  if (!facts) {
+    const keys = new Set(error.issues.map(({ path }) => path[0] as keyof Facts));
+    throw new InputError(
+      [...keys].map((key) => `--${key} is missing or wrong. Give ${HINTS[key]}.`).join("\n"),
+    );
+  }
+  if (!heard || (heard.id === robot && heard.calibration === calibration)) return facts;
+  throw new InputError(
+    `The promotion was made with robot "${heard.id}", calibration "${heard.calibration}". Run \`reins promote\` with this one.`,
+  );
+}
+
+async function confirmedLimits({ cell, confirmLimits }: SignOptions): Promise<string[]> {
+  const limits = Object.values(cell.robot.joints).flatMap(({ assumed = [] }, joint) =>
+    assumed.map((limit) => `${cell.limits.joints[joint]}.${limit} = ${cell.limits[limit][joint]}`),
+  );
+  if (limits.length === 0 || (await confirmLimits?.(limits)) === true) return limits;
+  throw new InputError(
+    `These limits are only assumed: ${limits.join(", ")}. Check them against the robot, then confirm them with --confirm-limits.`,
+  );
+}
+
+/** Signs a trial card, saves it and lists its tuple in the manifest. Null if the person does not confirm. */
+export async function signCard(options: SignOptions): Promise<Signed | null> {
+  const { cell } = options;
+  const files = filesFor(cell, options);
+  const promotion = await load(PROMOTION, options.promotion ?? besideCell(cell, "promotion"));
+  const tuple = { ...remakeTuple(cell, promotion.tuple), proof: promotion.tuple.proof };
+  const objection = objectionTo(promotion, tuple);
+  if (objection) throw new InputError(`${objection} Mend that, and run \`reins promote\` again.`);
+  const facts = factsOf(options, promotion);
+  const key = await readSigningKey(cell.folder, options.keyFile);
+  const terms: CardTerms = {
+    cell: cell.name,
+    tuple,
+    bench: facts.bench,
+    robot: { id: facts.robot, calibration: facts.calibration },
+    evidence: {
+      promotionHash: hashOf(promotion),
+      time: promotion.time,
+      passed: stagesThat("passed", promotion),
+      untested: stagesThat("untested", promotion),
+      confirmedLimits: await confirmedLimits(options),
+    },
+    envelope: envelopeFor(cell, tuple.skill, facts.margin),
+    expires: new Date(Date.now() + facts.hours * HOUR_MS).toISOString(),
+    independentStop: facts.stop,
+    stopHolder: facts.holder,
+    rollback: (await entriesBefore(files.manifestFile, tuple)).at(-1)?.tuple ?? null,
+  };
+  if ((await options.confirm?.(structuredClone(terms))) !== true) return null;
+  const card = sealCard(terms, key);
+  await allowTuple(files.manifestFile, tuple, card);
+  await writeJson(files.cardFile, card);
+  return { card, ...files };
+}
