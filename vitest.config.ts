@@ -7,7 +7,14 @@ export default defineConfig({
     // The built package runs as users get it, with no test transform in its hot loops.
     server: { deps: { external: [/\/dist\//] } },
     projects: [
-      { extends: true, test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/interop/**"] } },
+      {
+        extends: true,
+        test: {
+          name: "node",
+          include: ["test/**/*.test.ts", "examples/**/*.test.ts"],
+          exclude: ["test/interop/**"],
+        },
+      },
       { extends: true, test: { name: "interop", include: ["test/interop/**/*.test.ts"] } },
     ],
   },

@@ -1,7 +1,8 @@
 import { expect } from "vitest";
+import { givesUp, possible } from "../../../src/testing/task/task-paths.ts";
 import { causedBy } from "../causes.ts";
 import { creep } from "../world.ts";
-import { givesUp, HOLDS, possible } from "./task.ts";
+import { HOLDS } from "./task.ts";
 
 const ANSWERING = { reportsArrive: true, policyConnects: true, policy: creep };
 const resetScene = (world) => world.inputs.push({ type: "scene.reset" });

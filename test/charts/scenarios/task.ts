@@ -1,5 +1,5 @@
 import { standIn } from "../../../src/policy/stand-in.ts";
-import { stateOf } from "../../../src/testing/index.ts";
+import { givesUp, possible } from "../../../src/testing/task/task-paths.ts";
 import { ask, causedBy, resume, set, wait } from "../causes.ts";
 import { transitionsAnd } from "../play.ts";
 import { creep } from "../world.ts";
@@ -11,19 +11,6 @@ export const HOLDS = {
   "task.resume": resume,
   "person.abort": ask("abort"),
 };
-
-export const givesUp = ({ taken, before, after }) =>
-  taken.length > 0 && before.context.attempt === after.context.attempt && stateOf(before) === stateOf(after);
-
-export function possible({ event, label, before, taken }) {
-  const validating = before.matches("VALIDATE") && event.type === "evidence";
-  // A resume is validated on its own tick, and a robot that is not ready is a fault of its own.
-  if (validating)
-    return before.context.resumeAt ? label === "evidence robotIsReady" : event.facts.robotIsReady === true;
-  // An aborted task is already held for a person.
-  if (before.matches("ABORT")) return label === "task.suspend";
-  return taken.length > 0 || event.type === "evidence";
-}
 
 const withLease = (cause) => (world, step) => {
   Object.assign(world, { reportsArrive: true, policyConnects: true, policy: creep });

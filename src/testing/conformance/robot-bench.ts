@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Cell } from "../../../actors/cell/cell.ts";
+import type { Robot, RobotReading } from "../../../actors/ports.ts";
+import { demand } from "../case.ts";
+
+/** A copy of a reading, and the time that `read` was given. */
+export interface Sample extends RobotReading {
+  readonly nowMs: number;
+}
+
+/** Calls a driver as a runtime does, but with nothing between that would hide its mistakes. */
+export class RobotBench {
+  /** In real time, of each tick's calls. */
+  readonly tookMs: number[] = [];
+  /** What is written on each tick, to a simulated robot alone. */
+  position: readonly number[] = [];
+  mutated = false;
+  private nowMs = 0;
+  private readonly startedMs = performance.now();
+
+  constructor(
+    readonly cell: Cell,
+    readonly robot: Robot,
+    private readonly paced: boolean,
+  ) {}
+
+  /** Waits in real time, since a driver may be connecting. The first state becomes the first command. */
+  async first(): Promise<Sample> {
+    const { startTimeoutS } = this.cell.robot;
+    for (let sample = this.read(); ; sample = this.read()) {
+      if (sample) {
+        this.position = Array.from(sample.q ?? []);
+        return sample;
+      }
+      demand(this.nowMs < 1000 * startTimeoutS, `\`read\` gave no state within ${startTimeoutS} s.`);
+      await this.advance(true);
+    }
+  }
+
+  async tick(): Promise<Sample> {
+    await this.advance(this.paced);
+    const calledMs = performance.now();
+    const sample = this.read();
+    if (this.robot.simulated === true) await this.write(calledMs);
+    else this.tookMs.push(performance.now() - calledMs);
+    demand(sample, "`read` gave null after it had given a state.");
+    return sample;
+  }
+
+  async watch(forMs: number): Promise<Sample[]> {
+    const samples: Sample[] = [];
+    for (const endMs = this.nowMs + forMs; this.nowMs < endMs || samples.length < 3; )
+      samples.push(await this.tick());
+    return samples;
+  }
+
+  private async advance(inRealTime: boolean): Promise<void> {
+    const periodMs = 1000 / this.cell.robot.rateHz;
+    if (inRealTime) await sleep(periodMs);
+    this.nowMs = inRealTime ? performance.now() - this.startedMs : this.nowMs + periodMs;
+  }
+
+  private read(): Sample | null {
+    const reading = this.robot.read(this.nowMs);
+    demand(!(reading instanceof Promise), "`read` returned a promise. Return the newest state at once.");
+    demand(reading !== undefined, "`read` returned nothing. Return null until there is a state.");
+    if (reading === null) return null;
+    const { q, atMs, wrench, wrenchAtMs, stop, sightings } = reading;
+    return structuredClone({ q, atMs, wrench, wrenchAtMs, stop, sightings, nowMs: this.nowMs });
+  }
+
+  private async write(calledMs: number): Promise<void> {
+    const given = [...this.position];
+    const written: unknown = this.robot.write(given, this.nowMs);
+    this.tookMs.push(performance.now() - calledMs);
+    await written;
+    this.mutated ||= given.join() !== this.position.join();
+  }
+}

@@ -1,0 +1,128 @@
+import { describe, expect, it, vi } from "vitest";
+import { resolveSkill } from "../../dist/actors/cell/resolve-skill.js";
+import { InputError, loadCell } from "../../dist/src/index.js";
+import { taskCases } from "../../dist/src/testing/api.js";
+import { DriverWatch } from "../../dist/src/testing/task/driver-watch.js";
+import { sortingCell } from "../charts/cells.ts";
+import { failuresOf, idealRobot, named } from "./outcomes.ts";
+
+const overrides = { robot: { rateHz: 100 } };
+const follow = await loadCell("follow", { overrides });
+const robot = (cell) => idealRobot(cell);
+
+function cellWith(cards) {
+  const guards = { ready: () => true, near: () => true };
+  const extension = { name: "test", version: "1.0.0", guards, skills: { test: { version: "1.0.0", cards } } };
+  return loadCell("follow", { extension, overrides });
+}
+
+it("passes the follow cell on the simulator and the stand-in, and upsets the arm in motion", async () => {
+  const { cases, coverage } = taskCases({ cell: follow });
+  expect(await failuresOf(cases)).toEqual({});
+  expect(coverage()).toMatchObject({ verdict: "passed", uncovered: [], unplayable: [] });
+  const waists = new Set();
+  const states = { follow: ({ command }) => waists.add(command.sent[0]) };
+  await named(
+    taskCases({ cell: follow, robot, states }).cases,
+    "FREE_SPACE.follow: goes on after a stop",
+  ).run();
+  expect(waists.size).toBeGreaterThan(5);
+});
+
+it("passes a skill that branches, loops and retries, with each guard true, false and unknown", async () => {
+  const cell = await sortingCell();
+  const { cases, coverage } = taskCases({ cell, robot });
+  expect(await failuresOf(cases)).toEqual({});
+  expect(coverage().verdict).toBe("passed");
+  const names = cases.map(({ name }) => name).join("\n");
+  for (const guard of cell.extension.guards) expect(names).toContain(`${guard} is unknown`);
+  expect(names).toContain("VALIDATE: stays when doorShut is false");
+});
+
+describe("coverage", () => {
+  it("names the transition whose case was left out", async () => {
+    const { cases, coverage } = taskCases({ cell: follow, robot });
+    const failures = await failuresOf(cases.filter(({ name }) => name !== "ABORT: task.suspend"));
+    expect(coverage()).toMatchObject({ verdict: "failed", uncovered: ["ABORT: task.suspend"] });
+    expect(Object.values(failures)).toEqual([expect.stringContaining("Uncovered: ABORT: task.suspend")]);
+  });
+
+  it("is incomplete at a bound", async () => {
+    const { cases, coverage } = taskCases({ cell: follow, robot, maxStates: 3 });
+    expect(await failuresOf(cases)).toEqual({
+      "covers every transition": expect.stringContaining("incomplete"),
+    });
+    expect(coverage()).toMatchObject({ verdict: "incomplete", bounded: true, ruledOut: [] });
+  });
+
+  it("names what cannot be played, and is incomplete even once that is excepted", async () => {
+    const cell = await cellWith([
+      { name: "settle", holder: "nobody", until: ["atRest"] },
+      { name: "wait", holder: "nobody", while: ["atRest"], until: ["ready"] },
+    ]);
+    const name = "FREE_SPACE.wait: evidence [not atRest]";
+    const suite = taskCases({ cell, robot });
+    await expect(named(suite.cases, name).run()).rejects.toThrow(/^Unplayable/);
+    expect(suite.coverage().unplayable).toEqual([name]);
+    const { cases, coverage } = taskCases({ cell, robot, except: [name] });
+    expect(await failuresOf(cases)).toEqual({});
+    expect(coverage()).toMatchObject({ verdict: "incomplete", unplayable: [name] });
+  });
+
+  it("does not fail for a transition that the cell rules out", async () => {
+    const exits = [{ when: ["ready"], goto: "done" }];
+    const cell = await cellWith([{ name: "work", exits, until: ["ready", "near"] }]);
+    const { cases, coverage } = taskCases({ cell, robot });
+    expect(await failuresOf(cases)).toEqual({});
+    expect(coverage()).toMatchObject({
+      verdict: "passed",
+      ruledOut: ["FREE_SPACE.work: evidence [ready, near]"],
+    });
+  });
+});
+
+describe("a path fails", () => {
+  const run = (options) =>
+    named(taskCases({ cell: follow, robot, ...options }).cases, "FREE_SPACE.follow: goes").run();
+
+  it("with the host's own assertion", async () => {
+    await expect(run({ states: { SAFE_HOLD: () => expect.fail("mine") } })).rejects.toThrow("mine");
+  });
+
+  it("on a driver that refuses its commands", async () => {
+    const write = () => expect.fail("bus off");
+    await expect(run({ robot: (cell) => ({ ...robot(cell), write }) })).rejects.toThrow(/bus off/);
+  });
+
+  it("on hardware, which it never writes to", async () => {
+    const write = vi.fn();
+    await expect(run({ robot: (cell) => ({ read: robot(cell).read, write }) })).rejects.toThrow(/simulated/);
+    expect(write).not.toHaveBeenCalled();
+  });
+
+  const { home } = follow.robot;
+  const held = { holder: "proposer", lease: "arm-1", epoch: 1, card: "follow", chunkId: null, t: 0 };
+  const none = { ...held, holder: "NONE", lease: null, stopping: true };
+  it.each([
+    ["P1", [held, { ...held, holder: "human", lease: "arm-2", epoch: 2 }]],
+    ["P2", [{ ...none, stopping: false }]],
+    ["P3", [{ ...held, chunkId: "C1", observedAt: 0, t: 60_000 }]],
+    ["P4", [held, { ...held, position: home.with(0, 0.0006) }]],
+    ["P4", [{ ...held, position: home.with(0, Number.NaN) }]],
+    ["P5", [{ ...held, stop: true }]],
+    ["P6", [held, none, held]],
+  ])("on commands that break %s", (promise, commands) => {
+    const watch = new DriverWatch(follow, resolveSkill(follow, undefined));
+    const play = () =>
+      commands.map((command) => watch.check(command.position ?? home, command, command.stop));
+    expect(play).toThrow(promise);
+  });
+});
+
+it.each([
+  { states: { folow() {} } },
+  { except: ["nothing"] },
+  { maxStates: 0 },
+  { robots: robot },
+  { skill: "x" },
+])("refuses %o", (options) => expect(() => taskCases({ cell: follow, ...options })).toThrow(InputError));
