@@ -171,10 +171,11 @@ export class Core {
     if (state.valid && !this.hasState && this.folded?.isFolded(state.q)) this.limits.takeRest(state.q);
     this.hasState ||= state.valid;
     if (state.stop) this.gate.latch();
+    if (this.options.receiveOnly && bus.cycle === 0) this.noteRefusal();
     this.take(STOPS);
     this.call(this.safety, "sense", state);
     this.take(BEFORE_SEND);
-    if (this.options.receiveOnly) return this.sendNothing();
+    if (this.options.receiveOnly) return null;
     const usable = this.feed.usable(state);
     return usable && this.command(usable);
   }
@@ -204,12 +205,10 @@ export class Core {
     return command;
   }
 
-  private sendNothing(): null {
-    if (this.bus.cycle > 0) return null;
+  private noteRefusal(): void {
     const message =
       `${this.options.refusal ?? ""} The robot's state is recorded, and nothing is sent.`.trim();
     this.switchboard.say("safety", { type: "notice", finding: { code: "RECEIVE_ONLY", message } });
-    return null;
   }
 
   private call(owner: OwnerActor, hook: "sense" | "supply" | "shape" | "work", argument: unknown): void {

@@ -1,0 +1,280 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { applyOverrides } from "../../src/cell/data.ts";
+import {
+  allowTuple,
+  createRuntime,
+  createWorkerRuntime,
+  openRecord,
+  replay,
+  rollBack,
+} from "../../src/index.ts";
+import { sealCard } from "../../src/trial/card.ts";
+import { collect, host, PERIOD_MS, turning } from "../embedding/host.ts";
+import {
+  ARM,
+  follow,
+  key,
+  mockArm,
+  newCell,
+  newFolder,
+  newKey,
+  promotionOf,
+  server,
+  sign,
+  tupleFor,
+} from "./desk.ts";
+
+// The warm-up only serves timing. A worker still makes it.
+vi.mock("../../src/runtime/warm-up.ts");
+
+const trustedKeys = [key.pem];
+const { card } = await sign(newCell());
+const resealed = (change) => sealCard(applyOverrides(card.terms, change), key.privateKey);
+const [HOME] = follow.robot.home;
+
+async function onMock({ robot = mockArm(), trial = {}, ...options } = {}) {
+  const record = newFolder();
+  const defaults = { cell: follow, policy: server(), trial: { card, trustedKeys, ...trial } };
+  const runtime = await createRuntime({ ...defaults, robot, record, ...options });
+  onTestFinished(() => runtime.close().then(() => undefined));
+  let ticks = 0;
+  const step = async (count) => {
+    for (const end = ticks + count; ticks < end; ticks++) {
+      runtime.tick(ticks * PERIOD_MS);
+      await new Promise(setImmediate);
+    }
+  };
+  return { runtime, robot, record, step, reasons: collect(runtime.reasons$) };
+}
+
+async function expectRefusal(options, reason) {
+  const { runtime, robot, step, record } = await onMock(options);
+  runtime.human.takeOver();
+  await step(10);
+  const summary = await runtime.close();
+  expect(robot.write).not.toHaveBeenCalled();
+  expect(summary.cause).toMatchObject({ code: "RECEIVE_ONLY", message: expect.stringMatching(reason) });
+  expect(summary.trial.refusal).toMatch(reason);
+  expect((await openRecord(record)).header).toMatchObject({ receiveOnly: true, trial: summary.trial });
+}
+
+const stranger = sealCard(card.terms, newKey().privateKey);
+const REFUSED = [
+  ["altered", { trial: { card: applyOverrides(card, { terms: { bench: true } }) } }, /altered after/],
+  ["expired", { trial: { card: resealed({ expires: "2020-01-01T00:00:00Z" }) } }, /expired at 2020/],
+  ["signed by another key", { trial: { card: stranger } }, /not trusted/],
+  ["for another cell", { cell: applyOverrides(follow, { world: { clearanceM: 0 } }) }, /differs in limits/],
+  ["for another robot", { identity: { ...ARM, id: "arm-8" } }, /"arm-7", and this is "arm-8"/],
+  ["for another calibration", { identity: { ...ARM, calibration: "c2" } }, /calibration "c1"/],
+  ["for another checkpoint", { policy: server("B") }, /differs in checkpoint/],
+];
+
+it.each([
+  ...REFUSED,
+  ["missing its signature", { trial: { card: { ...card, signature: undefined } } }, /altered/],
+  ["claiming a trusted key", { trial: { card: { ...stranger, signedBy: card.signedBy } } }, /altered/],
+  ["by a key that no config trusts", { trial: { trustedKeys: undefined } }, /not trusted/],
+  ["for another driver", { identity: { ...ARM, driver: "mock 2.0" } }, /differs in driver/],
+  ["for a robot with no identity", { identity: null }, /no `identity`/],
+  ["tighter than the cell", { trial: { card: resealed({ envelope: { toolSpeedMps: 1 } }) } }, /tool speed/],
+  ["for a silent server", { policy: { infer: turning, connect: () => Promise.reject("down") } }, /not known/],
+])("sends nothing under a card that is %s", (_, { identity, ...options }, reason) =>
+  expectRefusal({ ...options, robot: mockArm(identity) }, reason),
+);
+
+it("moves under a valid card, records it, and replays", async () => {
+  const { runtime, robot, record, step } = await onMock();
+  await step(100);
+  const summary = await runtime.close();
+  expect(robot.q[0]).toBeGreaterThan(HOME + 0.1);
+  expect(summary).toMatchObject({ tuple: { hash: card.terms.tuple.hash, proof: "declared" } });
+  expect((await openRecord(record)).header.trial).toEqual({
+    refusal: null,
+    card,
+    robot: ARM,
+    tuple: summary.tuple,
+  });
+  expect(await replay(record)).toMatchObject({ matches: true, commandHash: summary.commandHash });
+});
+
+it("refuses injected faults on hardware", async () => {
+  await expect(onMock({ faults: ["delay=300"] })).rejects.toThrow(/never injected into hardware/);
+});
+
+it("does not start an arm that is found outside the envelope", async () => {
+  const robot = mockArm(ARM, follow.robot.home.with(0, follow.limits.upper[0] + 0.05));
+  const { runtime, step } = await onMock({ robot });
+  await step(1010);
+  expect((await runtime.close()).cause.message).toMatch(/waist is at .* outside the trial card's/);
+  expect(robot.write).not.toHaveBeenCalled();
+});
+
+describe("a card that expires", () => {
+  function expire() {
+    const now = vi.spyOn(Date, "now").mockReturnValue(Date.parse(card.terms.expires));
+    onTestFinished(() => now.mockRestore());
+  }
+
+  it("stops the run for good, and that replays", async () => {
+    const { runtime, robot, record, step } = await onMock();
+    await step(50);
+    expire();
+    await step(30);
+    const stoppedAt = robot.q;
+    for (const request of ["reset", "resume", "takeOver"]) {
+      runtime.human[request]();
+      await step(20);
+      runtime.human.jog({ joints: [1, 0, 0, 0, 0, 0] });
+      await step(20);
+    }
+    expect(stoppedAt[0]).toBeGreaterThan(HOME);
+    expect(robot.q).toEqual(stoppedAt);
+    expect(await runtime.close()).toMatchObject({ outcome: "failed", cause: { code: "TRIAL_EXPIRED" } });
+    expect((await replay(record)).matches).toBe(true);
+  });
+
+  it("before the first tick lets nothing be written", async () => {
+    const { robot, step } = await onMock();
+    expire();
+    await step(10);
+    expect(robot.write).not.toHaveBeenCalled();
+  });
+});
+
+it.each([
+  ["comes back with", () => Promise.reject(new Error("gone"))],
+  ["answers as", (observation) => ({ actions: turning(observation), checkpoint: "B" })],
+])("holds when the server %s another checkpoint", async (_, infer) => {
+  const policy = server();
+  const { runtime, robot, step, reasons, record } = await onMock({ policy });
+  Object.assign(policy, { checkpoint: "B", infer });
+  await step(30);
+  policy.infer = turning;
+  await step(60);
+  expect(robot.q).toEqual(follow.robot.home);
+  expect(reasons.find(({ code }) => code === "NOT_ALLOWLISTED").message).toMatch(/differs in checkpoint/);
+  await runtime.close();
+  expect((await replay(record)).matches).toBe(true);
+});
+
+describe("a bench card", async () => {
+  const bench = (await sign(newCell(), { bench: true })).card;
+  const cell = applyOverrides(follow, {
+    chunks: { blendWeight: 0.5 },
+    skills: { follow: { prompt: "new" } },
+  });
+  const under = (promotion, changed = cell) => ({
+    cell: changed,
+    policy: server("B"),
+    trial: { card: bench, promotion },
+  });
+  const faster = applyOverrides(cell, { robot: { toolSpeedMps: 3 } });
+
+  it("lets checkpoint, prompt and tuning vary with a fresh promotion", async () => {
+    const { robot, step, runtime } = await onMock(under(promotionOf(cell, "B")));
+    await step(60);
+    expect(robot.q[0]).toBeGreaterThan(HOME + 0.05);
+    expect(() => runtime.human.nextPrompt("another")).toThrow(/not part of this run's tuple/);
+  });
+
+  it.each([
+    [under(undefined), /no promotion/],
+    [under(promotionOf(cell, "C")), /another tuple: it differs in checkpoint/],
+    [under(promotionOf(cell, "B", { shadow: "untested" })), /untested: shadow/],
+    [under(promotionOf(cell, "B", { charts: "failed" })), /failed stages: charts/],
+    [under({ ...promotionOf(cell, "B"), time: "2020-01-01T00:00:00Z" }), /not within the last 24 hours/],
+    [under(promotionOf(faster, "B"), faster), /differs in limits/],
+    [{ ...under(), trial: { promotion: promotionOf(cell, "B") } }, /differs in checkpoint, prompt, tuning/],
+  ])("refuses anything less (%#)", expectRefusal);
+});
+
+describe("a manifest", () => {
+  it("admits only a listed tuple in simulation too, and names what differs", async () => {
+    const manifest = join(newFolder(), "manifest.json");
+    await allowTuple(manifest, tupleFor(follow, "A", "simulator"));
+    const run = async (cell, policy) => {
+      const { runtime, step } = await host({ cell, manifest, policy: { ...policy, simulated: true } });
+      await step(30);
+      return runtime.close();
+    };
+    const proven = { infer: turning, connect: async () => ({ checkpoint: "A", verified: true }) };
+    const listed = await run(follow, proven);
+    expect(listed.tuple.proof).toBe("verified");
+    expect(listed.reasons).not.toHaveProperty("NOT_ALLOWLISTED");
+    const { cause } = await run(applyOverrides(follow, { chunks: { merge: "blend" } }), server("B"));
+    expect(cause.code).toBe("NOT_ALLOWLISTED");
+    expect(cause.message).toMatch(/differs in checkpoint, replacementRule/);
+  });
+
+  async function signedTwice() {
+    const cell = newCell();
+    await sign(cell);
+    return { cell, ...(await sign(cell, { promotion: promotionOf(cell, "B") })) };
+  }
+
+  it("after a rollback, lets the earlier card drive and not the later", async () => {
+    const { cell, card: later, cardFile } = await signedTwice();
+    expect(await rollBack(cell)).toMatchObject({ selected: { checkpoint: "A" }, restore: [] });
+    await expectRefusal({ cell, policy: server("B"), trial: { card: later } }, /is not allowed/);
+    const { runtime } = await onMock({ cell, trial: { card: cardFile } });
+    expect((await runtime.close()).trial.refusal).toBeNull();
+    await expect(rollBack(cell)).rejects.toThrow(/no earlier tuple/);
+  });
+
+  it("lets a person roll back in a run: a hold, then only the previous checkpoint", async () => {
+    const { cell, cardFile } = await signedTwice();
+    const policy = server("B");
+    const { runtime, robot, step, record } = await onMock({ cell, policy, trial: { card: cardFile } });
+    await step(40);
+    runtime.human.rollBack();
+    await step(40);
+    const heldAt = robot.q;
+    expect(heldAt[0]).toBeGreaterThan(HOME);
+    runtime.human.resume();
+    await step(60);
+    expect(robot.q).toEqual(heldAt);
+    policy.checkpoint = "A";
+    await step(60);
+    runtime.human.resume();
+    await step(80);
+    expect(robot.q[0]).toBeGreaterThan(heldAt[0] + 0.05);
+    expect((await runtime.close()).tuple.checkpoint).toBe("A");
+    expect((await replay(record)).matches).toBe(true);
+  });
+});
+
+describe("in a worker", () => {
+  async function run({ identity = ARM, trial = {}, ...options }, durationS) {
+    const record = newFolder();
+    const [module, written] = [join(record, "arm.mjs"), join(record, "written")];
+    const source = `import { writeFileSync } from "node:fs";
+      export const robot = ({ robot: { home } }) => {
+        let q = home;
+        return {
+          identity: ${JSON.stringify(identity)},
+          read: (atMs) => ({ q, atMs }),
+          write: (sent) => { q = sent; },
+          close: () => q !== home && writeFileSync(${JSON.stringify(written)}, String(q[0])),
+        };
+      };`;
+    writeFileSync(module, source);
+    const defaults = { cell: follow, policy: server(), trial: { card, trustedKeys, ...trial } };
+    const runtime = await createWorkerRuntime({ ...defaults, module, record, ...options });
+    const summary = await runtime.run({ durationS });
+    return { summary, record, waist: existsSync(written) ? Number(readFileSync(written, "utf8")) : null };
+  }
+
+  it.concurrent.each(REFUSED)("sends nothing under a card that is %s", async (_, options, reason) => {
+    const { summary, waist } = await run(options, 0.05);
+    expect(summary.cause.message).toMatch(reason);
+    expect(waist).toBeNull();
+  });
+
+  it("moves under a valid card, and replays", async () => {
+    const { record, waist } = await run({}, 0.6);
+    expect(waist).toBeGreaterThan(HOME);
+    expect((await replay(record)).matches).toBe(true);
+  });
+});
