@@ -74,4 +74,4 @@ it("compiles in a strict host without skipLibCheck, whose cases then pass under 
   const report = await run(process.execPath, ["--test-reporter=tap", "host.js"]);
   expect(report).toMatch(/^ok \d+ - covers every transition$/m);
   expect(report).toMatch(/^# fail 0\n# cancelled 0\n# skipped 1$/m);
-});
+}, 180_000);

@@ -1,8 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
-import { resolveSkill } from "../../dist/actors/cell/resolve-skill.js";
-import { InputError, loadCell } from "../../dist/src/index.js";
+import { createRuntime, InputError, loadCell, standIn } from "../../dist/src/index.js";
 import { taskCases } from "../../dist/src/testing/api.js";
-import { DriverWatch } from "../../dist/src/testing/task/driver-watch.js";
+import { auditLive, Receipts } from "../../dist/src/testing/task/promise-watch.js";
 import { sortingCell } from "../charts/cells.ts";
 import { failuresOf, idealRobot, named } from "./outcomes.ts";
 
@@ -100,22 +99,21 @@ describe("a path fails", () => {
     expect(write).not.toHaveBeenCalled();
   });
 
-  const { home } = follow.robot;
-  const held = { holder: "proposer", lease: "arm-1", epoch: 1, card: "follow", chunkId: null, t: 0 };
-  const none = { ...held, holder: "NONE", lease: null, stopping: true };
-  it.each([
-    ["P1", [held, { ...held, holder: "human", lease: "arm-2", epoch: 2 }]],
-    ["P2", [{ ...none, stopping: false }]],
-    ["P3", [{ ...held, chunkId: "C1", observedAt: 0, t: 60_000 }]],
-    ["P4", [held, { ...held, position: home.with(0, 0.0006) }]],
-    ["P4", [{ ...held, position: home.with(0, Number.NaN) }]],
-    ["P5", [{ ...held, stop: true }]],
-    ["P6", [held, none, held]],
-  ])("on commands that break %s", (promise, commands) => {
-    const watch = new DriverWatch(follow, resolveSkill(follow, undefined));
-    const play = () =>
-      commands.map((command) => watch.check(command.position ?? home, command, command.stop));
-    expect(play).toThrow(promise);
+  it("on a promise that the audit finds broken", async () => {
+    const runtime = await createRuntime({ cell: follow, robot: robot(follow), policy: standIn(follow) });
+    const slower = {
+      ...follow,
+      limits: { ...follow.limits, velocity: follow.limits.velocity.map(() => 1e-3) },
+    };
+    const judge = await auditLive(runtime, slower, "follow");
+    const summary = await runtime.run({ durationS: 1 });
+    expect(() => judge(summary)).toThrow(/P4 was broken/);
+  });
+
+  it("on a position that is not the command's", () => {
+    const receipts = new Receipts();
+    receipts.add([1]);
+    expect(() => receipts.match({ sent: [2] })).toThrow("received 1 for the command 2");
   });
 });
 

@@ -1,5 +1,4 @@
 import type { Card, Skill } from "../../../actors/cell/resolve-skill.ts";
-import { detached } from "../../../actors/numbers.ts";
 import type { CommandPacket, ReasonPacket, StatePacket } from "../../../actors/packets.ts";
 import type { Robot, RobotReading } from "../../../actors/ports.ts";
 import { statePath } from "../../../actors/switchboard.ts";
@@ -11,8 +10,8 @@ import { createRuntime, type Runtime } from "../../runtime/runtime.ts";
 import { simulate } from "../../sim/simulate.ts";
 import { closing, demand } from "../case.ts";
 import { type Move, watchMoves } from "../moves.ts";
-import { DriverWatch } from "./driver-watch.ts";
 import type { TaskCaseOptions } from "./options.ts";
+import { auditLive, Receipts } from "./promise-watch.ts";
 
 /** A real runtime around the host's driver and policy, with the controls that a path works. */
 export class Stage {
@@ -33,17 +32,14 @@ export class Stage {
   runtime!: Runtime;
   readonly moves: Move[] = [];
   readonly faults: ReasonPacket[] = [];
-  readonly driver: DriverWatch;
+  readonly driver = new Receipts();
   private measured: StatePacket | null = null;
-  private received: readonly number[] | null = null;
 
   private constructor(
     readonly options: TaskCaseOptions,
     readonly skill: Skill,
     private readonly robot: Robot,
-  ) {
-    this.driver = new DriverWatch(options.cell, skill);
-  }
+  ) {}
 
   /** Plays on a new runtime, brings it to rest, and returns what the task chart did. */
   static async play(
@@ -57,7 +53,11 @@ export class Stage {
       demand(robot.simulated === true, "Paths move the robot, so it must declare `simulated: true`.");
       const stage = new Stage(options, skill, robot);
       await stage.open(asPolicy(await makePolicy(cell)));
-      await closing(stage.runtime, () => act(stage));
+      await closing(stage.runtime, async () => {
+        const judge = await auditLive(stage.runtime, cell, skill.name);
+        await act(stage);
+        judge(await stage.runtime.close());
+      });
       return stage.moves;
     });
   }
@@ -74,15 +74,12 @@ export class Stage {
 
   async tick(): Promise<void> {
     const before = this.stateOf("task");
-    this.received = null;
     this.command = this.runtime.tick();
     this.nowMs += 1000 / this.options.cell.robot.rateHz;
-    const { command, received, measured: state, robot } = this;
-    if (command && received && state) {
-      this.driver.check(received, command, this.stopIsOn);
-      if (before === this.stateOf("task"))
-        for (const name of before.split(".")) this.options.states?.[name]?.({ state, command, robot });
-    }
+    const { command, measured: state, robot } = this;
+    this.driver.match(command);
+    if (command && state && before === this.stateOf("task"))
+      for (const name of before.split(".")) this.options.states?.[name]?.({ state, command, robot });
     await this.runtime.settled();
   }
 
@@ -135,7 +132,7 @@ export class Stage {
         return reading && this.altered(reading);
       },
       write: (position, nowMs) => {
-        this.received = detached(position);
+        this.driver.add(position);
         return this.robot.write(position, nowMs);
       },
     };
