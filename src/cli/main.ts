@@ -3,14 +3,17 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../index.ts";
 import { addAudit } from "./audit.ts";
+import { addCampaign } from "./campaign.ts";
 import { addCheck } from "./check.ts";
 import { addInit } from "./init.ts";
+import { addPromote } from "./promote.ts";
 import { addRecordCommands } from "./record-commands.ts";
 import { addRollback } from "./rollback.ts";
 import { addRun } from "./run.ts";
 import { addSign } from "./sign.ts";
 import { addStory } from "./story.ts";
 import { addVerify } from "./verify.ts";
+import { addWorker } from "./worker.ts";
 
 const BAD_INPUT = 2;
 
@@ -22,10 +25,13 @@ for (const add of [
   addInit,
   addCheck,
   addRecordCommands,
+  addPromote,
   addSign,
   addRollback,
   addAudit,
   addStory,
+  addCampaign,
+  addWorker,
   addVerify,
 ])
   add(program);

@@ -8,6 +8,7 @@ import {
   type Extension,
   FAULTS,
   FRAMES_ADVICE,
+  hasEnd,
   InputError,
   loadCell,
   policyAt,
@@ -44,14 +45,6 @@ export function newRunFolder(name: string): string {
     "runs",
     `${name.replace(/[^\w-]+/g, "_").slice(0, 40)}-${stamp}-${randomBytes(2).toString("hex")}`,
   );
-}
-
-/** A skill with no way to `done` goes on until it is stopped, so on the virtual clock it would only fill the disk. */
-function hasEnd(cell: Cell, skill = Object.keys(cell.skills)[0]): boolean {
-  const { cards = [], deadlineS } = cell.skills[skill] ?? {};
-  const leads = ({ until, exits, moves, holder }: (typeof cards)[number]): boolean =>
-    until !== undefined || exits.length > 0 || moves.length > 0 || holder === "contact";
-  return deadlineS !== undefined || cards.every(leads);
 }
 
 async function build(

@@ -67,6 +67,7 @@ export function statesOf(charts: ChartSet): string[] {
 
 /** Whether a transition enters the state or card of this name. */
 export function entersState({ fromPath, toPath }: TransitionPacket, state: string): boolean {
+  if (!toPath.includes(state)) return false;
   const depth = toPath.split(".").indexOf(state);
   const upTo = (path: string): string => path.split(".", depth + 1).join(".");
   return depth >= 0 && upTo(fromPath) !== upTo(toPath);

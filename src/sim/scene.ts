@@ -5,7 +5,7 @@ import { resolveWorld } from "../../actors/cell/resolve-world.ts";
 import type { Obstacle, Shape } from "../../actors/geometry/model.ts";
 import { compileSource, readModelSource } from "../model/compile.ts";
 import { ids, namesOf } from "../model/fields.ts";
-import { extended } from "../model/source.ts";
+import { extended, type ModelSource } from "../model/source.ts";
 import { element } from "../model/xml.ts";
 import { spareServos } from "./actuators.ts";
 
@@ -42,10 +42,15 @@ function letLinksOverlap(mujoco: MainModule, model: MjModel, cell: Cell): void {
   }
 }
 
+/** All that the simulator needs from the cell's files. */
+export function readScene(cell: Cell): Promise<ModelSource> {
+  return readModelSource(resolve(cell.folder, cell.simulation.scene ?? cell.robot.model));
+}
+
 /** The cell's scene, or else its robot among its solid obstacles. The caller must `delete()` the model. */
-export async function compileScene(mujoco: MainModule, cell: Cell): Promise<MjModel> {
+export async function compileScene(mujoco: MainModule, cell: Cell, given?: ModelSource): Promise<MjModel> {
   const { scene } = cell.simulation;
-  const described = await readModelSource(resolve(cell.folder, scene ?? cell.robot.model));
+  const described = given ?? (await readScene(cell));
   const source = extended(described, spareServos(cell.limits.joints));
   if (scene) return compileSource(mujoco, source);
   const solid = resolveWorld(cell).obstacles.filter(({ keepOut }) => !keepOut);

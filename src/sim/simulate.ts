@@ -2,6 +2,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { RobotReading } from "../../actors/ports.ts";
 import { Random } from "../../actors/random.ts";
 import { loadMujoco } from "../model/mujoco.ts";
+import type { ModelSource } from "../model/source.ts";
 import { Hole } from "./hole.ts";
 import { Parts } from "./parts.ts";
 import { Physics } from "./physics.ts";
@@ -15,6 +16,8 @@ export interface SimulateOptions {
   readonly seed?: number;
   /** Time the `mj_step` calls, for `bareStepMs`. */
   readonly timeSteps?: boolean;
+  /** The cell's model files, if they have been read already. */
+  readonly scene?: ModelSource;
 }
 
 class MujocoSimulator implements Simulator {
@@ -91,7 +94,7 @@ class MujocoSimulator implements Simulator {
 /** A simulated robot for `cell`, at rest at its home. */
 export async function simulate(cell: Cell, options: SimulateOptions = {}): Promise<Simulator> {
   const mujoco = await loadMujoco();
-  const model = await compileScene(mujoco, cell);
+  const model = await compileScene(mujoco, cell, options.scene);
   const physics = new Physics(mujoco, model, 1 / cell.robot.rateHz, options.timeSteps ?? false);
   try {
     return new MujocoSimulator(physics, cell, options.seed ?? 0);

@@ -6,6 +6,7 @@ import type { ChartChanges } from "../../machines/root.ts";
 import { loadCell } from "../cell/load-cell.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { statesOf } from "../faults/spec.ts";
+import type { ModelSource } from "../model/source.ts";
 import type { Streams } from "../runtime/host-view.ts";
 import { type Runtime, stageRuntime } from "../runtime/runtime.ts";
 import { Session, type SessionOptions } from "../runtime/session.ts";
@@ -32,6 +33,8 @@ export interface StoryOptions {
   readonly charts?: ChartChanges;
   /** Called before the first tick, to subscribe. */
   readonly watch?: (streams: Streams) => void;
+  /** The story's cell, with its overrides, and its model files. With these no file is read. */
+  readonly loaded?: { readonly cell: Cell; readonly scene: ModelSource };
 }
 
 export interface StoryResult {
@@ -56,13 +59,13 @@ async function stage(
   options: StoryOptions,
 ): Promise<{ runtime: Runtime; session: Session }> {
   const { overrides, skill, seed, episodes, faults } = story;
-  const { record, extension, charts } = options;
+  const { record, extension, charts, loaded } = options;
   if (charts && record !== undefined)
     throw new InputError("A record of changed charts would not replay. Leave out `record` or `charts`.");
-  const cell = await loadCell(story.cell, { overrides, extension });
+  const cell = loaded?.cell ?? (await loadCell(story.cell, { overrides, extension }));
   checkNever(story, cell);
   const policy = scriptedPolicy(cell, story);
-  const robot = await simulate(cell, { seed });
+  const robot = await simulate(cell, { seed, scene: loaded?.scene });
   let session!: Session;
   const open = (sessionOptions: SessionOptions): Session => {
     session = new Session({ ...sessionOptions, charts });

@@ -1,0 +1,35 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+import { runStory } from "../story/run-story.ts";
+import { type Kit, loadedFor, variantOf } from "./plan.ts";
+import type { RunResult } from "./run-result.ts";
+import { storyOf } from "./story-of.ts";
+
+/** From the campaign's folder. */
+export function storyFileOf(index: number): string {
+  return `failures/run-${index}/story.yaml`;
+}
+
+/** Writes a failed run as a story. It is the same every time, so playing it again gives its record. */
+export async function keepFailure(
+  kit: Kit,
+  folder: string,
+  result: RunResult,
+  record: boolean,
+): Promise<void> {
+  const { index, outcome, problems } = result;
+  const file = join(folder, storyFileOf(index));
+  const drawn = storyOf(kit, index);
+  const expect = { outcome: outcome === "threw" ? drawn.expect.outcome : outcome };
+  const story = { ...drawn, description: problems.join(" "), expect };
+  // An interrupt may have left half of it.
+  await rm(dirname(file), { recursive: true, force: true });
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, stringify(story));
+  if (!record) return;
+  const loaded = loadedFor(kit, variantOf(kit.plan, index));
+  await runStory(story, { loaded, record: dirname(file) }).catch((error) => {
+    if (outcome !== "threw") throw error;
+  });
+}

@@ -1,0 +1,73 @@
+import { appendFileSync, createReadStream, existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, truncate, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import { InputError, messageOf } from "../errors.ts";
+import type { Plan } from "./plan.ts";
+import { type RunResult, runResultSchema } from "./run-result.ts";
+
+const PLAN_FILE = "plan.json";
+const DRAFT_FILE = "plan.json.new";
+export const RESULTS_FILE = "results.jsonl";
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+async function checkSamePlan(folder: string, plan: Plan): Promise<void> {
+  const found = Object(parseJson(await readFile(join(folder, PLAN_FILE), "utf8")));
+  const wanted = Object.entries(JSON.parse(JSON.stringify(plan)));
+  const [key] = wanted.find(([name, value]) => !isDeepStrictEqual(found[name], value)) ?? [];
+  if (key === undefined) return;
+  const part = key === "variants" ? "cells, parameters or duration" : `"${key}"`;
+  throw new InputError(
+    `${folder}: it holds a campaign with another plan, which differs in its ${part}. Repeat that campaign's command, or name a new folder.`,
+  );
+}
+
+/** Writes the plan to a new folder, or makes sure that it is the one already there. */
+export async function claimFolder(folder: string, plan: Plan): Promise<void> {
+  await mkdir(folder, { recursive: true }).catch((error) => {
+    throw new InputError(`${folder}: it cannot be made (${messageOf(error)}). Name another folder.`);
+  });
+  const names = await readdir(folder);
+  if (names.includes(PLAN_FILE)) return checkSamePlan(folder, plan);
+  if (names.some((name) => name !== DRAFT_FILE))
+    throw new InputError(`${folder}: it has files in it, and no campaign. Name a new folder.`);
+  await writeFile(join(folder, DRAFT_FILE), `${JSON.stringify(plan, null, 2)}\n`);
+  await rename(join(folder, DRAFT_FILE), join(folder, PLAN_FILE));
+}
+
+function checkLine(line: string, place: string, schema: z.ZodType<RunResult>): RunResult {
+  const { data } = schema.safeParse(parseJson(line));
+  if (data) return data;
+  throw new InputError(
+    `${place}: this is no result of this campaign. Delete the line to play its run again.`,
+  );
+}
+
+/** The results so far. A last line that a kill has torn is cut off, so its run is played again. */
+export async function* recoverResults(folder: string, { runs }: Plan): AsyncIterable<RunResult> {
+  const file = join(folder, RESULTS_FILE);
+  if (!existsSync(file)) return;
+  let [wholeBytes, readBytes] = [0, 0];
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    if (chunk.includes("\n")) wholeBytes = readBytes + chunk.lastIndexOf("\n") + 1;
+    readBytes += chunk.length;
+  }
+  await truncate(file, wholeBytes);
+  const schema = runResultSchema.refine(({ index }) => index < runs);
+  let number = 0;
+  for await (const line of createInterface({ input: createReadStream(file) }))
+    yield checkLine(line, `${file}:${++number}`, schema);
+}
+
+export function appendResult(folder: string, result: RunResult): void {
+  appendFileSync(join(folder, RESULTS_FILE), `${JSON.stringify(result)}\n`);
+}

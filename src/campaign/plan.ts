@@ -1,0 +1,57 @@
+import { createRequire } from "node:module";
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { ModelSource } from "../model/source.ts";
+
+export const REINS_VERSION: string = createRequire(import.meta.url)("reins/package.json").version;
+
+/** What a run with no fault goes through, which is where random faults are aimed. */
+export interface Course {
+  readonly lengthS: number;
+  readonly states: readonly string[];
+}
+
+/** One cell with one value for each parameter. */
+export interface Variant {
+  /** As the user named it. */
+  readonly label: string;
+  /** A ready cell's name, or an absolute path. */
+  readonly source: string;
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly overrides: Record<string, unknown>;
+  readonly cellHash: string;
+  readonly sceneHash: string;
+  readonly skill: string;
+  readonly hasEnd: boolean;
+  readonly durationS: number;
+  /** Null without random faults. */
+  readonly course: Course | null;
+}
+
+/** All that decides the runs. Where and how fast they are played is no part of it. */
+export interface Plan {
+  /** Of the plan's format. */
+  readonly version: 1;
+  readonly reins: string;
+  readonly runs: number;
+  readonly seed: number;
+  readonly faults: readonly string[];
+  readonly randomFaults: number;
+  readonly variants: readonly Variant[];
+}
+
+/** A plan and all that it names, so that its runs can be played with no file. */
+export interface Kit {
+  readonly plan: Plan;
+  /** By `cellHash`. */
+  readonly cells: Record<string, Cell>;
+  /** By `sceneHash`. */
+  readonly scenes: Record<string, ModelSource>;
+}
+
+export function variantOf({ variants }: Plan, index: number): Variant {
+  return variants[index % variants.length];
+}
+
+export function loadedFor(kit: Kit, { cellHash, sceneHash }: Variant): { cell: Cell; scene: ModelSource } {
+  return { cell: kit.cells[cellHash], scene: kit.scenes[sceneHash] };
+}

@@ -1,0 +1,64 @@
+import type { Cell } from "../../actors/cell/cell.ts";
+import type { Random } from "../../actors/random.ts";
+import { FAULTS, type FaultKind } from "../faults/spec.ts";
+import { chance, logUniform, pick, rounded } from "./draw.ts";
+import type { Course } from "./plan.ts";
+
+export interface DrawnFault {
+  readonly spec: string;
+  /** Seconds, or a state or card. */
+  readonly when: number | string;
+}
+
+/** Only another fault leads into these. */
+const RECOVERY_STATES = ["DEGRADED", "SAFE_HOLD", "CONTROLLER_STOP"];
+
+function kindsFor(cell: Cell, skill: string): FaultKind[] {
+  const applies: Partial<Record<FaultKind, boolean>> = {
+    "stale-wrench": cell.robot.hasWrench,
+    "wrong-normal": cell.robot.hasWrench,
+    "object-stuck": Object.keys(cell.world.parts).length > 0,
+    "controller-crash": cell.skills[skill].cards.some(({ holder }) => holder === "contact"),
+  };
+  return (Object.keys(FAULTS) as FaultKind[]).filter((kind) => applies[kind] ?? true);
+}
+
+function drawValue(random: Random, kind: FaultKind): string {
+  const row = FAULTS[kind];
+  const unit = "value" in row ? row.value?.unit : undefined;
+  if (unit === "ms") return `=${Math.round(logUniform(random, 20, 1500))}`;
+  if (unit === "share") return `=${rounded(random.uniform(0.1, 1))}`;
+  if (unit === "replies") return `=${pick(random, [1, 1, 2, 3, 10])}`;
+  return unit === "seconds" && chance(random, 0.85) ? `=${logUniform(random, 0.005, 1.5)}` : "";
+}
+
+export function drawMoment(random: Random, { lengthS, states }: Course): number | string {
+  // A skill with few states enters them all in its first ticks.
+  const aimsAtState = states.length > 0 && chance(random, Math.min(0.5, states.length / 30));
+  return aimsAtState ? pick(random, states) : rounded(random.uniform(0, 0.85 * lengthS));
+}
+
+/** Most faults end a run, so a later one mostly comes with the first or during the recovery from it. */
+function followUp(random: Random, course: Course, first: number | string): number | string {
+  if (chance(random, 0.35)) return drawMoment(random, course);
+  if (chance(random, 0.2)) return pick(random, RECOVERY_STATES);
+  if (typeof first === "string" || chance(random, 0.2)) return first;
+  return rounded(first + logUniform(random, 0.001, 0.8));
+}
+
+/** From one to `most` faults, each of another kind. */
+export function drawFaults(
+  random: Random,
+  cell: Cell,
+  skill: string,
+  course: Course,
+  most: number,
+): DrawnFault[] {
+  const kinds = kindsFor(cell, skill);
+  const first = drawMoment(random, course);
+  return Array.from({ length: 1 + Math.floor(random.uniform(0, most)) }, (_, index) => {
+    const [kind] = kinds.splice(Math.floor(random.uniform(0, kinds.length)), 1);
+    const when = index === 0 ? first : followUp(random, course, first);
+    return { spec: `${kind}${drawValue(random, kind)}@${when}`, when };
+  });
+}
