@@ -1,26 +1,33 @@
+import type { Cell } from "../actors/cell/cell.ts";
 import { Core } from "../actors/core.ts";
 import type { Input } from "../actors/inputs.ts";
 import type { CommandPacket, StatePacket } from "../actors/packets.ts";
 import type { Extension } from "../actors/task/guards.ts";
+import { type ChangedSetting, changedSettings, requireReplayable } from "./record/changed-settings.ts";
 import { CommandHash } from "./record/command-hash.ts";
-import { openRecord } from "./record/reader.ts";
+import { openRecord, type RunRecord } from "./record/reader.ts";
 import { checkExtension } from "./runtime/options.ts";
+import type { Summary } from "./runtime/summary.ts";
 
 export interface ReplayOptions {
   /** The host's guards, if the cell names any. */
   readonly extension?: Extension;
+  /** A changed cell of the same robot, to play in place of the recorded one. */
+  readonly cell?: Cell;
 }
 
 type Gist = Pick<CommandPacket, "holder" | "epoch" | "mode" | "sent"> | null;
 
 export interface ReplayResult {
-  /** Whether the record is whole, and every command came out the same. */
+  /** Whether the record is whole and true to its summary, and every command came out the same. */
   readonly matches: boolean;
   readonly commandHash: string;
   readonly recordedHash: string;
   readonly ticks: number;
   readonly firstDifference: { cycle: number; t: number; recorded: Gist; replayed: Gist } | null;
-  /** Why the record is incomplete, if it is. */
+  /** How `options.cell` differs from the recorded one. */
+  readonly changedSettings: readonly ChangedSetting[];
+  /** Why the record is incomplete or at odds with its summary, if it is. */
   readonly problem: string | null;
 }
 
@@ -39,10 +46,18 @@ function same(a: CommandPacket | null, b: CommandPacket | null): boolean {
   return sameLease && a.sent.every((position, joint) => Object.is(position, b.sent[joint]));
 }
 
+function summaryProblem({ summary }: RunRecord, recordedHash: string): string | null {
+  const claimed = (summary as Partial<Summary> | null)?.commandHash;
+  if (claimed === recordedHash) return null;
+  return `The summary's commandHash is ${claimed}, but the record's commands give ${recordedHash}.`;
+}
+
 /** Feeds a record's inputs to a fresh core, and compares the commands bit for bit. */
 export async function replay(run: string, options: ReplayOptions = {}): Promise<ReplayResult> {
   const record = await openRecord(run);
-  const { cell, skill, seed, episodes, receiveOnly } = record.header;
+  const { cell = record.header.cell } = options;
+  requireReplayable(record.header, cell);
+  const { skill, seed, episodes, receiveOnly } = record.header;
   checkExtension(cell, options.extension);
   const core = new Core({ cell, skill, seed, episodes, receiveOnly, extension: options.extension });
   const [replayedHash, recordedHash] = [new CommandHash(), new CommandHash()];
@@ -73,12 +88,14 @@ export async function replay(run: string, options: ReplayOptions = {}): Promise<
   // In a record that was cut, the last tick may lack its command.
   if (tick && (record.complete || tick.command)) play(tick);
   core.close();
+  const problem = record.problem ?? summaryProblem(record, recordedHash.digest());
   return {
-    matches: record.complete && firstDifference === null,
+    matches: problem === null && firstDifference === null,
     commandHash: replayedHash.digest(),
     recordedHash: recordedHash.digest(),
     ticks: core.bus.cycle + 1,
     firstDifference,
-    problem: record.problem,
+    changedSettings: changedSettings(record.header.cell, cell),
+    problem,
   };
 }

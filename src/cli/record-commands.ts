@@ -1,6 +1,13 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { describeExplanation, explainRun, exportTopic, type ReplayResult, replay } from "../index.ts";
+import {
+  describeExplanation,
+  explainRun,
+  exportTopic,
+  loadCell,
+  type ReplayResult,
+  replay,
+} from "../index.ts";
 import { EXTENSION_HELP, importExtension } from "./flags.ts";
 import { conclude, JSON_HELP, type JsonFlag, seconds, table, tell } from "./output.ts";
 
@@ -24,7 +31,7 @@ async function explain(run: string, flags: JsonFlag): Promise<void> {
 function describeReplay({ matches, ticks, commandHash, firstDifference, problem }: ReplayResult): string {
   if (matches) return `All ${ticks} ticks gave the same commands. Command hash ${commandHash}.`;
   if (!firstDifference)
-    return `The record is incomplete. ${problem} Its ${ticks} ticks gave the same commands.`;
+    return `The record is not whole. ${problem} Its ${ticks} ticks gave the same commands.`;
   const rows = (["recorded", "replayed"] as const).map((side) => {
     const command = firstDifference[side];
     return command
@@ -34,9 +41,24 @@ function describeReplay({ matches, ticks, commandHash, firstDifference, problem 
   return `The commands first differ on tick ${firstDifference.cycle}, at ${seconds(firstDifference.t)}.\n${table(rows)}`;
 }
 
-async function replayRun(run: string, flags: JsonFlag & { extension?: string }): Promise<void> {
-  const result = await replay(run, { extension: await importExtension(flags.extension) });
-  conclude(flags, result, () => describeReplay(result), result.matches);
+function describeChanges({ changedSettings }: ReplayResult): string {
+  if (changedSettings.length === 0) return "No setting differs from the recorded cell.";
+  const rows = changedSettings.map(({ path, recorded, replayed }) => [
+    path,
+    `${JSON.stringify(recorded)} -> ${JSON.stringify(replayed)}`,
+  ]);
+  return `These settings differ from the recorded cell:\n${table(rows)}`;
+}
+
+async function replayRun(
+  run: string,
+  flags: JsonFlag & { extension?: string; cell?: string },
+): Promise<void> {
+  const extension = await importExtension(flags.extension);
+  const cell = flags.cell === undefined ? undefined : await loadCell(flags.cell, { extension });
+  const result = await replay(run, { extension, cell });
+  const describe = (): string => describeReplay(result) + (cell ? `\n${describeChanges(result)}` : "");
+  conclude(flags, result, describe, result.matches);
 }
 
 export function addRecordCommands(program: Command): void {
@@ -57,6 +79,7 @@ export function addRecordCommands(program: Command): void {
     .command("replay")
     .description("check that a record's inputs give the same commands again")
     .argument("<run>", RUN_HELP)
+    .option("--cell <file>", "play a changed cell instead, and show the first tick that differs")
     .option("--extension <file>", EXTENSION_HELP)
     .option("--json", JSON_HELP)
     .action(replayRun);

@@ -2,7 +2,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { createRuntime, initCell, loadCell, type Observation, replay, simulate } from "../../src/index.ts";
+import {
+  audit,
+  createRuntime,
+  initCell,
+  loadCell,
+  type Observation,
+  replay,
+  simulate,
+} from "../../src/index.ts";
 import { compileModel } from "../../src/model/compile.ts";
 import { easeThrough } from "../../src/policy/scripted-path.ts";
 import { mujoco } from "../geometry/arm.ts";
@@ -118,5 +126,7 @@ it.for([
     }
     expect(fromRest(q)).toBeLessThan(2 * THREE_DEGREES);
     expect(await replay(record)).toMatchObject({ matches: true });
+    const { promises } = await audit(record);
+    expect(Object.values(promises).flatMap(({ first }) => first ?? [])).toEqual([]);
   },
 );

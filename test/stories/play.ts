@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { findStory, loadCell, readyStories, replay, runStory } from "../../dist/src/index.js";
+import { audit, findStory, loadCell, readyStories, replay, runStory } from "../../dist/src/index.js";
 import { geometryFault } from "./geometry.ts";
 import { brokenPromises } from "./promises.ts";
 
@@ -31,6 +31,9 @@ export async function testStories(share: number, shares: number) {
     const record = join(await scratchFolder(), "run");
     const { failures, summary, cell, commands } = await play(story, record);
     expect(failures).toEqual([]);
+    const { passed, promises } = await audit(record);
+    expect(Object.values(promises).flatMap(({ first }) => first ?? [])).toEqual([]);
+    expect(passed).toBe(true);
     expect(brokenPromises(cell, commands)).toEqual([]);
     expect(await geometryFault(cell, commands)).toBeUndefined();
     expect((await runStory(story)).summary.commandHash).toBe(summary.commandHash);

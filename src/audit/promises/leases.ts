@@ -20,6 +20,8 @@ export class Leases implements Check {
     motion: Motion,
   ) {
     this.braking = new Braking(given.cell, motion);
+    if (given.header.trial?.card)
+      given.ledger.unchecked.add("The trial card's signature, expiry and envelope.");
   }
 
   input({ input, t }: InputPacket): void {
@@ -35,6 +37,8 @@ export class Leases implements Check {
   command(command: CommandPacket): void {
     const { ledger, header } = this.given;
     if (header.receiveOnly) ledger.broke("P2", "A command was sent to a robot that is receive-only.");
+    else if (header.trial && (!header.trial.card || header.trial.refusal !== null))
+      ledger.broke("P2", "A command was sent to hardware with no valid trial card.");
     this.checkHolder(command);
     this.checkEpochs(command);
     const objection = this.objectionTo(command);

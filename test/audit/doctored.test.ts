@@ -1,0 +1,4 @@
+import { auditInMemory } from "./doctor.ts";
+import { testForgeries } from "./forgeries.ts";
+
+testForgeries(auditInMemory);
