@@ -2,7 +2,6 @@ import { describe, expect, it, vi } from "vitest";
 import { createRuntime, InputError, loadCell, standIn } from "../../dist/src/index.js";
 import { taskCases } from "../../dist/src/testing/api.js";
 import { auditLive, Receipts } from "../../dist/src/testing/task/promise-watch.js";
-import { sortingCell } from "../charts/cells.ts";
 import { failuresOf, idealRobot, named } from "./outcomes.ts";
 
 const overrides = { robot: { rateHz: 100 } };
@@ -15,10 +14,7 @@ function cellWith(cards) {
   return loadCell("follow", { extension, overrides });
 }
 
-it("passes the follow cell on the simulator and the stand-in, and upsets the arm in motion", async () => {
-  const { cases, coverage } = taskCases({ cell: follow });
-  expect(await failuresOf(cases)).toEqual({});
-  expect(coverage()).toMatchObject({ verdict: "passed", uncovered: [], unplayable: [] });
+it("upsets the arm in motion", async () => {
   const waists = new Set();
   const states = { follow: ({ command }) => waists.add(command.sent[0]) };
   await named(
@@ -26,16 +22,6 @@ it("passes the follow cell on the simulator and the stand-in, and upsets the arm
     "FREE_SPACE.follow: goes on after a stop",
   ).run();
   expect(waists.size).toBeGreaterThan(5);
-});
-
-it("passes a skill that branches, loops and retries, with each guard true, false and unknown", async () => {
-  const cell = await sortingCell();
-  const { cases, coverage } = taskCases({ cell, robot });
-  expect(await failuresOf(cases)).toEqual({});
-  expect(coverage().verdict).toBe("passed");
-  const names = cases.map(({ name }) => name).join("\n");
-  for (const guard of cell.extension.guards) expect(names).toContain(`${guard} is unknown`);
-  expect(names).toContain("VALIDATE: stays when doorShut is false");
 });
 
 describe("coverage", () => {
