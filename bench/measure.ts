@@ -17,6 +17,10 @@ export function atMost(name: string, ratio: number, target: number, detail: stri
   return { name, ratio: Number(ratio.toFixed(3)), target, met: ratio <= target, detail };
 }
 
+export function atLeast(name: string, ratio: number, target: number, detail: string): Result {
+  return { ...atMost(name, ratio, target, detail), met: ratio >= target };
+}
+
 export function percentile(values: ArrayLike<number>, share: number): number {
   return Float64Array.from(values).sort()[Math.max(0, Math.ceil(share * values.length) - 1)];
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { stringify } from "yaml";
 import { runStory } from "../story/run-story.ts";
 import { type Kit, loadedFor, variantOf } from "./plan.ts";
-import type { RunResult } from "./run-result.ts";
+import { FALSE_SUCCESS, type RunResult } from "./run-result.ts";
 import { storyOf } from "./story-of.ts";
 
 /** From the campaign's folder. */
@@ -21,7 +21,8 @@ export async function keepFailure(
   const { index, outcome, problems } = result;
   const file = join(folder, storyFileOf(index));
   const drawn = storyOf(kit, index);
-  const expect = { outcome: outcome === "threw" ? drawn.expect.outcome : outcome };
+  const ending = { outcome: outcome === "threw" ? drawn.expect.outcome : outcome };
+  const expect = problems.includes(FALSE_SUCCESS) ? { ...ending, inserted: true } : ending;
   const story = { ...drawn, description: problems.join(" "), expect };
   // An interrupt may have left half of it.
   await rm(dirname(file), { recursive: true, force: true });

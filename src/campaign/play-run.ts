@@ -7,7 +7,7 @@ import type { Summary } from "../runtime/summary.ts";
 import { runStory } from "../story/run-story.ts";
 import type { CheckedStory } from "../story/story.ts";
 import { type Kit, loadedFor, variantOf } from "./plan.ts";
-import type { RunResult } from "./run-result.ts";
+import { FALSE_SUCCESS, type RunResult } from "./run-result.ts";
 import { storyOf } from "./story-of.ts";
 
 type Played = Omit<RunResult, "version" | "index" | "cell" | "seed" | "params" | "faults" | "person">;
@@ -45,8 +45,7 @@ async function playAudited(story: CheckedStory, loaded: ReturnType<typeof loaded
   for (const [name, { held, first }] of promises)
     if (!held) problems.add(`${name} broke${first ? ` at ${first.t} ms: ${first.message}` : "."}`);
   if (!audit.passed && problems.size === 0) problems.add("The audit did not pass it.");
-  if (summary.outcome === "succeeded" && summary.truth?.inserted === false)
-    problems.add("A false success: the simulator says that the part is not in its hole.");
+  if (summary.outcome === "succeeded" && summary.truth?.inserted === false) problems.add(FALSE_SUCCESS);
   return {
     idleFaults: [...summary.idleFaults],
     outcome: summary.outcome,

@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const FALSE_SUCCESS = "A false success: the simulator says that the part is not in its hole.";
+
 export const runResultSchema = z.strictObject({
   version: z.literal(1).describe("Of a result's format."),
   index: z.int().nonnegative(),

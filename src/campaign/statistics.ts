@@ -25,7 +25,7 @@ export function rateOf(count: number, of: number): Rate {
 
 /** For values from 0 up. Its bins double in width as needed, so the order of the values does not matter. */
 export class Histogram {
-  private width = 1 / 64;
+  private width = 1 / 16;
   private counts: number[] = Array(MAX_BINS).fill(0);
 
   add(value: number): void {
@@ -38,7 +38,7 @@ export class Histogram {
 
   bins(): Bin[] {
     const { counts, width } = this;
-    const used = counts.slice(0, counts.findLastIndex(Boolean) + 1);
+    const used = counts.slice(0, Math.max(MAX_BINS / 2, counts.findLastIndex(Boolean) + 1));
     return used.map((count, bin) => ({ from: bin * width, to: (bin + 1) * width, count }));
   }
 }

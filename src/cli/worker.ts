@@ -24,9 +24,7 @@ export function addWorker(program: Command): void {
   program
     .command("worker")
     .description("play the runs of campaigns on a Redis, until stopped")
-    .addOption(
-      new Option("--redis <url>", "redis://[:PASSWORD@]HOST[:PORT]").env("REINS_REDIS").makeOptionMandatory(),
-    )
+    .addOption(new Option("--redis <url>", "redis://[:PASSWORD@]HOST[:PORT]").makeOptionMandatory())
     .option("--jobs <n>", "threads (default: one a core)", wholeNumber(1, 256))
     .option("--json", JSON_HELP)
     .action(work);

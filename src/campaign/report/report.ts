@@ -1,3 +1,4 @@
+import { PROMISES, type PromiseName } from "../../audit/result.ts";
 import type { CampaignResult } from "../campaign.ts";
 import type { Plan } from "../plan.ts";
 import type { Rate } from "../statistics.ts";
@@ -90,15 +91,19 @@ export function renderReport(result: CampaignResult, plan: Plan): string {
   const plots = Object.entries(result.distributions).map(([name, bins]) =>
     histogramPlot(FIGURES[name] ?? name, bins),
   );
+  const promises = Object.entries(result.promises).map(([name, rate]): [Content, Rate] => [
+    `${name} ${PROMISES[name as PromiseName]}`,
+    rate,
+  ]);
   const sections = [
     failing(result),
     groups(
       "Success",
-      "The skill succeeded or, if it has no end, was still running. A safe stop is no success, and no failure either.",
+      "The skill succeeded or, if it has no end, was still running. A failure broke a promise, threw or claimed a false success. A safe stop is neither.",
       { "all runs": overall },
     ),
     rates("Outcomes", "How the runs ended.", outcomes),
-    rates("Promises", "The runs that broke each, as the audit found.", Object.entries(result.promises)),
+    rates("Broken promises", "The runs that broke each, as the audit found.", promises),
     groups("By cell", "", result.byCell),
     groups("By parameter", "Each value meets the same seeds and faults.", result.byParam),
     groups("By fault", "A run counts under each kind that came into play in it.", result.byFault),
