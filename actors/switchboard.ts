@@ -21,7 +21,7 @@ export type Inspector = Observer<InspectionEvent> | ((event: InspectionEvent) =>
 export type Traffic =
   | ({ readonly kind: "event" } & ChartEvent)
   | { readonly kind: "signal"; readonly signal: Signal }
-  | { readonly kind: "quiet" };
+  | { readonly kind: "quiet"; readonly looping: boolean };
 
 export function statePath(value: StateValue): string {
   if (typeof value === "string") return value;
@@ -84,7 +84,7 @@ export class Switchboard {
   }
 
   private settle(looping: boolean): void {
-    this.traffic$.next({ kind: "quiet" });
+    this.traffic$.next({ kind: "quiet", looping });
     if (looping) this.onCrash("fallback", new Error("The charts kept signalling each other."));
   }
 

@@ -24,8 +24,9 @@ function describe(found: VerifyResult, out: string | undefined): string {
     parts.push("The search reached its bound, and proves nothing. Raise --max-states.");
   if (counterexample) {
     const steps = table(counterexample.steps.map((step, index) => [`${index + 1}.`, step]));
+    const where = counterexample.steps.length > 0 ? steps : "  It is so from the start.";
     const next = out ? `Play it with: reins story ${out}` : "Add --out FILE to save this as a story.";
-    parts.push(`${counterexample.promise}: ${counterexample.message}\n${steps}`, next);
+    parts.push(`${counterexample.promise}: ${counterexample.message}\n${where}`, next);
   }
   return parts.join("\n\n");
 }

@@ -48,6 +48,14 @@ const keysOf = <Table extends object>(table: Table): (keyof Table & string)[] =>
   Object.keys(table) as (keyof Table & string)[];
 const reason = z.enum(keysOf(REASONS));
 
+export const ACKNOWLEDGED = [
+  "the offer",
+  "the lease before",
+  "another id",
+  "another epoch",
+  "another mode",
+] as const;
+
 export const cueSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.enum(keysOf(PLAIN_EVENTS)) }),
   z.strictObject({ type: z.enum([...keysOf(EVENTS_WITH_REASON), "fault"]), reason }),
@@ -60,13 +68,13 @@ export const cueSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("executor.released"), atRest: z.boolean() }),
   z.strictObject({
     type: z.literal("executor.acknowledged"),
-    of: z.enum(["the offer", "the lease before", "another id", "another epoch", "another mode"]),
+    of: z.enum(ACKNOWLEDGED),
   }),
 ]);
 
 /** What an owner's numerics could tell its chart, or a fault that they could raise. */
 export type Cue = z.output<typeof cueSchema>;
-type Acknowledged = Extract<Cue, { type: "executor.acknowledged" }>["of"];
+type Acknowledged = (typeof ACKNOWLEDGED)[number];
 
 export const chartOf = ({ type }: Cue): ChartName | null => (type === "fault" ? null : CHART_OF[type]);
 

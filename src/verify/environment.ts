@@ -1,7 +1,7 @@
 import type { ReasonCode } from "../../machines/reasons.ts";
 import type { Facts, Truth } from "../../machines/signals.ts";
 import { factOf, type TaskPlan } from "../../machines/task.ts";
-import { type Cue, PLAIN_EVENTS } from "../story/cues.ts";
+import { ACKNOWLEDGED, type Cue, PLAIN_EVENTS } from "../story/cues.ts";
 import type { Watch } from "./monitor.ts";
 
 /** A person's requests as a story names them, and the events that the human owner makes of each. */
@@ -33,13 +33,6 @@ const RAISED: readonly ReasonCode[] = [
   "SAFETY_FAILED",
 ];
 const REFUSED: readonly ReasonCode[] = ["NON_FINITE", "POSITION_LIMIT", "STATE_DIVERGED", "LOW_CONFIDENCE"];
-const ACKNOWLEDGED = [
-  "the offer",
-  "the lease before",
-  "another id",
-  "another epoch",
-  "another mode",
-] as const;
 
 const AT_ANY_TIME: readonly Cue[] = [
   { type: "trip", reason: "EXTERNAL_STOP" },

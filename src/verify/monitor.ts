@@ -49,6 +49,7 @@ type Change = Partial<Watch>;
 type OwnerEvent = AuthorityEvent | HumanEvent | SafetyEvent | TaskEvent;
 
 const broken = (promise: PromiseName, message: string): Change => ({ breach: { promise, message } });
+const ENDLESS = broken("recovery", "The charts kept signalling each other.");
 const isForTask = (lease: Lease | null): lease is Lease =>
   lease !== null && lease.holder !== "fallback" && lease.holder !== "human";
 const sameLease = (a: Lease | null, b: Pick<Lease, "id" | "epoch" | "mode">): boolean =>
@@ -191,7 +192,7 @@ function onQuiet({ live, offer, stop, gateLatched, awaits, personMayHold }: Watc
 /** The monitors, as one pure function that `verify` and a live story share. The first breach stands. */
 export function observe(plan: TaskPlan, watch: Watch, traffic: Traffic): Watch {
   if (watch.breach) return watch;
-  if (traffic.kind === "quiet") return { ...watch, ...onQuiet(watch) };
+  if (traffic.kind === "quiet") return { ...watch, ...(traffic.looping ? ENDLESS : onQuiet(watch)) };
   if (traffic.kind === "signal") return { ...watch, ...onSignal(plan, watch, traffic.signal) };
   return { ...watch, ...onEvent(plan, watch, traffic.event as OwnerEvent) };
 }

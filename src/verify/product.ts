@@ -26,8 +26,6 @@ export interface Move {
 export class Product {
   /** The state in hand, which `play` changes. It starts as the first one. */
   readonly state = new Int32Array(WIDTH);
-  /** Whether the charts have signalled each other without end. */
-  looped = false;
   private readonly messages: Messages;
   private readonly tables: readonly ChartTable[];
   private readonly watches: WatchTable;
@@ -43,12 +41,12 @@ export class Product {
     this.messages = new Messages(routes);
     this.tables = CHARTS.map((chart) => new ChartTable(charts[chart], this.messages));
     this.watches = new WatchTable(plan);
-    const quiet = this.messages.of({ kind: "quiet" });
+    const [quiet, cutOff] = [false, true].map((looping) => this.messages.of({ kind: "quiet", looping }));
     this.exchange = new Exchange({
       hearersOf: ({ hearers }) => hearers,
       step: (chart, message) => this.step(SLOT.get(chart) as number, message),
       announce: (_, message) => this.show(message),
-      settle: (looping) => this.settle(quiet, looping),
+      settle: (looping) => this.settle(looping ? cutOff : quiet),
     });
   }
 
@@ -92,8 +90,7 @@ export class Product {
     return said;
   }
 
-  private settle(quiet: Message, looping: boolean): void {
-    this.looped ||= looping;
+  private settle(quiet: Message): void {
     this.show(quiet);
     if (this.rewound > 0) this.state[WATCH] = this.watches.rewind(this.state[WATCH], this.rewound);
     this.rewound = 0;

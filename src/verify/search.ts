@@ -8,7 +8,6 @@ import { IntList, StateSet } from "./state-set.ts";
 
 /** So that a host's event loop gets its turn. */
 const STATES_PER_SLICE = 2000;
-const ENDLESS: Breach = { promise: "recovery", message: "The charts kept signalling each other." };
 
 export interface Fault extends Breach {
   readonly steps: readonly Step[];
@@ -19,6 +18,7 @@ export class Search {
   transitions = 0;
   private readonly seen = new StateSet(WIDTH);
   private readonly parents = new IntList();
+  /** For each state but the first. */
   private readonly reachedBy: Step[] = [];
   /** The moves that a recovery may use, as one linked list of origins for each state. */
   private readonly helpful = { newest: new IntList(), origin: new IntList(), older: new IntList() };
@@ -27,7 +27,7 @@ export class Search {
     private readonly plan: TaskPlan,
     private readonly product: Product,
   ) {
-    this.reach(-1, { do: "reset" });
+    this.reach(-1);
   }
 
   get states(): number {
@@ -49,9 +49,9 @@ export class Search {
     seen.read(state, product.state);
     for (const move of product.options()) {
       product.play(move);
-      if (seen.matches(state, product.state) && !product.looped) continue;
+      if (seen.matches(state, product.state)) continue;
       this.transitions++;
-      const breach = product.watch.breach ?? (product.looped ? ENDLESS : null);
+      const { breach } = product.watch;
       if (breach) return { ...breach, steps: [...this.wayTo(state), move.step] };
       const next = this.reach(state, move.step);
       if (move.helps) {
@@ -64,18 +64,18 @@ export class Search {
     return null;
   }
 
-  private reach(parent: number, step: Step): number {
+  private reach(parent: number, step?: Step): number {
     const state = this.seen.numberOf(this.product.state);
     if (state === this.parents.length) {
       this.parents.push(parent);
-      this.reachedBy.push(step);
+      if (step) this.reachedBy.push(step);
       this.helpful.newest.push(-1);
     }
     return state;
   }
 
   private wayTo(state: number): Step[] {
-    return state === 0 ? [] : [...this.wayTo(this.parents.items[state]), this.reachedBy[state]];
+    return state === 0 ? [] : [...this.wayTo(this.parents.items[state]), this.reachedBy[state - 1]];
   }
 
   /** Walks the helpful moves backwards from every state in which the task is going. */

@@ -16,7 +16,8 @@ import { type Fault, Search } from "./search.ts";
 const MAX_STATES = 5_000_000;
 /** Evidence is tried in all 3^n ways. */
 const MAX_FACTS = 11;
-const MAX_BUDGET = 1;
+/** Two keeps a budget that is whole, one partly spent, and one spent. */
+const MAX_BUDGET = 2;
 
 export interface VerifyOptions {
   /** By default the cell's first. */

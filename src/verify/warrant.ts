@@ -15,9 +15,7 @@ const holds = (facts: Facts, condition: string): boolean =>
 const fails = (facts: Facts, condition: string): boolean =>
   condition.startsWith("not ") ? facts[condition.slice(4)] === true : facts[condition] === false;
 
-/** A failure is no evidence of success, whatever the card says. */
-export const afterFailure = (card: CardPlan): string[] =>
-  [card.name, card.otherwise].filter((name) => name !== "done");
+export const afterFailure = (card: CardPlan): string[] => [card.name, card.otherwise];
 
 export function warrantOf(plan: TaskPlan, card: CardPlan | null, started: boolean, facts: Facts): Warrant {
   const all = (conditions: readonly string[]): boolean => conditions.every((one) => holds(facts, one));
