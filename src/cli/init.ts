@@ -20,6 +20,7 @@ function describe(result: InitResult, { out = "cell.yaml", tool }: InitOptions):
   const next = table([
     [`reins run ${cell} --duration 5`, "see a scripted policy move it in simulation"],
     [`reins check ${cell} --policy URL`, "find out whether your policy server fits"],
+    [`reins promote ${cell} --policy URL --robot MODULE`, "gather the evidence for moving the real robot"],
   ]);
   return `Wrote ${out}.\n${found}\n\nNext:\n${next}`;
 }

@@ -123,7 +123,11 @@ export function addSign(program: Command): void {
     .option("--stop <text>", "a stop that works without Reins")
     .option("--holder <name>", "who holds that stop")
     .option("--hours <n>", "until the card expires (default: 8)", Number)
-    .option("--margin <n>", "how far outside its range a joint may start, in rad or m (default: 0)", Number)
+    .option(
+      "--margin <n>",
+      "how far outside its range a joint may start, in rad or m (default: robot.maxFollowingError)",
+      Number,
+    )
     .option("--bench", "let checkpoint, prompt and tuning vary, each time with a fresh promotion")
     .option("--promotion <file>", "what `reins promote` wrote (default: beside the cell)")
     .option("--key <file>", "the signing key (default: in your config folder)")

@@ -18,7 +18,7 @@ import { Allowlist } from "../trial/allowlist.ts";
 import { Expiry } from "../trial/expiry.ts";
 import { allowedIn, judgeTrial, type Trial } from "../trial/hardware-rule.ts";
 import { NO_PAPERS, type Papers } from "../trial/papers.ts";
-import { driverOf } from "../trial/tuple.ts";
+import { driverOf, tuplesOf } from "../trial/tuple.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
 import { EpisodeTally } from "./episode-tally.ts";
@@ -77,7 +77,7 @@ export class Session {
     this.receiveOnly = trial !== null && !terms;
     this.expiry = terms ? new Expiry(terms) : null;
     this.allowlist = new Allowlist(
-      { cell, skill: options.skill, driver: driverOf(robot) },
+      tuplesOf(cell, { skill: options.skill, driver: driverOf(robot) }),
       allowedIn(trial, papers),
     );
     this.core = new Core({ ...options, receiveOnly: this.receiveOnly, refusal: trial?.refusal });

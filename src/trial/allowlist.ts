@@ -1,6 +1,5 @@
-import type { Cell } from "../../actors/cell/cell.ts";
 import type { Input, PolicyIdentity } from "../../actors/inputs.ts";
-import { changedParts, type Tuple, tupleName, tupleOf } from "./tuple.ts";
+import { changedParts, type Tuple, tupleName } from "./tuple.ts";
 
 /** Why a tuple is not among those listed, by what sets it apart from the nearest. */
 export function unlisted(tuple: Tuple, listed: readonly Tuple[]): string | null {
@@ -28,10 +27,9 @@ export class Allowlist {
   running: Tuple | null = null;
   private tuples: Allowed["tuples"];
   private selected: Tuple | null = null;
-  private latest: Tuple | null = null;
 
   constructor(
-    private readonly deployment: { readonly cell: Cell; readonly skill?: string; readonly driver: string },
+    private readonly tupleFor: (identity: PolicyIdentity) => Tuple,
     private readonly allowed: Allowed,
   ) {
     this.tuples = allowed.tuples;
@@ -53,12 +51,11 @@ export class Allowlist {
       return objection ? refusal(`${input.envelope.chunkId}: ${objection}`) : input;
     }
     if (input.type !== "policy.ready") return input;
-    const proof = input.identity.verified === true ? "verified" : "declared";
-    const tuple: Tuple = { ...this.tupleFor(input.identity), proof };
+    const tuple = this.tupleFor(input.identity);
     const objection = this.tuples && unlisted(tuple, this.tuples);
     if (objection) return refusal(objection);
     this.running = tuple;
-    return { ...input, tuple: { hash: tuple.hash, proof } };
+    return { ...input, tuple: { hash: tuple.hash, proof: tuple.proof } };
   }
 
   /** Dropping the link makes the proposer shake hands again. */
@@ -71,13 +68,5 @@ export class Allowlist {
         ? `A person rolled back to tuple ${tupleName(previous)}. Serve that, then resume.`
         : "A person rolled back, and there is no earlier tuple. No policy may drive in this run.",
     );
-  }
-
-  private tupleFor(identity: PolicyIdentity): Tuple {
-    const { latest, deployment } = this;
-    if (latest?.checkpoint === identity.checkpoint && latest.configHash === identity.configHash)
-      return latest;
-    this.latest = tupleOf(deployment.cell, { ...deployment, identity });
-    return this.latest;
   }
 }

@@ -57,6 +57,15 @@ export function sealCard(terms: CardTerms, privateKey: KeyObject): TrialCard {
   return { version: 1, terms, signedBy: fingerprintOf(createPublicKey(privateKey)), signature };
 }
 
+function isSignedBy(key: KeyObject, { terms, signature }: TrialCard): boolean {
+  try {
+    return verify(null, signedBytes(terms), key, Buffer.from(signature, "base64"));
+  } catch {
+    // Text with a broken character has no canonical form, so it was never signed.
+    return false;
+  }
+}
+
 /** The card, or why nothing on it can be believed. */
 export function authenticate(data: unknown, trustedKeys: readonly KeyObject[]): TrialCard | string {
   const { data: card, error } = cardSchema.safeParse(data);
@@ -66,6 +75,5 @@ export function authenticate(data: unknown, trustedKeys: readonly KeyObject[]): 
   }
   const key = trustedKeys.find((trusted) => fingerprintOf(trusted) === card.signedBy);
   if (!key) return `The trial card is signed by key ${card.signedBy}, which is not trusted here.`;
-  if (verify(null, signedBytes(card.terms), key, Buffer.from(card.signature, "base64"))) return card;
-  return "The trial card was altered after it was signed. Sign a new one.";
+  return isSignedBy(key, card) ? card : "The trial card was altered after it was signed. Sign a new one.";
 }

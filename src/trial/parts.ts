@@ -28,7 +28,7 @@ const SCALING = String.raw`actions\.(gripper\.|dimensions\..+\.)?(unit|range|sig
 
 /** Each part's settings, as dotted paths. The first match wins. */
 const SETTINGS: readonly [Part, ...string[]][] = [
-  ["checkpoint", "identity", "skill.(checkpoint|configHash)", "policy.(allow|lerobot.(type|checkpoint))"],
+  ["checkpoint", "skill.(checkpoint|configHash)", "policy.(allow|lerobot.(type|checkpoint))"],
   ["prompt", "skill.prompt", "episodes.prompts"],
   [
     "tuning",

@@ -18,7 +18,7 @@ const factsSchema = z.object({
   stop: line,
   holder: line,
   hours: z.number().positive().max(MAX_HOURS).default(8),
-  margin: z.number().min(0).max(1).default(0),
+  margin: z.number().min(0).max(1).optional(),
   bench: z.boolean().default(false),
 });
 type Facts = z.output<typeof factsSchema>;
@@ -45,7 +45,7 @@ export interface SignOptions extends TrialFiles {
   readonly holder: string;
   /** Until the card expires. Default 8. */
   readonly hours?: number;
-  /** How far outside its range a joint may be found at the start, in rad or m. Default 0. */
+  /** How far outside its range a joint may be found at the start, in rad or m. By default `robot.maxFollowingError`. */
   readonly margin?: number;
   readonly bench?: boolean;
   /** By default the one in the user's config folder. */
@@ -107,7 +107,7 @@ export async function signCard(options: SignOptions): Promise<Signed | null> {
       untested: stagesThat("untested", promotion),
       confirmedLimits: await confirmedLimits(options),
     },
-    envelope: envelopeFor(cell, tuple.skill, facts.margin),
+    envelope: envelopeFor(cell, tuple.skill, facts.margin ?? cell.robot.maxFollowingError),
     expires: new Date(Date.now() + facts.hours * HOUR_MS).toISOString(),
     independentStop: facts.stop,
     stopHolder: facts.holder,

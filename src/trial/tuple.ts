@@ -54,7 +54,7 @@ function leavesOf(value: unknown, path: readonly string[]): Leaf[] {
 }
 
 /** All that a run of this skill depends on: not the simulation, nor where any file lies. */
-function settingsOf(cell: Cell, skill: string, { identity, driver }: TupleOptions): object {
+function settingsOf(cell: Cell, skill: string, driver: string): object {
   const { hash: _, folder: __, simulation: ___, skills, ...settings } = cell;
   return {
     ...settings,
@@ -66,23 +66,34 @@ function settingsOf(cell: Cell, skill: string, { identity, driver }: TupleOption
     cameraOrder: Object.keys(cell.cameras),
     vectorOrder: Object.keys(cell.observation.vectors ?? {}),
     responses: Object.fromEntries(Object.entries(REASONS).map(([code, row]) => [code, row.response])),
-    identity: [identity.checkpoint, identity.configHash],
     driver,
   };
 }
 
-export function tupleOf(cell: Cell, options: TupleOptions): Tuple {
+/** Hashes the cell once, since a model can be large. The function that it returns is quick enough for a tick. */
+export function tuplesOf(
+  cell: Cell,
+  options: Omit<TupleOptions, "identity">,
+): (identity: PolicyIdentity) => Tuple {
   const names = Object.keys(cell.skills);
-  const { skill = names[0], identity, driver } = options;
+  const { skill = names[0], driver } = options;
   if (!names.includes(skill))
     throw new InputError(`Cell "${cell.name}" has no skill "${skill}". Try ${names.join(", ")}.`);
   const leaves = new Map(PARTS.map((part): [Part, Leaf[]] => [part, []]));
-  for (const leaf of leavesOf(settingsOf(cell, skill, options), []))
+  for (const leaf of leavesOf(settingsOf(cell, skill, driver), []))
     leaves.get(partOf(leaf[0].join(".")))?.push(leaf);
-  const parts = Object.fromEntries(PARTS.map((part) => [part, hashOf(leaves.get(part))])) as Tuple["parts"];
-  const { checkpoint, configHash } = identity;
-  const proof = identity.verified === true ? "verified" : "declared";
-  return { hash: hashOf(parts), parts, skill, checkpoint, configHash, proof, driver };
+  const ofCell = Object.fromEntries(PARTS.map((part) => [part, hashOf(leaves.get(part))])) as Tuple["parts"];
+  return ({ checkpoint, configHash, verified }) => {
+    // Canonical JSON throws on a broken character, and a server may send one.
+    const named = JSON.stringify([ofCell.checkpoint, checkpoint, configHash]);
+    const parts = { ...ofCell, checkpoint: hash("sha256", named) };
+    const proof = verified === true ? "verified" : "declared";
+    return { hash: hashOf(parts), parts, skill, checkpoint, configHash, proof, driver };
+  };
+}
+
+export function tupleOf(cell: Cell, options: TupleOptions): Tuple {
+  return tuplesOf(cell, options)(options.identity);
 }
 
 /** The parts that keep one tuple's evidence from counting for the other. */

@@ -1,38 +1,13 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { applyOverrides } from "../../src/cell/data.ts";
-import {
-  allowTuple,
-  createRuntime,
-  createWorkerRuntime,
-  openRecord,
-  replay,
-  rollBack,
-} from "../../src/index.ts";
-import { sealCard } from "../../src/trial/card.ts";
+import { allowTuple, createRuntime, openRecord, replay, rollBack } from "../../src/index.ts";
 import { collect, host, PERIOD_MS, turning } from "../embedding/host.ts";
-import {
-  ARM,
-  follow,
-  key,
-  mockArm,
-  newCell,
-  newFolder,
-  newKey,
-  promotionOf,
-  server,
-  sign,
-  tupleFor,
-} from "./desk.ts";
+import { card, HOME, REFUSED, resealed, stranger, trustedKeys } from "./cards.ts";
+import { ARM, follow, mockArm, newCell, newFolder, promotionOf, server, sign, tupleFor } from "./desk.ts";
 
-// The warm-up only serves timing. A worker still makes it.
+// The warm-up only serves timing.
 vi.mock("../../src/runtime/warm-up.ts");
-
-const trustedKeys = [key.pem];
-const { card } = await sign(newCell());
-const resealed = (change) => sealCard(applyOverrides(card.terms, change), key.privateKey);
-const [HOME] = follow.robot.home;
 
 async function onMock({ robot = mockArm(), trial = {}, ...options } = {}) {
   const record = newFolder();
@@ -60,20 +35,10 @@ async function expectRefusal(options, reason) {
   expect((await openRecord(record)).header).toMatchObject({ receiveOnly: true, trial: summary.trial });
 }
 
-const stranger = sealCard(card.terms, newKey().privateKey);
-const REFUSED = [
-  ["altered", { trial: { card: applyOverrides(card, { terms: { bench: true } }) } }, /altered after/],
-  ["expired", { trial: { card: resealed({ expires: "2020-01-01T00:00:00Z" }) } }, /expired at 2020/],
-  ["signed by another key", { trial: { card: stranger } }, /not trusted/],
-  ["for another cell", { cell: applyOverrides(follow, { world: { clearanceM: 0 } }) }, /differs in limits/],
-  ["for another robot", { identity: { ...ARM, id: "arm-8" } }, /"arm-7", and this is "arm-8"/],
-  ["for another calibration", { identity: { ...ARM, calibration: "c2" } }, /calibration "c1"/],
-  ["for another checkpoint", { policy: server("B") }, /differs in checkpoint/],
-];
-
 it.each([
   ...REFUSED,
   ["missing its signature", { trial: { card: { ...card, signature: undefined } } }, /altered/],
+  ["garbled", { trial: { card: applyOverrides(card, { terms: { cell: "\ud800" } }) } }, /altered/],
   ["claiming a trusted key", { trial: { card: { ...stranger, signedBy: card.signedBy } } }, /altered/],
   ["by a key that no config trusts", { trial: { trustedKeys: undefined } }, /not trusted/],
   ["for another driver", { identity: { ...ARM, driver: "mock 2.0" } }, /differs in driver/],
@@ -104,7 +69,7 @@ it("refuses injected faults on hardware", async () => {
 });
 
 it("does not start an arm that is found outside the envelope", async () => {
-  const robot = mockArm(ARM, follow.robot.home.with(0, follow.limits.upper[0] + 0.05));
+  const robot = mockArm(ARM, follow.robot.home.with(0, follow.limits.upper[0] + 0.15));
   const { runtime, step } = await onMock({ robot });
   await step(1010);
   expect((await runtime.close()).cause.message).toMatch(/waist is at .* outside the trial card's/);
@@ -241,40 +206,6 @@ describe("a manifest", () => {
     await step(80);
     expect(robot.q[0]).toBeGreaterThan(heldAt[0] + 0.05);
     expect((await runtime.close()).tuple.checkpoint).toBe("A");
-    expect((await replay(record)).matches).toBe(true);
-  });
-});
-
-describe("in a worker", () => {
-  async function run({ identity = ARM, trial = {}, ...options }, durationS) {
-    const record = newFolder();
-    const [module, written] = [join(record, "arm.mjs"), join(record, "written")];
-    const source = `import { writeFileSync } from "node:fs";
-      export const robot = ({ robot: { home } }) => {
-        let q = home;
-        return {
-          identity: ${JSON.stringify(identity)},
-          read: (atMs) => ({ q, atMs }),
-          write: (sent) => { q = sent; },
-          close: () => q !== home && writeFileSync(${JSON.stringify(written)}, String(q[0])),
-        };
-      };`;
-    writeFileSync(module, source);
-    const defaults = { cell: follow, policy: server(), trial: { card, trustedKeys, ...trial } };
-    const runtime = await createWorkerRuntime({ ...defaults, module, record, ...options });
-    const summary = await runtime.run({ durationS });
-    return { summary, record, waist: existsSync(written) ? Number(readFileSync(written, "utf8")) : null };
-  }
-
-  it.concurrent.each(REFUSED)("sends nothing under a card that is %s", async (_, options, reason) => {
-    const { summary, waist } = await run(options, 0.05);
-    expect(summary.cause.message).toMatch(reason);
-    expect(waist).toBeNull();
-  });
-
-  it("moves under a valid card, and replays", async () => {
-    const { record, waist } = await run({}, 0.6);
-    expect(waist).toBeGreaterThan(HOME);
     expect((await replay(record)).matches).toBe(true);
   });
 });

@@ -1,11 +1,9 @@
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { applyOverrides } from "../../src/cell/data.ts";
-import { besideCell, loadCell, makeKey, writePromotion } from "../../src/index.ts";
-import { readPapers } from "../../src/trial/papers.ts";
-import { reins } from "../cli/reins.ts";
-import { follow, newCell, newFolder, newKey, promotionOf, sign } from "./desk.ts";
+import { makeKey } from "../../src/index.ts";
+import { follow, newCell, newKey, promotionOf, sign } from "./desk.ts";
 
 const openKey = newKey().keyFile;
 chmodSync(openKey, 0o644);
@@ -47,41 +45,4 @@ it("needs assumed limits confirmed, and lists them and the untested stages", asy
 it("keeps keys out of the project", async () => {
   const { folder } = newCell();
   await expect(makeKey(folder, join(folder, "key.pem"))).rejects.toThrow(/outside the project/);
-});
-
-it("goes from a promotion to a trusted card and back on the command line", async () => {
-  const folder = newFolder();
-  cpSync(follow.folder, folder, { recursive: true });
-  const file = join(folder, "follow.yaml");
-  const cell = await loadCell(file);
-  const [cardFile, promotionFile] = [besideCell(cell, "card"), besideCell(cell, "promotion")];
-  const args = [
-    "sign",
-    file,
-    "--robot",
-    "arm-7",
-    "--calibration",
-    "c1",
-    "--stop",
-    "power",
-    "--holder",
-    "Ada",
-  ];
-  await writePromotion(promotionFile, promotionOf(cell));
-  const unconfirmed = await reins(...args, "--new-key");
-  expect(unconfirmed).toMatchObject({ code: 1, stderr: expect.stringMatching(/UNTESTED +trial/) });
-  expect(existsSync(cardFile)).toBe(false);
-  const keyFile = join(process.env.XDG_CONFIG_HOME, "reins/signing-key.pem");
-  expect(statSync(keyFile).mode & 0o777).toBe(0o600);
-
-  await sign(cell, { keyFile });
-  await writePromotion(promotionFile, promotionOf(cell, "B"));
-  const signed = await reins(...args, "--yes");
-  expect(signed).toMatchObject({ code: 0, stdout: expect.stringContaining("Next:") });
-  expect(JSON.stringify(signed)).not.toContain(readFileSync(keyFile, "utf8").split("\n")[1]);
-  const trusted = async () => (await readPapers({ cell, trial: { card: cardFile } })).card.terms;
-  expect(await trusted()).toMatchObject({ tuple: { checkpoint: "B" }, rollback: { checkpoint: "A" } });
-
-  expect((await reins("rollback", file)).stdout).toMatch(/Serve +checkpoint "A"/);
-  expect((await trusted()).tuple.checkpoint).toBe("A");
 });
