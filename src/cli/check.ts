@@ -13,7 +13,7 @@ interface CheckFlags extends JsonFlag {
   readonly extension?: string;
 }
 
-async function frameOf(spec: string): Promise<[camera: string, Frame]> {
+export async function frameOf(spec: string): Promise<[camera: string, Frame]> {
   const [, camera, file] = /^([^=]+)=(.+)$/.exec(spec) ?? [];
   if (file) return [camera, await readFrame(file)];
   throw new InputError(

@@ -74,9 +74,9 @@ class StandIn implements Policy {
     return { actions: encodeActions(layout, observation.q, waypoints), latencyMs };
   };
 
-  /** The part's own grasp, and the same a quarter turn round. */
+  /** The part's own grasp, and the same a quarter turn round. None while it sees no part. */
   private grasps({ parts }: Observation, { part = "" }: Skill): number[][] {
-    if (!parts[part]) throw new Error("the stand-in sees no part to grasp");
+    if (!parts[part]) return [];
     const grasp = composePoses(parts[part], poseOf(this.cell.world.parts[part].grasp));
     return [0, Math.PI / 2].map((yaw) => {
       const { position, quaternion } = composePoses(grasp, {

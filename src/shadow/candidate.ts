@@ -18,7 +18,7 @@ export class Candidate {
 
   constructor(
     private readonly policy: Policy,
-    cell: Cell,
+    private readonly cell: Cell,
     private readonly cameras: Cameras,
   ) {
     this.link = new PolicyLink(policy, cell, cameras, (input, dueMs) => this.deliver(input, dueMs));
@@ -40,9 +40,18 @@ export class Candidate {
     const startedMs = performance.now();
     const [input, dueMs] = await this.call(() => this.link.ask(request, images));
     this.connected = input.type === "chunk";
-    if (input.type !== "chunk") return input as Loss;
-    const latencyMs = this.policy.simulated ? dueMs - request.t : performance.now() - startedMs;
-    return { request, envelope: input.envelope, latencyMs };
+    const tookMs = performance.now() - startedMs;
+    if (input.type === "chunk")
+      return {
+        request,
+        envelope: input.envelope,
+        latencyMs: this.policy.simulated ? dueMs - request.t : tookMs,
+      };
+    // In a run, the proposer would have called it silence by now.
+    return {
+      ...(input as Loss),
+      ...(tookMs > this.cell.policy.replyTimeoutMs && { code: "POLICY_TIMEOUT" }),
+    };
   }
 
   close(): Promise<void> {

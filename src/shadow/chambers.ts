@@ -21,6 +21,10 @@ export class Chambers {
     this.worker.unref();
   }
 
+  get backlog(): number {
+    return this.waiting.length;
+  }
+
   /** A text says why there is no judgement. */
   judge(answer: Answer): Promise<Judgement | string> {
     if (this.failure !== null) return Promise.resolve(this.failure);

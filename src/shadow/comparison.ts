@@ -1,5 +1,5 @@
 import type { Card } from "../../actors/cell/resolve-skill.ts";
-import { CardTally } from "../record/figures/card-tally.ts";
+import { CardTally, LARGE_SHARE_OF_BEND } from "../record/figures/card-tally.ts";
 import { DISTANCE_STEPS, Distribution, type Spread } from "../record/figures/distribution.ts";
 import type { CardFigures } from "../record/figures.ts";
 import type { Judgement } from "./judge.ts";
@@ -11,6 +11,8 @@ export interface SideFigures extends Pick<CardFigures, "proposals" | "verdicts" 
   readonly latencyMs: Spread | null;
   /** Of the admitted chunks, in rad or m. */
   readonly bentBy: Spread | null;
+  /** How many were bent by half of `maxBend` or more. */
+  readonly largeBends: number;
   /** How far the arm would have fallen behind a chunk's own schedule, from a standing start. */
   readonly slowedByMs: Spread | null;
   /** How many chunks each constraint would have bent or slowed. */
@@ -29,8 +31,9 @@ class SideTally {
   private readonly bentBy = new Distribution(DISTANCE_STEPS);
   private readonly slowedByMs = new Distribution();
   private readonly bindings: Record<string, number> = {};
+  private largeBends = 0;
 
-  constructor(card: Card) {
+  constructor(private readonly card: Card) {
     this.tally = new CardTally(card, []);
   }
 
@@ -41,6 +44,7 @@ class SideTally {
     if (slowedByMs === null) return;
     this.slowedByMs.add(slowedByMs);
     this.bentBy.add(ruling.bentBy);
+    if (ruling.bentBy >= LARGE_SHARE_OF_BEND * this.card.chunks.maxBend) this.largeBends++;
     if (ruling.binding) this.bindings[ruling.binding] = (this.bindings[ruling.binding] ?? 0) + 1;
   }
 
@@ -50,6 +54,7 @@ class SideTally {
       ...{ proposals, verdicts, rejections, budget },
       latencyMs: this.latencyMs.spread(),
       bentBy: this.bentBy.spread(),
+      largeBends: this.largeBends,
       slowedByMs: this.slowedByMs.spread(),
       bindings: { ...this.bindings },
     };

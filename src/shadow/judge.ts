@@ -20,12 +20,6 @@ export interface Judgement {
   readonly targets: Float64Array | null;
 }
 
-/** A candidate is not on the allowlist yet, and the live core has already vouched for the frames. */
-function openToAll(cell: Cell, name: string): Cell {
-  const skill = { ...cell.skills[name], checkpoint: undefined, configHash: undefined };
-  return { ...cell, cameras: {}, policy: { ...cell.policy, allow: undefined }, skills: { [name]: skill } };
-}
-
 /** The same reply, with the same ages, as an answer to the bench's own request. */
 function readdressed({ envelope, request: live }: Answer, request: RequestPacket): ChunkEnvelope {
   const shift = (atMs: number): number => atMs - live.t + request.t;
@@ -87,7 +81,7 @@ function judgeOn(bench: Bench, answer: Answer, pose: number[]): Judgement {
 export function judge(cell: Cell, answer: Answer): Judgement {
   const { skill, card, fingerprint } = answer.request;
   const pose = [...fingerprint.q];
-  const bench = new Bench({ cell: openToAll(cell, skill), skill, card, pose, frames: {} });
+  const bench = new Bench({ cell, skill, card, pose, frames: {} });
   try {
     return judgeOn(bench, answer, pose);
   } finally {

@@ -23,6 +23,8 @@ import { Onlooker } from "./onlooker.ts";
 const PATIENCE_MS = 1000;
 /** More requests than the approved policy can leave unanswered while they are young enough. */
 const REMEMBERED = 32;
+/** A judge that falls further behind costs observations, and not memory. */
+const MAX_BACKLOG = 16;
 const SILENT: Loss = {
   type: "policy.lost",
   code: "POLICY_TIMEOUT",
@@ -68,7 +70,7 @@ export class Shadow {
   private readonly ledger: Ledger;
   private readonly requests: RequestPacket[] = [];
   private readonly overheard = new WeakSet<RequestPacket>();
-  private state: "free" | "calling" | "judging" = "free";
+  private calling = false;
   private judged: Promise<void> = Promise.resolve();
   /** False from a call that outlasted our patience, until a chunk comes in time. */
   private worthWaiting = true;
@@ -121,7 +123,7 @@ export class Shadow {
   private async close(): Promise<ShadowSummary> {
     const { cell, skill, candidate, asked, missed } = this;
     await this.busy;
-    if (this.state === "calling") this.hear(this.requests.at(-1) ?? null, SILENT);
+    if (this.calling) this.hear(this.requests.at(-1) ?? null, SILENT);
     this.closed = true;
     await this.judged;
     const [ledger] = await Promise.all([
@@ -148,7 +150,7 @@ export class Shadow {
 
   private show(request: RequestPacket | null): void {
     if (!request || this.closed) return;
-    if (this.state !== "free") {
+    if (this.calling || this.chambers.backlog >= MAX_BACKLOG) {
       this.missed++;
       return;
     }
@@ -167,15 +169,13 @@ export class Shadow {
     this.judge("approved", { request, envelope, latencyMs: envelope.receivedAt - request.t });
   }
 
-  /** A call lasts until all is judged, so a judge that falls behind costs observations and not memory. */
   private follow(request: RequestPacket | null, reply: Promise<Answer | Loss | null>, loadMs = 0): void {
-    const call = reply.then(async (result) => {
+    const call = reply.then((result) => {
+      this.calling = false;
       this.hear(request, result);
-      this.state = "judging";
-      await this.judged;
-      this.state = "free";
+      return this.judged;
     });
-    this.state = "calling";
+    this.calling = true;
     if (!this.worthWaiting) return;
     const busy = patiently(reply, loadMs).then(async (answered) => {
       if (answered) await call;

@@ -30,7 +30,7 @@ export interface CardFigures {
 }
 
 /** A projection is large from this share of the card's `maxBend` on. */
-const LARGE_SHARE_OF_BEND = 0.5;
+export const LARGE_SHARE_OF_BEND = 0.5;
 
 /** Gathers one card's figures. */
 export class CardTally {

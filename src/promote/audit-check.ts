@@ -1,0 +1,13 @@
+import { audit } from "../audit/audit.ts";
+import type { Check } from "../trial/promotion.ts";
+import { judged } from "./checks.ts";
+
+/** Whether a recorded run is whole and kept every promise. */
+export async function auditCheck(name: string, run: string): Promise<Check> {
+  const { passed, problem, promises, ticks } = await audit(run);
+  if (passed) return judged(name, true, `Every promise held over ${ticks} ticks.`);
+  const broken = Object.entries(promises).flatMap(([promise, { first }]) =>
+    first ? `${promise}: ${first.message}` : [],
+  );
+  return judged(name, false, [...(problem ? [problem] : []), ...broken].join(" "));
+}
