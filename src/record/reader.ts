@@ -40,8 +40,7 @@ class FileRecord implements RunRecord {
     try {
       for await (const record of readRecords(this.file)) {
         if (record[0] === Opcode.METADATA) this.readSeal(parseRecord(record) as Metadata);
-        const batch = record[0] === Opcode.CHUNK ? this.readChunk(record, wanted) : [];
-        if (batch.length > 0) yield batch;
+        if (record[0] === Opcode.CHUNK) yield* this.readChunk(record, wanted);
       }
     } catch (error) {
       this.problem ??= `The file cannot be read to its end: ${(error as Error).message}.`;
@@ -50,12 +49,11 @@ class FileRecord implements RunRecord {
     this.complete = this.problem === null;
   }
 
-  private readChunk(record: Buffer, wanted: ReadonlyMap<number, Topic>): Message[] {
+  private *readChunk(record: Buffer, wanted: ReadonlyMap<number, Topic>): Generator<Message[]> {
     try {
-      return decodeChunk(parseRecord(record) as Chunk, wanted);
+      yield* decodeChunk(parseRecord(record) as Chunk, wanted);
     } catch (error) {
       this.problem ??= `A damaged chunk was skipped: ${(error as Error).message}.`;
-      return [];
     }
   }
 

@@ -8,6 +8,9 @@ import { ProtobufReader } from "../format/protobuf.ts";
 import { readCommand, readState } from "../format/tick-codec.ts";
 import { MAX_RECORD_BYTES } from "./records.ts";
 
+/** A larger batch outlives the young heap, and piles up in the old one. */
+const BATCH_MESSAGES = 32;
+
 function unpack(chunk: Chunk): Buffer {
   if (chunk.uncompressedSize > MAX_RECORD_BYTES) throw new Error("it claims to be too large");
   const records = decompress(chunk.records, Number(chunk.uncompressedSize));
@@ -15,8 +18,8 @@ function unpack(chunk: Chunk): Buffer {
   return records;
 }
 
-/** The chunk's messages on the `wanted` channels. Throws if it is damaged. */
-export function decodeChunk(chunk: Chunk, wanted: ReadonlyMap<number, Topic>): Message[] {
+/** The chunk's messages on the `wanted` channels, in batches. Throws if it is damaged. */
+export function* decodeChunk(chunk: Chunk, wanted: ReadonlyMap<number, Topic>): Generator<Message[]> {
   const records = unpack(chunk);
   const protobuf = new ProtobufReader(records);
   const messages: Message[] = [];
@@ -30,6 +33,7 @@ export function decodeChunk(chunk: Chunk, wanted: ReadonlyMap<number, Topic>): M
     if (topic === "state") messages.push({ topic, packet: readState(protobuf) });
     else if (topic === "command") messages.push({ topic, packet: readCommand(protobuf) });
     else messages.push({ topic, packet: eventFromJson(records.toString("utf8", start, end)) } as Message);
+    if (messages.length === BATCH_MESSAGES) yield messages.splice(0);
   }
-  return messages;
+  if (messages.length > 0) yield messages;
 }
