@@ -33,13 +33,15 @@ export const humanChart = setup({
     takeover: { target: ".CLAIMING", actions: ["reportTakeover", "askLease"] },
     resume: { target: ".WATCHING", actions: "askResume" },
     reset: { actions: "askReset" },
+    "lease.granted": { guard: "personHolds", target: ".DRIVING" },
     abort: { target: ".WATCHING", actions: "askAbort" },
   },
   states: {
     WATCHING: {},
     CLAIMING: {
       on: {
-        "lease.granted": { guard: "personHolds", target: "DRIVING" },
+        // A claim made before a reset is void, or handing it back would serve as the resume.
+        reset: { target: "WATCHING", actions: "askReset" },
         handback: { target: "WATCHING", actions: "askResume" },
       },
     },

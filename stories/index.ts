@@ -4,6 +4,7 @@ import { clean } from "./clean.ts";
 import { contact } from "./contact.ts";
 import { contract } from "./contract.ts";
 import { episodes } from "./episodes.ts";
+import { found } from "./found.ts";
 import { grasp } from "./grasp.ts";
 import { limits } from "./limits.ts";
 import { linkFaults } from "./link-faults.ts";
@@ -25,4 +26,5 @@ export const stories: Story[] = [
   stops,
   person,
   episodes,
+  found,
 ].flat();

@@ -3,6 +3,8 @@ import { Kinematics } from "../geometry/kinematics.ts";
 import { TwistSolver } from "../geometry/twist.ts";
 import type { HumanRequest } from "../inputs.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
+import type { StatePacket } from "../packets.ts";
+import { GentleJog } from "./gentle-jog.ts";
 
 type Jog = Extract<HumanRequest, { action: "jog" }>;
 
@@ -12,6 +14,8 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   private readonly solver: TwistSolver;
   private readonly jacobian: Float64Array;
   private readonly rates: Float64Array;
+  private readonly gentle: GentleJog | undefined;
+  private compliant = false;
   private jog: Jog | null = null;
   /** A jog lapses by itself, so that a lost key-up cannot leave the arm moving. */
   private jogEndsAtMs = 0;
@@ -23,17 +27,30 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     this.solver = new TwistSolver(count);
     this.jacobian = new Float64Array(6 * count);
     this.rates = new Float64Array(count);
+    this.gentle = context.cell.contact && new GentleJog(context.cell.contact);
     this.onInput("human", ({ request }) => this.take(request));
     this.onSignal("card.entered", () => this.attest("approved", "unknown"));
     this.onSignal("lease.revoked", () => {
       this.jog = null;
     });
+    this.onSignal("lease.granted", ({ lease }) => {
+      this.compliant = lease.mode !== "position";
+    });
+  }
+
+  override sense(state: StatePacket): void {
+    this.gentle?.see(state, this.compliant);
   }
 
   override supply(): void {
     if (!this.jog || this.bus.nowMs > this.jogEndsAtMs || !this.snapshot.matches("DRIVING")) return;
     const { periodS } = this.context.limits;
-    const velocity = Array.from(this.jointRates(this.jog), (rate) => rate * periodS);
+    this.kinematics.update(this.context.sent.position);
+    this.kinematics.jacobian(this.jacobian);
+    const rates = Array.from(this.jointRates(this.jog));
+    const share = this.gentle?.applies ? this.gentle.share(this.toolTwist(rates)) : 1;
+    if (share === 0) return;
+    const velocity = rates.map((rate) => share * rate * periodS);
     this.bus.reference$.next(this.bus.packet("human", { position: null, velocity }));
   }
 
@@ -52,9 +69,18 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
 
   private jointRates(jog: Jog): ArrayLike<number> {
     if (jog.space === "joint") return jog.velocity;
-    this.kinematics.update(this.context.sent.position);
-    this.kinematics.jacobian(this.jacobian);
     this.solver.solve(this.jacobian, Float64Array.from(jog.velocity), this.rates);
     return this.rates;
+  }
+
+  /** In the tool's frame, like the wrench. */
+  private toolTwist(rates: readonly number[]): number[] {
+    const turn = this.kinematics.toolRotation;
+    const inBase = (row: number): number =>
+      rates.reduce((sum, rate, joint) => sum + rate * this.jacobian[row * rates.length + joint], 0);
+    return [0, 3].flatMap((first) => {
+      const [x, y, z] = [inBase(first), inBase(first + 1), inBase(first + 2)];
+      return [0, 1, 2].map((axis) => turn[axis] * x + turn[3 + axis] * y + turn[6 + axis] * z);
+    });
   }
 }
