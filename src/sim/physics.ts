@@ -37,7 +37,7 @@ export class Physics {
   /** The time spent inside `mj_step`, if that is being timed. */
   stepMs = 0;
   /** For what must act at the pace of the physics, whatever the control rate. */
-  beforeStep: (() => void) | null = null;
+  readonly beforeStep: (() => void)[] = [];
   private cached: Views;
   private stepsPerTick = 1;
   private ticks = 0;
@@ -85,7 +85,7 @@ export class Physics {
   tick(): void {
     const startMs = this.timed ? performance.now() : 0;
     for (let step = 0; step < this.stepsPerTick; step++) {
-      this.beforeStep?.();
+      for (let hook = 0; hook < this.beforeStep.length; hook++) this.beforeStep[hook]();
       this.mujoco.mj_step(this.model, this.data);
     }
     if (this.timed) this.stepMs += performance.now() - startMs;

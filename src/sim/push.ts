@@ -26,14 +26,14 @@ export class Push {
     this.direction = views.qpos[this.positionAddress] < 0 ? -1 : 1;
   }
 
-  /** Sets the force for one tick. False once the hand has let go. */
+  /** Sets the force for one step. False once the hand has let go. */
   apply(commandRad: number): boolean {
     const { qpos, qvel, appliedForce } = this.physics.views;
-    this.elapsedS += this.physics.periodS;
+    this.elapsedS += this.physics.stepS;
     const share = Math.min(1, this.elapsedS / RAMP_S, (DURATION_S - this.elapsedS) / RAMP_S);
     const errorRad = commandRad + this.direction * DISTANCE_RAD * share - qpos[this.positionAddress];
-    // A spring that is set once a tick is stable only if it is slow beside the tick.
-    const radps = Math.min(HAND_RADPS, 0.25 / this.physics.periodS);
+    // A spring that is set once a step is stable only if it is slow beside the step.
+    const radps = Math.min(HAND_RADPS, 0.25 / this.physics.stepS);
     const torqueNm = this.inertia * radps * (radps * errorRad - 2 * qvel[this.velocityAddress]);
     appliedForce[this.velocityAddress] = share > 0 ? torqueNm : 0;
     return share > 0;

@@ -30,7 +30,7 @@ export class Servos {
     this.commanded = new Float64Array(start.length);
     const cheap = cell.simulation.servo && new CheapServos(physics, this.joints, cell, seed);
     this.misreading = cheap?.misreading ?? start.map(() => 0);
-    if (cheap) physics.beforeStep = () => this.drive(cheap);
+    if (cheap) physics.beforeStep.push(() => this.drive(cheap));
     for (const pose of [cell.limits.lower, cell.limits.upper, start]) this.makeRoomFor(pose);
     this.restAt(start);
   }

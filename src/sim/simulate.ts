@@ -28,6 +28,7 @@ class MujocoSimulator implements Simulator {
   private readonly sensor: WrenchSensor | null;
   private readonly reading: { -readonly [Key in keyof RobotReading]: RobotReading[Key] };
   private readonly q: Float64Array;
+  private firstCommand = 0;
   private pushing: Push | null = null;
 
   constructor(
@@ -41,6 +42,9 @@ class MujocoSimulator implements Simulator {
     this.hole = simulation.hole
       ? new Hole(physics, simulation.hole, simulation.holeErrorM, new Random(seed, "hole"))
       : null;
+    physics.beforeStep.push(() => {
+      if (this.pushing?.apply(this.firstCommand) === false) this.pushing = null;
+    });
     physics.forward();
     this.sensor = robot.hasWrench ? new WrenchSensor(physics, robot.tool, new Random(seed, "wrench")) : null;
     this.q = new Float64Array(robot.home.length);
@@ -58,7 +62,7 @@ class MujocoSimulator implements Simulator {
 
   write(position: readonly number[]): void {
     this.servos.command(position);
-    if (this.pushing?.apply(position[0]) === false) this.pushing = null;
+    this.firstCommand = position[0];
     this.physics.tick();
     this.sensor?.sample();
     this.hole?.watch();

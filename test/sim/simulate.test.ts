@@ -46,8 +46,8 @@ describe("the arm", () => {
     expect(driver.read().q[0] > 0.75).toBe(keepOut);
   });
 
-  test("is pushed off its command, then let go", async () => {
-    const driver = await drive("follow");
+  test.each([1000, 50])("is pushed off its command, then let go, at %i Hz", async (rateHz) => {
+    const driver = await drive("follow", { robot: { rateHz } });
     driver.sim.push();
     driver.wait(500);
     expect(Math.abs(driver.read().q[0])).toBeGreaterThan(0.3);
