@@ -203,7 +203,7 @@ export const REASONS = {
   ),
   RECEIVE_ONLY: rowsOf("safety", "NOTE")(
     "The robot is hardware with no valid trial card, so nothing is sent to it.",
-    "Run `reins promote`, then `reins sign`. If it is a simulator, set `simulated: true` on it.",
+    "Mend what the message names. A new or changed deployment needs `reins promote`, then `reins sign`.",
   ),
   TRIAL_EXPIRED: watchdog("The trial card ran out.", "Sign a new card, then start a new run."),
 

@@ -38,7 +38,8 @@ function describeReplay({ matches, ticks, commandHash, firstDifference, problem 
       ? [side, command.holder, `epoch ${command.epoch}`, command.sent.join(" ")]
       : [side, "no command"];
   });
-  return `The commands first differ on tick ${firstDifference.cycle}, at ${seconds(firstDifference.t)}.\n${table(rows)}`;
+  const cut = problem === null ? "" : `The record is not whole. ${problem}\n`;
+  return `${cut}The commands first differ on tick ${firstDifference.cycle}, at ${seconds(firstDifference.t)}.\n${table(rows)}`;
 }
 
 function describeChanges({ changedSettings }: ReplayResult): string {

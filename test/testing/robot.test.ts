@@ -31,6 +31,7 @@ describe("a broken driver fails its case", () => {
     ["gives null", /no state within/, (cell) => ({ ...idealRobot(cell), read: () => null })],
     ["gives a finite", /7 finite/, reading(({ q }) => ({ q: q.slice(1) }))],
     ["gives a finite", /7 finite/, reading(({ q, atMs }) => ({ q: atMs > 99 ? q.with(2, Number.NaN) : q }))],
+    ["reads within", /radians/, reading(({ q }) => ({ q: q.map((rad) => 57.3 * rad) }))],
     ["stamps", /clock of `nowMs`/, reading(() => ({ atMs: Date.now() }))],
     ["stamps", /never advanced/, reading(() => ({ atMs: 150 }))],
     ["stamps", /went back/, reading(({ atMs }) => ({ atMs: atMs === 100 ? 0 : atMs }))],

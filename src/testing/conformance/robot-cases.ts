@@ -38,6 +38,7 @@ export async function robotCases<Driver extends Robot>(options: RobotCaseOptions
   return [
     benchCase("gives null until it has a state, and no placeholder", checks.checkFirstState),
     benchCase("gives a finite number for each joint", checks.checkWidth),
+    benchCase("reads within each joint's range", checks.checkRange),
     benchCase("stamps its states on the given clock", checks.checkStamps),
     benchCase("does not block", checks.checkPromptness),
     benchCase("leaves the position that it is given unchanged", checks.checkArguments, skipMotion),

@@ -37,6 +37,19 @@ export async function checkWidth(bench: RobotBench, first: Sample): Promise<void
   for (const { q } of await bench.watch(WATCH_MS)) demand(allFinite(q, joints.length), problem);
 }
 
+/** A real arm may rest a little past its limits. Degrees or encoder counts are far past them. */
+export async function checkRange({ cell }: RobotBench, { q }: Sample): Promise<void> {
+  const { joints, lower, upper } = cell.limits;
+  for (const [joint, name] of joints.entries()) {
+    const past = Math.max(lower[joint] - q[joint], q[joint] - upper[joint]);
+    const problem = `${name} reads ${brief(q[joint])}, its range is ${brief(lower[joint])} to ${brief(upper[joint])}.`;
+    demand(
+      !(past > cell.robot.maxFollowingError),
+      `${problem} Give radians and metres, in the cell's order.`,
+    );
+  }
+}
+
 function demandStamps(samples: readonly Sample[], key: "atMs" | "wrenchAtMs", cell: Cell): void {
   const stamps = samples.map((sample) => sample[key] ?? Number.NaN);
   for (const [tick, { nowMs }] of samples.entries()) {
