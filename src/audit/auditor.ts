@@ -50,6 +50,7 @@ class StreamAuditor implements Auditor {
   finish({ complete, problem, summary }: RecordEnd): AuditResult {
     const { ledger, ticks } = this;
     if (!complete || !summary) ledger.broke("P8", problem ?? "The run has no summary.");
+    else if (ticks === 0) ledger.broke("P8", "The record has no ticks, so it shows no promise kept.");
     if (summary) for (const check of this.checks) check.finish?.(summary as Summary);
     else ledger.unchecked.add("The outcome and the command hash: the record has no summary.");
     const { promises, unchecked } = ledger;

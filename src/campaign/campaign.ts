@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { defer, firstValueFrom, fromEvent, ignoreElements, merge, NEVER, of, tap, timer } from "rxjs";
 import { keepFailure } from "./failures.ts";
-import { appendResult, claimFolder, recoverResults } from "./journal.ts";
+import { appendResult, inFolder, recoverResults } from "./journal.ts";
 import { makeKit } from "./make-kit.ts";
 import { type CampaignOptions, type CheckedOptions, checkCampaignOptions } from "./options.ts";
 import { hashOf, packKit } from "./pack.ts";
@@ -63,9 +63,12 @@ class Campaign {
     this.folder = options.out ?? join("runs", `campaign-${this.planHash.slice(0, 10)}`);
   }
 
-  async run(): Promise<CampaignResult> {
+  run(): Promise<CampaignResult> {
+    return inFolder(this.folder, this.kit.plan, () => this.resume());
+  }
+
+  private async resume(): Promise<CampaignResult> {
     const { kit, folder, options } = this;
-    await claimFolder(folder, kit.plan);
     for await (const result of recoverResults(folder, kit.plan)) this.count(result);
     this.resumed = this.tally.overall.runs;
     if (this.resumed < kit.plan.runs) await this.playRest(await openPlayer(kit, options));
@@ -139,7 +142,7 @@ class Campaign {
 
 /**
  * Plays many simulated runs over seeds, faults and parameters, and audits each.
- * @throws InputError if an option or a cell is wrong, the folder has another plan, or Redis is out of reach.
+ * @throws InputError if an option or a cell is wrong, the folder is in use or has another plan, or Redis is out of reach.
  */
 export async function runCampaign(given: CampaignOptions = {}): Promise<CampaignResult> {
   const options = checkCampaignOptions(given);

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { InputError, messageOf } from "../errors.ts";
+import { isLock, lockFolder } from "./lock.ts";
 import type { Plan } from "./plan.ts";
 import { type RunResult, runResultSchema } from "./run-result.ts";
 
@@ -32,16 +33,31 @@ async function checkSamePlan(folder: string, plan: Plan): Promise<void> {
 }
 
 /** Writes the plan to a new folder, or makes sure that it is the one already there. */
-export async function claimFolder(folder: string, plan: Plan): Promise<void> {
-  await mkdir(folder, { recursive: true }).catch((error) => {
-    throw new InputError(`${folder}: it cannot be made (${messageOf(error)}). Name another folder.`);
-  });
+async function settlePlan(folder: string, plan: Plan): Promise<void> {
   const names = await readdir(folder);
   if (names.includes(PLAN_FILE)) return checkSamePlan(folder, plan);
-  if (names.some((name) => name !== DRAFT_FILE))
+  if (names.some((name) => name !== DRAFT_FILE && !isLock(name)))
     throw new InputError(`${folder}: it has files in it, and no campaign. Name a new folder.`);
   await writeFile(join(folder, DRAFT_FILE), `${JSON.stringify(plan, null, 2)}\n`);
   await rename(join(folder, DRAFT_FILE), join(folder, PLAN_FILE));
+}
+
+/** Does the work with the folder locked, and the plan in it. */
+export async function inFolder<Value>(
+  folder: string,
+  plan: Plan,
+  work: () => Promise<Value>,
+): Promise<Value> {
+  await mkdir(folder, { recursive: true }).catch((error) => {
+    throw new InputError(`${folder}: it cannot be made (${messageOf(error)}). Name another folder.`);
+  });
+  const unlock = lockFolder(folder);
+  try {
+    await settlePlan(folder, plan);
+    return await work();
+  } finally {
+    unlock();
+  }
 }
 
 function checkLine(line: string, place: string, schema: z.ZodType<RunResult>): RunResult {

@@ -81,6 +81,7 @@ function describeEnd(source: string, flags: PromoteFlags, result: PromoteResult)
       ["Passed", named("passed")],
       ...(failed ? [["Failed", failed]] : []),
       ["Untested", named("untested")],
+      ...(promotion.untestedFaults ? [["Untested faults", promotion.untestedFaults.join("; ")]] : []),
       ["Promotion", shortPath(file)],
       ["Evidence", shortPath(evidence)],
       ["Next", nextStep(source, flags, result)],

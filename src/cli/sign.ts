@@ -52,6 +52,9 @@ function describeTerms(terms: CardTerms): string {
     ["Robot", `${robot.id}, calibration ${robot.calibration}, driver ${JSON.stringify(tuple.driver)}`],
     ["Passed", `${evidence.passed.join(", ") || "nothing"} (${evidence.time})`],
     ["UNTESTED", evidence.untested.join(", ") || "nothing"],
+    ...(evidence.untestedFaults.length > 0
+      ? [["UNTESTED faults", `${evidence.untestedFaults.join("; ")} (a quick promotion)`]]
+      : []),
     ["Assumed", `${evidence.confirmedLimits.length} limits, which you have confirmed`],
     ["Tool speed", `${envelope.toolSpeedMps} m/s`],
     ["Workspace", workspace ? `[${workspace.minM}] to [${workspace.maxM}] m` : "NOT BOUNDED"],

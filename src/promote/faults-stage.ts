@@ -1,4 +1,5 @@
 import type { Skill } from "../../actors/cell/resolve-skill.ts";
+import { contactCard, reachableFallbacks } from "../trial/fallbacks.ts";
 import type { Check } from "../trial/promotion.ts";
 import { auditCheck } from "./audit-check.ts";
 import { judged, untested } from "./checks.ts";
@@ -6,7 +7,7 @@ import type { Dossier } from "./dossier.ts";
 import { describeEnd, judgeRun } from "./judge-run.ts";
 import { outOfReach } from "./out-of-reach.ts";
 import { castOf, type Rehearsal, rehearse, type Script } from "./rehearse.ts";
-import { contactCard, FALLBACKS, type Scenario, scenariosFor } from "./scenarios.ts";
+import { FALLBACKS, type Scenario, scenariosFor } from "./scenarios.ts";
 
 /** How long after the policy's first chunk a fault begins, and how long the run then goes on. */
 const FAULT_AFTER_S = 0.2;
@@ -40,20 +41,18 @@ async function playScenario(dossier: Dossier, { name, faults }: Scenario, atS: n
   );
 }
 
-/** What calls for a fallback. Null where nothing in the skill can. */
-function provocation(dossier: Dossier, fallback: Skill["fallbacks"][number], atS: number): Script | null {
+/** What calls for a fallback. */
+function provocation(dossier: Dossier, fallback: Skill["fallbacks"][number], atS: number): Script {
   const cast = castOf(dossier);
   if (fallback === "resume") return { ...cast, ...during(["disconnect=0.3"], atS) };
   if (fallback === "replan") return { ...cast, ...outOfReach(cast, dossier.skill), ...during([], atS) };
-  const card = contactCard(dossier.skill);
-  return card ? { ...cast, faults: [`stale-wrench@${card.name}`] } : null;
+  return { ...cast, faults: [`stale-wrench@${contactCard(dossier.skill)?.name}`] };
 }
 
 async function tryFallbacks(dossier: Dossier, atS: number): Promise<Check[]> {
   const checks: Check[] = [];
-  for (const fallback of dossier.skill.fallbacks) {
+  for (const fallback of reachableFallbacks(dossier.skill)) {
     const script = provocation(dossier, fallback, atS);
-    if (!script) continue;
     const name = `fallback ${fallback}`;
     const { shown, isIn } = FALLBACKS[fallback];
     const run = await rehearse(dossier, `fallback-${fallback}`, script);

@@ -16,12 +16,13 @@ import {
   writePromotion,
 } from "../trial/promotion.ts";
 import { chartsStage } from "./charts-stage.ts";
-import { untested } from "./checks.ts";
+import { judged, untested } from "./checks.ts";
 import { controllerStage } from "./controller-stage.ts";
 import { Dossier } from "./dossier.ts";
 import { faultsStage } from "./faults-stage.ts";
 import type { PromoteOptions } from "./options.ts";
 import { replayStage } from "./replay-stage.ts";
+import { droppedByQuick } from "./scenarios.ts";
 import { schemasStage } from "./schemas-stage.ts";
 import { shadowStage } from "./shadow-stage.ts";
 import { trialStage } from "./trial-stage.ts";
@@ -79,13 +80,21 @@ async function placesFor({ cell, out }: PromoteOptions): Promise<Pick<PromoteRes
   }
 }
 
+/** What a stage saw of another checkpoint is no evidence for this one. */
+async function runStage(name: StageName, dossier: Dossier): Promise<Check[]> {
+  const checks = await RUN_STAGE[name](dossier);
+  const { switched } = dossier.candidate;
+  if (switched === null) return checks;
+  return [...checks, judged("one checkpoint", false, `${switched} Serve one checkpoint throughout.`)];
+}
+
 async function runStages(dossier: Dossier): Promise<Stage[]> {
   const stages: Stage[] = [];
   for (const name of STAGES) {
     const failed = stages.find(({ status }) => status === "failed");
     const checks = failed
       ? [untested("not run", `The ${failed.name} stage failed.`)]
-      : await RUN_STAGE[name](dossier);
+      : await runStage(name, dossier);
     const stage = stageOf(name, checks);
     stages.push(stage);
     dossier.options.onStage?.(structuredClone(stage));
@@ -107,6 +116,7 @@ export async function promote(options: PromoteOptions): Promise<PromoteResult> {
   const { tuple, robot } = dossier;
   const promotion: Promotion = {
     ...{ version: 1, tuple, time: new Date().toISOString(), stages },
+    ...(options.quick && { untestedFaults: droppedByQuick(dossier.skill) }),
     ...(robot && { robot: { id: robot.id, calibration: robot.calibration } }),
   };
   // The evidence keeps a copy, since the next promotion replaces the one beside the cell.

@@ -1,4 +1,4 @@
-import type { Card, Skill } from "../../actors/cell/resolve-skill.ts";
+import type { Skill } from "../../actors/cell/resolve-skill.ts";
 import type { TransitionPacket } from "../../actors/packets.ts";
 import { isRecovery } from "../record/fallback-edges.ts";
 
@@ -30,9 +30,9 @@ export function scenariosFor({ cards }: Skill): Scenario[] {
   ];
 }
 
-/** The first card on which a contact anomaly can arise. */
-export function contactCard({ cards }: Skill): Card | undefined {
-  return cards.find(({ holder }) => holder === "contact") ?? cards.find(({ mode }) => mode !== "position");
+/** The names of those that `--quick` leaves out. */
+export function droppedByQuick(skill: Skill): string[] {
+  return scenariosFor(skill).flatMap(({ name, quick }) => (quick ? [] : name));
 }
 
 const recoveredFrom = (response: string) => (transitions: Transitions) => {

@@ -14,6 +14,9 @@ export function unlisted(tuple: Tuple, listed: readonly Tuple[]): string | null 
 
 const refusal = (message: string): Input => ({ type: "policy.lost", code: "NOT_ALLOWLISTED", message });
 
+export const isRollback = (input: Input): boolean =>
+  input.type === "human" && input.request.action === "rollback";
+
 export interface Allowed {
   /** Null lets any tuple drive. */
   readonly tuples: readonly Tuple[] | null;
@@ -41,7 +44,7 @@ export class Allowlist {
 
   /** A rollback goes first, so that it also binds the other inputs of its tick. */
   private screenAll(inputs: readonly Input[]): Input[] {
-    const rollbacks = inputs.filter((input) => input.type === "human" && input.request.action === "rollback");
+    const rollbacks = inputs.filter(isRollback);
     return [...rollbacks.map(() => this.rollBack()), ...inputs.map((input) => this.check(input))];
   }
 

@@ -4,11 +4,9 @@ import { z } from "zod";
 import { envelopeSchema } from "./envelope.ts";
 import type { Format } from "./json-file.ts";
 import { fingerprintOf } from "./keys.ts";
+import { line } from "./line.ts";
 import { STAGES } from "./promotion.ts";
 import { hashSchema, tupleSchema } from "./tuple.ts";
-
-/** No control characters, which could hide part of a card from its reviewer. */
-export const line = z.string().regex(/^(?=.*\S)\P{C}{1,200}$/u, "write one line of at most 200 characters");
 
 const termsSchema = z.strictObject({
   cell: z.string(),
@@ -21,6 +19,8 @@ const termsSchema = z.strictObject({
     time: z.iso.datetime(),
     passed: z.array(z.enum(STAGES)),
     untested: z.array(z.enum(STAGES)),
+    /** The fault scenarios that a quick promotion left out. */
+    untestedFaults: z.array(line),
     /** The limits that the cell marks as assumed, which the signer has confirmed. */
     confirmedLimits: z.array(z.string()),
   }),

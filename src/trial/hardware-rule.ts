@@ -4,7 +4,7 @@ import type { Robot, RobotIdentity } from "../../actors/ports.ts";
 import { type Allowed, unlisted } from "./allowlist.ts";
 import type { CardTerms, TrialCard } from "./card.ts";
 import { envelopeFor, excesses } from "./envelope.ts";
-import { benchObjectionTo } from "./evidence.ts";
+import { benchObjectionTo, laterFailure } from "./evidence.ts";
 import type { Papers } from "./papers.ts";
 import type { Part } from "./parts.ts";
 import { changedParts, driverOf, type Tuple, tupleName, tupleOf } from "./tuple.ts";
@@ -38,13 +38,13 @@ function robotObjection({ robot: named }: CardTerms, robot: RobotIdentity | null
   return `The trial card is for calibration "${named.calibration}", and the robot has "${robot.calibration}".`;
 }
 
-function tupleObjection(terms: CardTerms, tuple: Tuple, { promotion }: Papers): string | null {
+function tupleObjection(terms: CardTerms, tuple: Tuple, cell: Cell, { promotion }: Papers): string | null {
   const changed = changedParts(terms.tuple, tuple);
-  if (changed.length === 0) return null;
+  if (changed.length === 0) return promotion && laterFailure(promotion, terms);
   const fixed = changed.filter((part) => !(terms.bench && BENCH_PARTS.includes(part)));
   if (fixed.length > 0)
     return `The trial card is for tuple ${tupleName(terms.tuple)}, and this run differs in ${fixed.join(", ")}. Promote and sign it.`;
-  const objection = promotion ? benchObjectionTo(promotion, tuple, terms) : "There is no promotion.";
+  const objection = promotion ? benchObjectionTo(promotion, tuple, cell, terms) : "There is no promotion.";
   return (
     objection && `The bench card needs a fresh promotion for the new ${changed.join(", ")}. ${objection}`
   );
@@ -69,7 +69,7 @@ function refusalOf(
   if (!tuple)
     return `The checkpoint is not known. ${greeting?.type === "policy.lost" ? greeting.message : ""}`;
   return (
-    tupleObjection(terms, tuple, papers) ??
+    tupleObjection(terms, tuple, cell, papers) ??
     envelopeObjection(terms, cell, tuple.skill) ??
     // A bench card's changes stand or fall with the tuple that was signed.
     (allowed && unlisted(terms.tuple, allowed))

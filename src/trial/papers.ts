@@ -14,7 +14,7 @@ export interface TrialOptions {
   readonly card: TrialCard | string;
   /** Ed25519 public keys as PEM text. By default those in the user's config folder. */
   readonly trustedKeys?: readonly string[];
-  /** Under a bench card, the promotion of what is about to run, or its file. By default the one beside the cell. */
+  /** The latest promotion, or its file. A change under a bench card needs one. By default the one beside the cell. */
   readonly promotion?: Promotion | string;
 }
 
@@ -54,8 +54,7 @@ export async function readPapers({ cell, trial, manifest: given }: PaperOptions)
   const card = trial === undefined ? null : await readCard(trial);
   const beside = (kind: "manifest" | "promotion"): string | undefined =>
     card && existsSync(besideCell(cell, kind)) ? besideCell(cell, kind) : undefined;
-  const isBench = typeof card === "object" && card?.terms.bench;
-  const promotion = trial?.promotion ?? (isBench ? beside("promotion") : undefined);
+  const promotion = trial?.promotion ?? beside("promotion");
   const manifest = given ?? beside("manifest");
   return {
     card,

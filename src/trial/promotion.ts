@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { type Format, load, writeJson } from "./json-file.ts";
+import { line } from "./line.ts";
 import { tupleSchema } from "./tuple.ts";
 
 export const STAGES = ["schemas", "charts", "replay", "faults", "controller", "shadow", "trial"] as const;
@@ -42,6 +43,8 @@ const promotionSchema = z.strictObject({
   time: z.iso.datetime(),
   /** The robot that the controller stage listened to, if any. */
   robot: z.object({ id: z.string(), calibration: z.string() }).optional(),
+  /** Only in a quick promotion: the fault scenarios that it left out. */
+  untestedFaults: z.array(line).optional(),
   stages: z
     .array(stageSchema)
     .refine(

@@ -1,14 +1,16 @@
+import { createPublicKey, type KeyObject } from "node:crypto";
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { InputError } from "../errors.ts";
-import { type CardTerms, line, sealCard, type TrialCard } from "./card.ts";
+import { authenticate, type CardTerms, sealCard, type TrialCard } from "./card.ts";
 import { envelopeFor } from "./envelope.ts";
 import { HOUR_MS, objectionTo, stagesThat } from "./evidence.ts";
 import { load, writeJson } from "./json-file.ts";
-import { readSigningKey } from "./keys.ts";
-import { allowTuple, entriesBefore, filesFor, type TrialFiles } from "./manifest.ts";
+import { readSigningKey, trustedKeysOf } from "./keys.ts";
+import { line } from "./line.ts";
+import { allowTuple, entriesBefore, filesFor, type Manifest, type TrialFiles } from "./manifest.ts";
 import { besideCell, PROMOTION, type Promotion } from "./promotion.ts";
-import { hashOf, remakeTuple } from "./tuple.ts";
+import { hashOf, remakeTuple, type Tuple } from "./tuple.ts";
 
 const MAX_HOURS = 24 * 90;
 
@@ -85,13 +87,34 @@ async function confirmedLimits({ cell, confirmLimits }: SignOptions): Promise<st
   );
 }
 
+/** The last tuple that was itself signed for this robot. That card may have expired: the new one covers it. */
+async function rollbackAmong(
+  entries: Manifest["allowed"],
+  facts: Facts,
+  key: KeyObject,
+): Promise<Tuple | null> {
+  const trusted = [createPublicKey(key), ...(await trustedKeysOf(undefined))];
+  for (const entry of entries.toReversed()) {
+    const card = authenticate(entry.card, trusted);
+    if (typeof card === "string") continue;
+    const { tuple, robot } = card.terms;
+    if (
+      tuple.hash === entry.tuple.hash &&
+      robot.id === facts.robot &&
+      robot.calibration === facts.calibration
+    )
+      return tuple;
+  }
+  return null;
+}
+
 /** Signs a trial card, saves it and lists its tuple in the manifest. Null if the person does not confirm. */
 export async function signCard(options: SignOptions): Promise<Signed | null> {
   const { cell } = options;
   const files = filesFor(cell, options);
   const promotion = await load(PROMOTION, options.promotion ?? besideCell(cell, "promotion"));
   const tuple = { ...remakeTuple(cell, promotion.tuple), proof: promotion.tuple.proof };
-  const objection = objectionTo(promotion, tuple);
+  const objection = objectionTo(promotion, tuple, cell);
   if (objection) throw new InputError(`${objection} Mend that, and run \`reins promote\` again.`);
   const facts = factsOf(options, promotion);
   const key = await readSigningKey(cell.folder, options.keyFile);
@@ -105,13 +128,14 @@ export async function signCard(options: SignOptions): Promise<Signed | null> {
       time: promotion.time,
       passed: stagesThat("passed", promotion),
       untested: stagesThat("untested", promotion),
+      untestedFaults: promotion.untestedFaults ?? [],
       confirmedLimits: await confirmedLimits(options),
     },
     envelope: envelopeFor(cell, tuple.skill, facts.margin ?? cell.robot.maxFollowingError),
     expires: new Date(Date.now() + facts.hours * HOUR_MS).toISOString(),
     independentStop: facts.stop,
     stopHolder: facts.holder,
-    rollback: (await entriesBefore(files.manifestFile, tuple)).at(-1)?.tuple ?? null,
+    rollback: await rollbackAmong(await entriesBefore(files.manifestFile, tuple), facts, key),
   };
   if ((await options.confirm?.(structuredClone(terms))) !== true) return null;
   const card = sealCard(terms, key);

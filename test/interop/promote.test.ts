@@ -37,6 +37,7 @@ it("takes a checkpoint from promotion through a card and a trial, then the next 
   expect(await readPromotion(first.file)).toEqual(first.promotion);
 
   const { card } = await sign(cell, { promotion: undefined, bench: true });
+  expect(card.terms.evidence.untestedFaults).toHaveLength(9);
   const drive = async (checkpoint) => {
     const record = join(cell.folder, `trial-${checkpoint}`);
     const trial = { card, trustedKeys: [key.pem] };
@@ -65,6 +66,17 @@ describe("a bad candidate fails its own stage, and the later ones read untested"
     const { failed, promotion } = await quickly({ policy: serving("A", degrees) });
     expect(failed).toBe("schemas");
     expect(statuses(promotion)).toBe(`failed${" untested".repeat(6)}`);
+  });
+
+  it("switched to another checkpoint: the stage that meets it", async () => {
+    let checkpoint = "A";
+    const policy = serving("A", ({ q }) => ({ actions: turning(q), checkpoint }));
+    const onStage = () => {
+      checkpoint = "B";
+    };
+    const { failed, promotion } = await quickly({ policy, onStage });
+    expect([failed, promotion.untestedFaults.length]).toEqual(["replay", 9]);
+    expect(thatAre("failed", checksOf(promotion, "replay"))).toContain("one checkpoint");
   });
 
   it("pressing on a joint's limit, where the guard rescues it: faults", async () => {

@@ -31,7 +31,9 @@ export const tupleFor = (cell, checkpoint = "A", driver = ARM.driver) =>
 export function promotionOf(cell, checkpoint = "A", statuses = {}) {
   const stages = STAGES.map((name) => {
     const status = statuses[name] ?? (name === "trial" ? "untested" : "passed");
-    return stageOf(name, [{ name, status, detail: "", ...(name === "faults" && { fallback: "SAFE_HOLD" }) }]);
+    const check = { name, status, detail: "" };
+    const fallbacks = name === "faults" ? Object.values(cell.skills)[0].fallbacks : [];
+    return stageOf(name, [check, ...fallbacks.map((fallback) => ({ ...check, fallback }))]);
   });
   return { version: 1, tuple: tupleFor(cell, checkpoint), time: new Date().toISOString(), stages };
 }

@@ -1,7 +1,18 @@
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { applyOverrides } from "../../src/cell/data.ts";
-import { allowTuple, createRuntime, openRecord, replay, rollBack } from "../../src/index.ts";
+import {
+  allowTuple,
+  audit,
+  besideCell,
+  createRuntime,
+  openRecord,
+  replay,
+  rollBack,
+} from "../../src/index.ts";
+import { auditCheck } from "../../src/promote/audit-check.ts";
+import { trialStage } from "../../src/promote/trial-stage.ts";
+import { writePromotion } from "../../src/trial/promotion.ts";
 import { collect, host, PERIOD_MS, turning } from "../embedding/host.ts";
 import { card, HOME, REFUSED, resealed, stranger, trustedKeys } from "./cards.ts";
 import { ARM, follow, mockArm, newCell, newFolder, promotionOf, server, sign, tupleFor } from "./desk.ts";
@@ -62,6 +73,23 @@ it("moves under a valid card, records it, and replays", async () => {
     tuple: summary.tuple,
   });
   expect(await replay(record)).toMatchObject({ matches: true, commandHash: summary.commandHash });
+});
+
+it("heeds a failed promotion of the signed tuple only if it is newer than the card's", async () => {
+  const cell = newCell();
+  const failed = { ...promotionOf(cell, "A", { faults: "failed" }), tuple: tupleFor(cell, "A", "simulator") };
+  await writePromotion(besideCell(cell, "promotion"), failed);
+  await expectRefusal({ cell }, /newer promotion.*faults/);
+  const { runtime } = await onMock({ trial: { promotion: { ...failed, time: "2020-01-01T00:00:00Z" } } });
+  expect((await runtime.close()).trial.refusal).toBeNull();
+});
+
+it("shows what an audit left unchecked, and passes no record without ticks", async () => {
+  const [ticked, empty] = [await onMock(), await onMock()];
+  await ticked.step(5);
+  await Promise.all([ticked.runtime.close(), empty.runtime.close()]);
+  expect((await auditCheck("", ticked.record)).detail).toContain("Not checked: The trial card's signature");
+  expect(await audit(empty.record)).toMatchObject({ passed: false, ticks: 0 });
 });
 
 it("refuses injected faults on hardware", async () => {
@@ -145,6 +173,12 @@ describe("a bench card", async () => {
   });
 
   it.each([
+    [under({ ...promotionOf(cell, "B"), robot: { ...ARM, id: "arm-8" } }), /made with robot "arm-8"/],
+    [under({ ...promotionOf(cell, "B"), robot: { ...ARM, calibration: "c2" } }), /calibration "c2"/],
+    [
+      { trial: { card: bench, promotion: promotionOf(follow, "A", { trial: "failed" }) } },
+      /newer.*stages: trial/,
+    ],
     [under(undefined), /no promotion/],
     [under(promotionOf(cell, "C")), /another tuple: it differs in checkpoint/],
     [under(promotionOf(cell, "B", { shadow: "untested" })), /untested: shadow/],
@@ -206,6 +240,9 @@ describe("a manifest", () => {
     await step(80);
     expect(robot.q[0]).toBeGreaterThan(heldAt[0] + 0.05);
     expect((await runtime.close()).tuple.checkpoint).toBe("A");
+    expect(await trialStage({ options: { trial: record }, tuple: tupleFor(cell, "B") })).toMatchObject([
+      { status: "failed", detail: expect.stringContaining("rolled back") },
+    ]);
     expect((await replay(record)).matches).toBe(true);
   });
 });
