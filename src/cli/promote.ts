@@ -67,7 +67,7 @@ function nextStep(source: string, flags: PromoteFlags, { failed, promotion, file
     .join(" ");
   if (!promotion.robot)
     return `Promote again with a --robot MODULE whose robot has an \`identity\`. Then: ${sign}`;
-  return flags.quick ? `Run it under your bench card. Without one: ${sign}` : sign;
+  return `${sign} (and --new-key the first time).${flags.quick ? " Under a bench card, just run it." : ""}`;
 }
 
 function describeEnd(source: string, flags: PromoteFlags, result: PromoteResult): string {

@@ -69,7 +69,7 @@ function describeTerms(terms: CardTerms): string {
     ...columns.map((column) => String(Number(joint[column].toPrecision(6)))),
   ]);
   const title = `Trial card for cell ${JSON.stringify(terms.cell)}, skill ${tuple.skill}`;
-  return `${title}\n${facts}\n\n${table([["joint", ...columns], ...joints])}\n`;
+  return `${title}\n${facts}\n\n${table([["joint", ...columns], ...joints])}\n  The ranges include the margin.\n`;
 }
 
 /** Only a terminal counts: text that is piped in was not typed by someone who saw the card. */
