@@ -18,6 +18,21 @@ export const found: Story[] = [
     ],
     expect: { outcome: "succeeded", inserted: true },
   }),
+  onInsert("jog-onto-the-seated-peg", "A fast jog towards a part that the model lacks does not crush it.", {
+    seed: 1818,
+    inputs: [
+      { at: "SEATED", afterS: 0.937, do: "takeOver" },
+      {
+        at: "SEATED",
+        afterS: 1.368,
+        do: "jogTool",
+        velocity: [0.142, -0.144, -0.188, 0.392, -0.169, 0.273],
+        forMs: 378,
+      },
+      { at: "SEATED", afterS: 2.336, do: "handBack" },
+    ],
+    expect: { outcome: "succeeded", inserted: true, without: ["ARM_DISPLACED"] },
+  }),
   onInsert("hand-back-of-a-refused-takeover", "Handing back what a stop never gave is no resume.", {
     seed: 1020,
     durationS: 1,

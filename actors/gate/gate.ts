@@ -53,8 +53,9 @@ export class Gate {
   }
 
   send(): CommandPacket {
-    const { bus, lease } = this;
     const step = this.admitted();
+    // Read only now, since a refusal can end the lease.
+    const { bus, lease } = this;
     if (!step) brakeStep(this.sent, this.limits, this.stop);
     const sent = step ? step.next : copyOf(this.stop);
     this.sent.push(sent);

@@ -1,4 +1,5 @@
 import type { humanChart } from "../../machines/human.ts";
+import type { Lease } from "../../machines/signals.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import { TwistSolver } from "../geometry/twist.ts";
 import type { HumanRequest } from "../inputs.ts";
@@ -15,7 +16,8 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   private readonly jacobian: Float64Array;
   private readonly rates: Float64Array;
   private readonly gentle: GentleJog | undefined;
-  private compliant = false;
+  /** The last one granted. */
+  private lease: Lease | null = null;
   private jog: Jog | null = null;
   /** A jog lapses by itself, so that a lost key-up cannot leave the arm moving. */
   private jogEndsAtMs = 0;
@@ -27,19 +29,20 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     this.solver = new TwistSolver(count);
     this.jacobian = new Float64Array(6 * count);
     this.rates = new Float64Array(count);
-    this.gentle = context.cell.contact && new GentleJog(context.cell.contact);
+    this.gentle = context.cell.contact && new GentleJog(context.cell.contact, context.cell.world.parts);
+    this.onInput("sighting", ({ sighting }) => this.gentle?.sight(sighting));
     this.onInput("human", ({ request }) => this.take(request));
     this.onSignal("card.entered", () => this.attest("approved", "unknown"));
     this.onSignal("lease.revoked", () => {
       this.jog = null;
     });
     this.onSignal("lease.granted", ({ lease }) => {
-      this.compliant = lease.mode !== "position";
+      this.lease = lease;
     });
   }
 
   override sense(state: StatePacket): void {
-    this.gentle?.see(state, this.compliant);
+    this.gentle?.see(state, this.lease?.mode === "admittance", this.lease?.holder === "human");
   }
 
   override supply(): void {
@@ -48,7 +51,7 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     this.kinematics.update(this.context.sent.position);
     this.kinematics.jacobian(this.jacobian);
     const rates = Array.from(this.jointRates(this.jog));
-    const share = this.gentle?.applies ? this.gentle.share(this.toolTwist(rates)) : 1;
+    const share = this.gentle?.share(this.toolTwist(rates)) ?? 1;
     if (share === 0) return;
     const velocity = rates.map((rate) => share * rate * periodS);
     this.bus.reference$.next(this.bus.packet("human", { position: null, velocity }));

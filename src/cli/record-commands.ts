@@ -31,14 +31,14 @@ async function explain(run: string, flags: JsonFlag): Promise<void> {
 function describeReplay({ matches, ticks, commandHash, firstDifference, problem }: ReplayResult): string {
   if (matches) return `All ${ticks} ticks gave the same commands. Command hash ${commandHash}.`;
   if (!firstDifference)
-    return `The record is not whole. ${problem} Its ${ticks} ticks gave the same commands.`;
+    return `The record is incomplete or altered. ${problem} Its ${ticks} ticks gave the same commands.`;
   const rows = (["recorded", "replayed"] as const).map((side) => {
     const command = firstDifference[side];
     return command
       ? [side, command.holder, `epoch ${command.epoch}`, command.sent.join(" ")]
       : [side, "no command"];
   });
-  const cut = problem === null ? "" : `The record is not whole. ${problem}\n`;
+  const cut = problem === null ? "" : `The record is incomplete or altered. ${problem}\n`;
   return `${cut}The commands first differ on tick ${firstDifference.cycle}, at ${seconds(firstDifference.t)}.\n${table(rows)}`;
 }
 

@@ -72,6 +72,12 @@ function expectRefused({ next, command }, binding = null) {
 }
 
 describe("the gate", () => {
+  it("carries no lease on the tick that its own refusal ends one", () => {
+    const rig = new Rig().grant();
+    rig.bus.refusal$.subscribe(() => rig.hear("lease.revoked"));
+    expect(rig.offer({ jerk: 1e6 }).command).toMatchObject({ holder: "NONE", lease: null, stopping: true });
+  });
+
   it("sends a step under the live lease, with its id, epoch and holder", () => {
     const offered = new Rig().grant().offer();
     expectSent(offered);
