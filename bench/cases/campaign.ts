@@ -1,14 +1,16 @@
 import { runCampaign } from "../../src/index.ts";
 import { atLeast, newFolder } from "../measure.ts";
 
-const WARM_UP_RUNS = 12;
-const TIMED_RUNS = 60;
+/** Each thread compiles the code for itself, on whichever core is free. */
+const WARM_UP_RUNS_A_THREAD = 30;
+const TIMED_RUNS = 80;
 
-/** Both counts time the same runs, after the threads have warmed up and before any runs dry. */
+/** Timed after the threads have warmed up, and before any runs dry. */
 async function runsPerSecond(jobs: number): Promise<number> {
+  const warmUpRuns = jobs * WARM_UP_RUNS_A_THREAD;
   const doneAtMs: number[] = [];
   await runCampaign({
-    runs: WARM_UP_RUNS + TIMED_RUNS + 2,
+    runs: warmUpRuns + TIMED_RUNS + 2,
     randomFaults: 0,
     jobs,
     out: newFolder(),
@@ -16,7 +18,7 @@ async function runsPerSecond(jobs: number): Promise<number> {
       doneAtMs[done] ??= performance.now();
     },
   });
-  return (1000 * TIMED_RUNS) / (doneAtMs[WARM_UP_RUNS + TIMED_RUNS] - doneAtMs[WARM_UP_RUNS]);
+  return (1000 * TIMED_RUNS) / (doneAtMs[warmUpRuns + TIMED_RUNS] - doneAtMs[warmUpRuns]);
 }
 
 const [one, two] = [await runsPerSecond(1), await runsPerSecond(2)];

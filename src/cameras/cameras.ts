@@ -67,6 +67,11 @@ export class Cameras {
       const settings = this.cell.cameras[camera];
       return [settings.key ?? camera, await prepareImage(frame, settings)];
     };
-    return async () => Object.fromEntries(await Promise.all(taken.map(prepare)));
+    return async () => {
+      const images: [string, Image][] = [];
+      // One at a time, so that resizing never takes the control thread's core as well.
+      for (const frame of taken) images.push(await prepare(frame));
+      return Object.fromEntries(images);
+    };
   }
 }

@@ -40,6 +40,7 @@ class StandIn implements Policy {
   readonly label = "scripted stand-in";
   private readonly random: Random;
   private readonly skills = new Map<string, Skill>();
+  private latencyMs = 0;
   private path: JointPath | undefined;
   private last: { readonly t: number; readonly progressS: number } | null = null;
 
@@ -65,6 +66,7 @@ class StandIn implements Policy {
     if (!skill) throw new Error(`the stand-in's cell has no skill "${observation.skill}"`);
     const card = skill.card(observation.card);
     const latencyMs = this.random.uniform(...this.cell.policy.standIn.latencyMs);
+    this.latencyMs = latencyMs;
     if (observation.wants === "poses") return { actions: this.grasps(observation, skill), latencyMs };
     const layout = layoutOf(this.cell, card.actions);
     const waypoints =
@@ -117,7 +119,8 @@ class StandIn implements Policy {
       const cost = miss + PULL_TO_SCHEDULE * Math.min(0.1, Math.abs(scheduleS - timeS)) ** 2;
       if (cost <= least) [progressS, least] = [timeS, cost];
     }
-    this.last = { t, progressS };
+    // The arm stands still until the first reply, and a schedule that ran meanwhile could skip a reversal.
+    this.last = { t: last ? t : t + this.latencyMs, progressS };
     return progressS;
   }
 
