@@ -240,6 +240,8 @@ export interface RulingPacket extends Stamp {
 /** The next position on its way to the gate: from feasibility, and in a compliant mode again from contact. */
 export interface StepPacket extends Stamp, Provenance {
   readonly next: readonly number[];
+  /** From a torque law: each joint's torque, without gravity's. Otherwise the joint servo follows `next`. */
+  readonly effort?: readonly number[] | null;
   readonly proposed: readonly number[] | null;
   readonly projected: readonly number[] | null;
   readonly binding: ReasonCode | null;

@@ -36,6 +36,7 @@ world:
 
 # Tuned for this simulation. They are not gains for hardware.
 contact:
+  controller: admittance
   maxForceN: 40
   maxTorqueNm: 3
   retreatM: 0.04
@@ -118,7 +119,7 @@ skills:
       - name: approach
         state: PRE_CONTACT
         holder: proposer
-        mode: admittance
+        mode: compliant
         holding: peg
         while: [gripped]
         actions: { space: cartesian, anchor: previous, rateHz: 30, maxStep: 0.005 }

@@ -17,7 +17,7 @@ const contact = setup({
   types: { events: {} as ContactEvent, emitted: {} as Signal },
   guards: {
     leaseIsCompliant: ({ event }): boolean =>
-      event.type === "lease.granted" && event.lease.mode === "admittance",
+      event.type === "lease.granted" && event.lease.mode !== "position",
     leaseIsStiff: ({ event }): boolean => event.type === "lease.granted" && event.lease.mode === "position",
   },
   actions: {

@@ -1,6 +1,7 @@
 import type { Finding, ReasonCode } from "./reasons.ts";
 
-export const MODES = ["position", "admittance"] as const;
+/** In every mode but `position` the contact owner has the last word before the gate. `guarded` watches and does not yield. */
+export const MODES = ["position", "guarded", "admittance", "impedance", "force", "hybrid"] as const;
 export type Mode = (typeof MODES)[number];
 
 /** The task states that a card can be in. */

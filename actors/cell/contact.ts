@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { positive } from "./values.ts";
 
-// Nothing here has a default: a gain that suits one robot can break another.
+// No gain or limit has a default: one that suits one robot can break another.
 
 const wrenchSchema = z.strictObject({
   maxAgeMs: positive.describe("A wrench that is older, or unchanged for longer, is stale."),
@@ -32,6 +32,10 @@ const admittanceSchema = z.strictObject({
 });
 
 export const contactSchema = z.strictObject({
+  controller: z
+    .enum(["admittance", "impedance", "guarded"])
+    .default("admittance")
+    .describe("How the tool yields on compliant cards, and what force and hybrid control build on."),
   maxForceN: positive,
   maxTorqueNm: positive,
   retreatM: positive.describe("The longest retreat along the way in."),

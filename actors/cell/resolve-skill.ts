@@ -42,6 +42,7 @@ function resolveCard(cell: CellSettings, skill: SkillSettings, index: number): C
   // Contact is only ever entered through its guard, so a resume goes back to before it.
   const approach = skill.cards.slice(0, index).findLast((earlier) => earlier.state === "PRE_CONTACT");
   const inContact = card.state === "CONTACT";
+  const mode = card.mode ?? skill.mode ?? (card.holder === "contact" ? "compliant" : "position");
   const actions = card.actions ?? skill.actions ?? cell.actions;
   const chunks: ChunkTerms = {
     ...DEFAULT_CHUNK_TERMS,
@@ -55,7 +56,7 @@ function resolveCard(cell: CellSettings, skill: SkillSettings, index: number): C
     ...card,
     holder: card.holder === "nobody" ? null : card.holder,
     usesPolicy: card.holder === "proposer" || card.offer,
-    mode: card.mode ?? skill.mode ?? (card.holder === "contact" ? "admittance" : "position"),
+    mode: mode === "compliant" ? (cell.contact?.controller ?? "admittance") : mode,
     actions,
     chunks,
     drains: card.holder === "proposer" && chunks.onLoss === "drain",

@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { nonNegative, positive } from "./values.ts";
 
+export const COMMAND_KINDS = ["position", "velocity", "torque"] as const;
+export type CommandKind = (typeof COMMAND_KINDS)[number];
+
 const jointSchema = z.strictObject({
   lower: z.number().optional().describe("In rad or m. By default the model's."),
   upper: z.number().optional().describe("In rad or m. By default the model's."),
@@ -23,6 +26,11 @@ export const robotSchema = z.strictObject({
   model: z.string().describe("The robot's URDF or MJCF, relative to the cell file."),
   tool: z.string().describe("The link or site that is the tool frame."),
   rateHz: z.number().min(5).max(2000).default(1000).describe("Commands a second."),
+  commands: z
+    .array(z.enum(COMMAND_KINDS))
+    .min(1)
+    .default(["position"])
+    .describe("The kinds of command that the driver can take, the preferred one first."),
   joints: z.record(z.string(), jointSchema).describe("The commanded joints, in order, with their limits."),
   home: z.array(z.number()).describe("A collision-free pose, where a simulation starts."),
   rest: z

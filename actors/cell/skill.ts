@@ -35,7 +35,10 @@ export type Goal = z.output<typeof goalSchema>;
 
 /** What a skill sets for all its cards, and a card for itself. */
 const shared = {
-  mode: z.enum(MODES).optional(),
+  mode: z
+    .enum([...MODES, "compliant"])
+    .optional()
+    .describe("`compliant` stands for contact.controller."),
   actions: actionsSchema.optional(),
   chunks: chunkTermsSchema.optional(),
   toolSpeedMps: positive.optional(),

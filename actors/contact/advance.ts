@@ -1,10 +1,11 @@
 import type { ContactState } from "../../machines/contact.ts";
-import type { ContactSettings, Insertion } from "../cell/contact.ts";
+import type { Insertion } from "../cell/contact.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import type { RobotModel, Vec3 } from "../geometry/model.ts";
 import { TwistSolver } from "../geometry/twist.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import type { MotionState } from "../motion/state.ts";
+import type { Spring } from "./laws/law.ts";
 import { dot, lagGain, length, rotateWrench } from "./vectors.ts";
 import type { Wrench } from "./wrench.ts";
 
@@ -16,7 +17,7 @@ const SPEED_SHARE = 0.9;
 interface Setting {
   readonly model: RobotModel;
   readonly limits: StepLimits;
-  readonly linear: ContactSettings["admittance"]["linear"];
+  readonly linear: Spring;
   readonly insertion: Insertion;
   readonly toolSpeedMps: number;
 }

@@ -15,6 +15,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
   /** The live lease, if it is compliant. */
   private lease: Lease | null = null;
   private step: StepPacket | null = null;
+  private state: StatePacket | null = null;
   private gripped = false;
 
   constructor(context: OwnerContext) {
@@ -27,6 +28,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
   override sense(state: StatePacket): void {
     const { controller } = this;
     if (!controller) return;
+    this.state = state;
     const before = this.snapshot.value;
     controller.observe(state, TOUCHING.has(before));
     const event = this.lease && before !== "RETREAT" ? controller.judge(before, state, this.gripped) : null;
@@ -53,9 +55,17 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
   }
 
   override shape(): void {
-    const { bus, controller, step } = this;
-    if (!controller || !this.lease || step?.cycle !== bus.cycle || this.snapshot.value === "RETREAT") return;
-    const binding = controller.yieldFrom(step.next);
+    const { bus, controller, step, state } = this;
+    if (
+      !controller ||
+      !state ||
+      !this.lease ||
+      step?.cycle !== bus.cycle ||
+      this.snapshot.value === "RETREAT"
+    )
+      return;
+    const binding = controller.yieldFrom(step.next, state);
+    const { next, effort } = controller.law;
     bus.step$.next({
       source: "contact",
       seq: bus.nextSeq(),
@@ -67,7 +77,8 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       chunkId: step.chunkId,
       observedAt: step.observedAt,
       expiresAt: step.expiresAt,
-      next: copyOf(controller.next),
+      next: copyOf(next),
+      effort: effort && copyOf(effort),
       proposed: step.proposed,
       projected: step.projected,
       binding: binding ?? step.binding,
@@ -86,8 +97,8 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       this.lease = null;
     });
     this.onSignal("lease.granted", ({ lease }) => {
-      this.lease = lease.mode === "admittance" ? lease : null;
-      if (this.lease) controller.begin(this.snapshot.value, lease.holder === "contact" ? this.card : null);
+      this.lease = lease.mode === "position" ? null : lease;
+      if (this.lease) controller.begin(this.snapshot.value, lease, this.card);
     });
     this.listen(bus.evidence$, ({ fact, truth }) => {
       if (fact === "gripped") this.gripped = truth === true;

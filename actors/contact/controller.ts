@@ -1,13 +1,15 @@
 import type { ContactEvent, ContactState } from "../../machines/contact.ts";
 import type { ReasonCode } from "../../machines/reasons.ts";
+import type { Lease } from "../../machines/signals.ts";
 import type { ContactSettings, Insertion } from "../cell/contact.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import type { Vec3 } from "../geometry/model.ts";
 import { distanceBetween } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
-import { Admittance } from "./admittance.ts";
 import { Advance } from "./advance.ts";
+import { Demand, type Law } from "./laws/law.ts";
+import { lawFor } from "./laws/law-for.ts";
 import { WrenchMonitor } from "./monitor.ts";
 import { Seat } from "./seat.ts";
 import { RELEASE_SHARE, TouchDetector } from "./touch.ts";
@@ -26,10 +28,10 @@ interface Attempt {
 export class ContactController {
   readonly wrench: Wrench;
   readonly monitor: WrenchMonitor;
-  /** What `yieldFrom` wrote last. */
-  readonly next: Float64Array;
+  readonly demand = new Demand();
+  /** Of the last compliant lease. */
+  law: Law;
   private readonly touch: TouchDetector;
-  private readonly admittance: Admittance;
   private attempt: Attempt | null = null;
   /** Where the tool last touched something, until it has moved clear of there. */
   private touchedAtM: Vec3 | null = null;
@@ -38,12 +40,11 @@ export class ContactController {
     private readonly context: OwnerContext,
     private readonly settings: ContactSettings,
   ) {
-    const { cell, skill, limits } = context;
+    const { skill } = context;
     this.wrench = new Wrench(settings.wrench);
     this.monitor = new WrenchMonitor(settings, skill.maxForceN, this.wrench);
     this.touch = new TouchDetector(settings.touch, this.wrench);
-    this.admittance = new Admittance(cell.model, limits, settings.admittance);
-    this.next = new Float64Array(limits.count);
+    this.law = lawFor(context, settings, settings.controller, null);
   }
 
   observe(packet: StatePacket, touching: boolean): void {
@@ -52,26 +53,27 @@ export class ContactController {
     else if (this.touchedAtM && this.isClearOf(this.touchedAtM, packet.tool)) this.touchedAtM = null;
   }
 
-  /** At the grant of a compliant lease. `card` is given when the lease is this owner's. */
-  begin(state: ContactState, card: Card | null): void {
+  /** At the grant of a compliant lease. */
+  begin(state: ContactState, lease: Lease, card: Card | null): void {
+    this.law = lawFor(this.context, this.settings, lease.mode, card);
     // A tare in contact would hide the force that is already there.
     if (state === "IDLE" && !this.touchedAtM) this.wrench.tare();
     this.monitor.reset();
-    this.attempt = card && this.attemptOf(card);
+    this.attempt = card && lease.holder === "contact" ? this.attemptOf(card) : null;
     this.restart();
   }
 
   /** Whenever feasibility starts again from the last command. */
   restart(): void {
     const { sent } = this.context;
-    this.admittance.restartFrom(sent);
+    this.law.restartFrom(sent);
     this.attempt?.advance.restartFrom(sent);
   }
 
   /** What this tick has to tell the chart, if anything. */
   judge(state: ContactState, packet: StatePacket, gripped: boolean): ContactEvent | null {
     const { attempt, wrench } = this;
-    const withdrawing = this.admittance.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
+    const withdrawing = this.law.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
     attempt?.seat.update(attempt.advance.depthOf(packet.tool), packet.t);
     const finding =
       this.monitor.anomaly(packet.t, withdrawing) ??
@@ -89,21 +91,21 @@ export class ContactController {
     return this.attempt?.advance;
   }
 
-  /** Writes `next`, and returns the binding limit. */
-  yieldFrom(reference: readonly number[]): ReasonCode | null {
-    const binding = this.admittance.step(this.context.sent, reference, this.wrench.value, this.next);
+  /** Steps the law, and returns the binding limit. */
+  yieldFrom(reference: readonly number[], state: StatePacket): ReasonCode | null {
+    const binding = this.law.step(this.context.sent, reference, state, this.wrench.value, this.demand);
     return binding ?? (this.attempt?.advance.capped ? "TOOL_SPEED_LIMIT" : null);
   }
 
   private judgeTouch(state: ContactState, toolM: Vec3): ContactEvent | null {
-    const { touch, admittance } = this;
+    const { touch, law } = this;
     if (state === "APPROACH") {
       touch.beginCandidate(toolM);
       return touch.sensed ? { type: "touch.sensed" } : null;
     }
     if (touch.faded) return { type: "touch.faded" };
     if (state !== "CONTACT_CANDIDATE") return null;
-    const confirmed = touch.confirms(toolM, admittance.kinematics.toolRotation, admittance.referenceAdvanceM);
+    const confirmed = touch.confirms(toolM, law.kinematics.toolRotation, law.referenceAdvanceM);
     return confirmed ? { type: "touch.confirmed" } : null;
   }
 
@@ -126,7 +128,7 @@ export class ContactController {
     const setting = {
       model: cell.model,
       limits,
-      linear: this.settings.admittance.linear,
+      linear: this.law.spring,
       insertion,
       toolSpeedMps,
     };
@@ -135,6 +137,6 @@ export class ContactController {
   }
 
   private isClearOf(pointM: Vec3, toolM: Vec3): boolean {
-    return distanceBetween(toolM, pointM) > this.settings.admittance.linear.maxOffsetM;
+    return distanceBetween(toolM, pointM) > this.law.spring.maxOffsetM;
   }
 }

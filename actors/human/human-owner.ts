@@ -42,7 +42,7 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   }
 
   override sense(state: StatePacket): void {
-    this.gentle?.see(state, this.lease?.mode === "admittance", this.lease?.holder === "human");
+    this.gentle?.see(state, (this.lease?.mode ?? "position") !== "position", this.lease?.holder === "human");
   }
 
   override supply(): void {

@@ -11,7 +11,14 @@ const HOLDER_CODES: Record<CommandPacket["holder"], number> = {
   fallback: 4,
   human: 5,
 };
-const MODE_CODES: Record<Mode, number> = { position: 0, admittance: 1 };
+const MODE_CODES: Record<Mode, number> = {
+  position: 0,
+  admittance: 1,
+  guarded: 2,
+  impedance: 3,
+  force: 4,
+  hybrid: 5,
+};
 
 const BATCH_NUMBERS = 2048;
 

@@ -63,7 +63,7 @@ export function stepsFrom({ live, stop, doomed }: Watch): Step[] {
     ...(doomed ? [] : plainEventsOf("task")),
     ...(stop === "on" && !doomed ? plainEventsOf("safety") : []),
     ...(live ? UNDER_A_LEASE : []),
-    ...(live?.mode === "admittance" ? UNDER_COMPLIANCE : []),
+    ...(live && live.mode !== "position" ? UNDER_COMPLIANCE : []),
     ...(live?.holder === "fallback" ? plainEventsOf("fallback") : []),
   ];
   return [...Object.keys(REQUESTS).map((request) => ({ do: request }) as Step), ...cues.map(cue)];

@@ -11,8 +11,8 @@ function modePath(scope: CardScope): Path {
 }
 
 function* checkMode(scope: CardScope): Problems {
-  const missing = scope.resolved.mode === "admittance" && missingWrench(scope.cell);
-  if (missing) yield { path: modePath(scope), message: `admittance ${missing}` };
+  const missing = scope.resolved.mode !== "position" && missingWrench(scope.cell);
+  if (missing) yield { path: modePath(scope), message: `${scope.resolved.mode} ${missing}` };
 }
 
 function* checkContactHolder({ path, card, resolved }: CardScope): Problems {
@@ -23,10 +23,10 @@ function* checkContactHolder({ path, card, resolved }: CardScope): Problems {
       message: `holder contact cannot work in ${card.state}. Set state: CONTACT.`,
     };
   }
-  if (resolved.mode !== "admittance") {
+  if (resolved.mode === "position") {
     yield {
       path: [...path, "mode"],
-      message: `holder contact cannot work in ${resolved.mode} mode. Set mode: admittance.`,
+      message: `holder contact cannot work in ${resolved.mode} mode. Set mode: compliant.`,
     };
   }
   if (!card.insertion) {
@@ -41,7 +41,7 @@ function* checkContactHolder({ path, card, resolved }: CardScope): Problems {
 function unreadiness({ card, resolved }: CardScope): string | undefined {
   if (card.state === "CONTACT") return undefined;
   if (card.state !== "PRE_CONTACT") return `from ${card.state}. Put a PRE_CONTACT card before it.`;
-  if (resolved.mode !== "admittance") return `in ${resolved.mode} mode. Set mode: admittance on this card.`;
+  if (resolved.mode === "position") return `in ${resolved.mode} mode. Set mode: compliant on this card.`;
   return card.goal ? undefined : "with no pose to check. Add a goal to this card.";
 }
 

@@ -1,15 +1,17 @@
-import type { ReasonCode } from "../../machines/reasons.ts";
-import type { ContactSettings } from "../cell/contact.ts";
-import { Kinematics } from "../geometry/kinematics.ts";
-import type { RobotModel } from "../geometry/model.ts";
-import { TwistSolver } from "../geometry/twist.ts";
-import { limitStep } from "../motion/limiter.ts";
-import type { StepLimits } from "../motion/limits.ts";
-import { MotionState } from "../motion/state.ts";
-import { dot, lagGain, length, rotateWrench } from "./vectors.ts";
+import type { ReasonCode } from "../../../machines/reasons.ts";
+import type { ContactSettings } from "../../cell/contact.ts";
+import { Kinematics } from "../../geometry/kinematics.ts";
+import type { RobotModel } from "../../geometry/model.ts";
+import { TwistSolver } from "../../geometry/twist.ts";
+import { limitStep } from "../../motion/limiter.ts";
+import type { StepLimits } from "../../motion/limits.ts";
+import { MotionState } from "../../motion/state.ts";
+import type { StatePacket } from "../../packets.ts";
+import { dot, lagGain, length, rotateWrench } from "../vectors.ts";
+import type { Demand, Law, Spring } from "./law.ts";
 
 /** M·ẍ + D·ẋ + K·x = F for the linear or the angular half of a twist, with rates per tick. */
-class Law {
+class Half {
   /** The share of a shortfall in velocity that one tick makes up. */
   readonly gain: number;
   private readonly velocityPerForce: number;
@@ -43,7 +45,7 @@ class Law {
   }
 }
 
-function lawsOf({ linear, angular }: ContactSettings["admittance"], periodS: number): [Law, Law] {
+function lawsOf({ linear, angular }: ContactSettings["admittance"], periodS: number): [Half, Half] {
   const sliding = {
     mass: linear.massKg,
     damping: linear.dampingNsPerM,
@@ -58,22 +60,28 @@ function lawsOf({ linear, angular }: ContactSettings["admittance"], periodS: num
     maxOffset: angular.maxOffsetRad,
     maxSpeed: angular.maxSpeedRadps,
   };
-  return [new Law(0, sliding, periodS), new Law(3, turning, periodS)];
+  return [new Half(0, sliding, periodS), new Half(3, turning, periodS)];
 }
 
 /**
  * Makes the tool yield to a wrench, about the tool point and in the base frame. The offset is not
  * integrated here but read from what was really sent, so a limit that binds cannot wind it up.
  */
-export class Admittance {
+export class Admittance implements Law {
+  readonly next: Float64Array;
+  readonly effort = null;
+  readonly spring: Spring;
+  saturated = false;
+  storedJ = 0;
+  suppliedJ = 0;
   /** How far the reference moved along the tool's axis in the last step. */
   referenceAdvanceM = 0;
   readonly kinematics: Kinematics;
   /** Feasibility's motion, without the yielding. */
   private readonly reference: MotionState;
   private readonly solver: TwistSolver;
-  private readonly linear: Law;
-  private readonly angular: Law;
+  private readonly linear: Half;
+  private readonly angular: Half;
   private readonly jacobian: Float64Array;
   private readonly wanted: Float64Array;
   private readonly force = new Float64Array(6);
@@ -86,6 +94,8 @@ export class Admittance {
     private readonly limits: StepLimits,
     settings: ContactSettings["admittance"],
   ) {
+    this.next = new Float64Array(limits.count);
+    this.spring = settings.linear;
     this.reference = new MotionState(limits.count);
     this.kinematics = new Kinematics(model);
     this.solver = new TwistSolver(limits.count);
@@ -104,9 +114,11 @@ export class Admittance {
   step(
     sent: MotionState,
     next: ArrayLike<number>,
+    _state: StatePacket,
     wrench: Float64Array,
-    out: Float64Array,
+    _demand: Demand,
   ): ReasonCode | null {
+    const out = this.next;
     const { reference, kinematics, linear, angular, twist, velocity, wanted, limits } = this;
     kinematics.update(sent.position);
     kinematics.jacobian(this.jacobian);

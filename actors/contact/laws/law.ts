@@ -1,0 +1,50 @@
+import type { ReasonCode } from "../../../machines/reasons.ts";
+import type { Kinematics } from "../../geometry/kinematics.ts";
+import type { MotionState } from "../../motion/state.ts";
+import type { StatePacket } from "../../packets.ts";
+
+/** What a law is asked for besides the pose. The contact owner changes it in place, and the law bounds it. */
+export class Demand {
+  /** What the tool should exert on the world, about the tool point, in the base frame. */
+  readonly wrench = new Float64Array(6);
+  /** Of the cell's stiffness, for each axis of the law's frame. From 0 to 1. */
+  readonly stiffnessShare = new Float64Array(6).fill(1);
+  /** Of the cell's damping. The energy monitor raises it above 1. */
+  dampingScale = 1;
+}
+
+/** How a tool's linear motion answers to a force. */
+export interface Spring {
+  readonly stiffnessNPerM: number;
+  readonly dampingNsPerM: number;
+  readonly maxOffsetM: number;
+}
+
+/** Turns feasibility's reference and the wrench into one tick's command. */
+export interface Law {
+  /** Where the arm is meant to be: the reference, and what the tool has yielded. It is inside the joint limits. */
+  readonly next: Float64Array;
+  /** For a torque-controlled arm: each joint's torque, without gravity's. Null leaves the joint servo to follow `next`. */
+  readonly effort: Float64Array | null;
+  readonly spring: Spring;
+  /** At the arm's pose in the last step. */
+  readonly kinematics: Kinematics;
+  /** How far the reference moved along the tool's axis in the last step. */
+  readonly referenceAdvanceM: number;
+  /** Whether one of the law's bounds held the last step back. */
+  readonly saturated: boolean;
+  /** In the law's spring and mass. */
+  readonly storedJ: number;
+  /** The work that the moving reference, the demand and changes of stiffness did on the law in the last step. */
+  readonly suppliedJ: number;
+  /** Takes over from the last command with no bump. */
+  restartFrom(sent: MotionState): void;
+  /** `wrench` is the world's on the tool, in the tool's frame. Returns the binding limit. */
+  step(
+    sent: MotionState,
+    reference: readonly number[],
+    state: StatePacket,
+    wrench: Float64Array,
+    demand: Demand,
+  ): ReasonCode | null;
+}
