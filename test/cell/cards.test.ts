@@ -88,7 +88,7 @@ const UNTIL: Edit = ["until: [atRest]", "until: [atRest]"];
 const NO_GRIPPER: Edit = [", gripper: { open: 0.03, closed: 0 }", ""];
 
 test.each<[string, Edit, Edit]>([
-  ['"push" in position mode. Set mode: admittance', ["        mode: admittance\n", ""], UNTIL],
+  ['"push" in position mode. Set mode: compliant', ["        mode: admittance\n", ""], UNTIL],
   ["with no pose to check. Add a goal", ["        goal: { frame: mouth }\n", ""], UNTIL],
   ["Add insertion to this card.", ["insertion:", "# insertion:"], ["holder: contact", "holder: contact"]],
   ["gripped needs a gripper.", NO_GRIPPER, ["[atRest]", "[gripped]"]],
