@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nonNegative, positive } from "./values.ts";
+import { nonNegative, positive, vec3 } from "./values.ts";
 
 export const COMMAND_KINDS = ["position", "velocity", "torque"] as const;
 export type CommandKind = (typeof COMMAND_KINDS)[number];
@@ -16,10 +16,19 @@ const jointSchema = z.strictObject({
     .optional()
     .describe("Limits that are guesses. Remove each once it is confirmed."),
   wraps: z.boolean().optional().describe("Its encoder rolls over after a full turn."),
+  torque: positive.optional().describe("Under torque commands: the most that is sent, in N·m or N."),
+  torqueRate: positive.optional().describe("Under torque commands: its fastest change, per second."),
+  stiffness: positive.optional().describe("Under torque commands: the joint servo's, per rad or m."),
+  damping: positive.optional().describe("Under torque commands: the joint servo's, per rad/s or m/s."),
   gripper: z
     .strictObject({ open: z.number(), closed: z.number() })
     .optional()
     .describe("Makes this joint a gripper, with these two positions."),
+});
+
+const payloadSchema = z.strictObject({
+  massKg: nonNegative,
+  atM: vec3.default([0, 0, 0]).describe("Its centre of mass, in the tool's frame."),
 });
 
 export const robotSchema = z.strictObject({
@@ -31,6 +40,12 @@ export const robotSchema = z.strictObject({
     .min(1)
     .default(["position"])
     .describe("The kinds of command that the driver can take, the preferred one first."),
+  compensatesGravity: z
+    .boolean()
+    .optional()
+    .describe("Under torque commands: whether the driver adds the torque that carries the arm's weight."),
+  gravityMps2: vec3.default([0, 0, -9.81]).describe("Gravity in the base frame: how the arm is mounted."),
+  payload: payloadSchema.optional().describe("All that hangs beyond the wrist sensor."),
   joints: z.record(z.string(), jointSchema).describe("The commanded joints, in order, with their limits."),
   home: z.array(z.number()).describe("A collision-free pose, where a simulation starts."),
   rest: z
