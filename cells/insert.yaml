@@ -56,8 +56,9 @@ contact:
 
 simulation:
   scene: models/gripper/insert-scene.xml
-  hole: { fixture: fixture, part: peg }
-  holeErrorM: 0.0025
+  hole: { fixture: fixture, part: peg, plug: plug }
+  holeErrorM: 0.004
+  holeErrorRad: 0.035 # 2°
   partErrorM: 0.02
 
 policy:
@@ -69,7 +70,7 @@ skills:
     prompt: put the peg in the hole
     deadlineS: 60
     part: peg
-    target: { frame: seat, toleranceM: 0.0015 }
+    target: { frame: seat, toleranceM: 0.001, sidewaysM: 0.015 }
     success: [partAtTarget]
     cards:
       - { name: acquire, holder: nobody, until: [partSeen], timeoutS: 1, tries: 2 }

@@ -4,6 +4,10 @@ import { name, nonNegative } from "./values.ts";
 const holeSchema = z.strictObject({
   fixture: z.string().describe("A mocap body of the scene, with the box sites `block` and `bore`."),
   part: name.describe("The box-shaped part that goes into it."),
+  plug: z
+    .string()
+    .optional()
+    .describe("A mocap body, with its origin on its top face, that can fill the hole."),
 });
 
 const servoSchema = z.strictObject({
@@ -18,5 +22,11 @@ export const simulationSchema = z.strictObject({
   scene: z.string().optional().describe("An MJCF scene that includes the robot, relative to the cell file."),
   hole: holeSchema.optional().describe("What an insertion is judged by."),
   holeErrorM: nonNegative.default(0).describe("How far the hole may lie from its place in the scene."),
+  holeErrorRad: nonNegative
+    .max(0.5)
+    .default(0)
+    .describe("How far the hole may be tilted, and how far turned."),
+  holeBlockedShare: nonNegative.max(1).default(0).describe("The share of seeds with something in the bore."),
+  holeMissingShare: nonNegative.max(1).default(0).describe("The share of seeds whose fixture has no hole."),
   partErrorM: nonNegative.default(0).describe("How far each part may start from its place in the scene."),
 });

@@ -76,7 +76,10 @@ export const skillSchema = z.strictObject({
   maxForceN: positive.optional().describe("Lowers contact.maxForceN."),
   deadlineS: positive.optional(),
   part: name.optional().describe("The part that `partSeen` and `partAtTarget` speak of."),
-  target: goalSchema.optional().describe("Where that part should end up."),
+  target: goalSchema
+    .extend({ sidewaysM: positive.optional().describe("How far to the side. By default 3 × toleranceM.") })
+    .optional()
+    .describe("Where that part should end up."),
   preconditions: conditions.default([]),
   success: conditions.default([]).describe("Needed, beside a card's own evidence, to reach `done`."),
   failure: conditions.default([]).describe("Any one of these ends the skill in a hold."),

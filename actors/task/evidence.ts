@@ -89,7 +89,8 @@ export class Evidence {
     const bounds = this.context.skill.target;
     if (!pose || !bounds || !this.target) return "unknown";
     const [x, y, z] = composePoses(invertPose(this.target), pose).position;
-    return Math.abs(z) <= bounds.toleranceM && Math.hypot(x, y) <= SIDEWAYS_TOLERANCE * bounds.toleranceM;
+    const { toleranceM, sidewaysM = SIDEWAYS_TOLERANCE * toleranceM } = bounds;
+    return Math.abs(z) <= toleranceM && Math.hypot(x, y) <= sidewaysM;
   }
 
   private askHost(guard: string, state: StatePacket): Truth {

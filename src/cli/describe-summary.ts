@@ -81,7 +81,7 @@ export function describeSummary(summary: Summary): string {
     episodes && ["Episodes", describeRate(episodes)],
     truth && [
       "Simulator",
-      `${truth.inserted ? "inserted" : "not inserted"}: ${millimetres(truth.depthM)} deep, ${millimetres(truth.maxPenetrationM)} of penetration at most`,
+      `${truth.inserted ? "inserted" : "not inserted"}: ${millimetres(truth.depthM)} deep, ${millimetres(truth.maxPenetrationM)} of penetration at most${truth.hole === "open" ? "" : `. The hole was ${truth.hole}`}`,
     ],
     ["Policy", summary.policy],
     summary.tuple && ["Tuple", `${tupleName(summary.tuple)}, ${summary.tuple.proof}`],

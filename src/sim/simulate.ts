@@ -39,9 +39,7 @@ class MujocoSimulator implements Simulator {
     const { robot, simulation } = cell;
     this.servos = new Servos(physics, cell, seed);
     this.parts = new Parts(physics, cell, seed);
-    this.hole = simulation.hole
-      ? new Hole(physics, simulation.hole, simulation.holeErrorM, new Random(seed, "hole"))
-      : null;
+    this.hole = simulation.hole ? new Hole(physics, simulation.hole, simulation, seed) : null;
     physics.beforeStep.push(() => {
       if (this.pushing?.apply(this.firstCommand) === false) this.pushing = null;
     });

@@ -3,11 +3,13 @@ import type { Robot, RobotReading } from "../../actors/ports.ts";
 // The public types. They name nothing of MuJoCo's, whose declarations a host would then have to compile.
 
 export interface Truth {
-  /** Of the part's tip below the top of the fixture. Zero when it is not in the hole. */
+  /** Of the part's lowest corner below the top of the fixture. Zero when it is not in the hole. */
   readonly depthM: number;
   /** The deepest that the part has ever been inside the fixture's material. */
   readonly maxPenetrationM: number;
   readonly inserted: boolean;
+  /** What this seed made of the hole. */
+  readonly hole: "open" | "blocked" | "missing";
 }
 
 /** A cell's robot and surroundings in MuJoCo. Time passes only in `write`, by one control period. */

@@ -10,7 +10,9 @@ const rigs: Rig[] = [];
 
 /** The peg in the gripper, 4 mm above the true hole or `missM` from there. */
 async function aboveHole(missM: Vec3 = [0, 0, 0], overrides: object = {}): Promise<Rig> {
-  const cell = await loadCell("insert", { overrides: { simulation: { holeErrorM: 0 }, ...overrides } });
+  const cell = await loadCell("insert", {
+    overrides: { simulation: { holeErrorM: 0, holeErrorRad: 0 }, ...overrides },
+  });
   const rig = new Rig(new Driver(cell, await simulate(cell, { seed: 1 })));
   rigs.push(rig);
   rig.driver.fetchPeg(missM);

@@ -110,7 +110,7 @@ describe("the insert scene", () => {
   });
 
   test("counts a peg as inserted only at full depth", async () => {
-    const driver = await drive("insert", { simulation: { holeErrorM: 0 } });
+    const driver = await drive("insert", { simulation: { holeErrorM: 0, holeErrorRad: 0 } });
     driver.fetchPeg();
     driver.moveTool(shifted(driver.mouth, [0, 0, -0.015]), 400);
     driver.wait(100);
@@ -122,7 +122,7 @@ describe("the insert scene", () => {
   });
 
   test("does not count a peg that was rammed home", async () => {
-    const driver = await drive("insert", { simulation: { holeErrorM: 0 } });
+    const driver = await drive("insert", { simulation: { holeErrorM: 0, holeErrorRad: 0 } });
     driver.fetchPeg();
     driver.moveTool(shifted(driver.mouth, [0, 0, -0.1]), 20);
     driver.wait(300);

@@ -23,5 +23,10 @@
         <geom type="box" pos="0.014 0 -0.003" size="0.00212132 0.014 0.00212132" euler="0 0.7853981633974483 0"/>
       </replicate>
     </body>
+
+    <!-- On some seeds the simulator lifts this into the fixture, to block the hole or to fill it. -->
+    <body name="plug" pos="0.36 0.16 -0.5" mocap="true">
+      <geom type="box" pos="0 0 -0.01" size="0.04 0.04 0.01"/>
+    </body>
   </worldbody>
 </mujoco>

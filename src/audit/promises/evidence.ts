@@ -5,7 +5,7 @@ import { type Case, type Check, cardIn } from "../check.ts";
 import { placed, seenFrom } from "../geometry/poses.ts";
 import type { Sightings } from "./sightings.ts";
 
-/** A part may be this many of its target's tolerances to the side. */
+/** Unless its target says otherwise, a part may be this many tolerances to the side. */
 const SIDEWAYS = 3;
 const ROUNDING_M = 1e-9;
 
@@ -103,8 +103,8 @@ export class Evidence implements Check {
     const { skill, cell } = this.given;
     const seen = skill.part === undefined ? null : this.sightings.poseOf(skill.part);
     if (!seen || !skill.target) return false;
-    const { frame, offsetM, toleranceM } = skill.target;
+    const { frame, offsetM, toleranceM, sidewaysM = SIDEWAYS * toleranceM } = skill.target;
     const [x, y, z] = seenFrom(placed(cell.world.frames[frame], offsetM), seen).position;
-    return Math.max(Math.abs(z), Math.hypot(x, y) / SIDEWAYS) <= toleranceM + ROUNDING_M;
+    return Math.max(Math.abs(z) - toleranceM, Math.hypot(x, y) - sidewaysM) <= ROUNDING_M;
   }
 }

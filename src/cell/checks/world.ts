@@ -54,11 +54,20 @@ export function* checkWorld(cell: CellSettings): Problems {
   yield* checkBox(["world", "workspace"], workspace);
   yield* checkPlaceNames(cell);
   yield* checkName(["simulation", "hole", "part"], cell.simulation.hole?.part, "part", Object.keys(parts));
+  yield* checkPlug(cell.simulation);
   for (const [name, obstacle] of Object.entries(obstacles))
     yield* checkAngles(["world", "obstacles", name], obstacle);
   for (const [name, frame] of Object.entries(frames)) yield* checkAngles(["world", "frames", name], frame);
   for (const [name, { grasp }] of Object.entries(parts))
     yield* checkAngles(["world", "parts", name, "grasp"], grasp);
+}
+
+function* checkPlug({ hole, holeBlockedShare, holeMissingShare }: CellSettings["simulation"]): Problems {
+  const share = holeBlockedShare + holeMissingShare;
+  const path = ["simulation", holeBlockedShare > 0 ? "holeBlockedShare" : "holeMissingShare"];
+  if (share > 0 && !hole?.plug)
+    yield { path, message: "there is nothing to fill the hole with. Name a body in simulation.hole.plug." };
+  if (share > 1) yield { path, message: "with holeMissingShare it comes to more than 1. Lower either." };
 }
 
 function* checkSkillWorkspace({ cell, path, skill }: SkillScope): Problems {
