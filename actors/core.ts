@@ -122,7 +122,7 @@ export class Core {
       snapshotOf: (chart) => this.snapshotOf(chart),
       say: (source, signal) => this.switchboard.say(source, signal),
     };
-    this.gate = new Gate(context);
+    this.gate = new Gate(context, this.feed.kinematics);
     this.folded = cell.robot.rest ? null : new FoldedTest(cell.model, this.skill.world, this.limits);
     this.safety = new SafetyOwner(context);
     this.episodes = options.episodes === undefined ? null : new EpisodeKeeper(context, options.episodes);

@@ -69,6 +69,8 @@ export interface CommandPacket extends Stamp {
   readonly proposed: readonly number[] | null;
   readonly projected: readonly number[] | null;
   readonly sent: readonly number[];
+  /** On a torque arm: each joint's, in N·m or N. Zero for a gripper, which follows `sent`. */
+  readonly torque: readonly number[] | null;
   /** The first gripper joint's entry in `sent`. */
   readonly gripper: number | null;
   /** The constraint that shaped this command, or that made the gate refuse the one it was given. */

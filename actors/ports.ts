@@ -28,15 +28,22 @@ export interface RobotIdentity {
   readonly driver: string;
 }
 
-/** A driver. Each tick calls `read`, then `write`. Neither may block. */
+/** A driver. Each tick calls `read`, then the writer of the run's kind of command. Neither may block. */
 export interface Robot {
   /** Anything but `true` is hardware. */
   readonly simulated?: boolean;
   readonly identity?: RobotIdentity;
   /** Null until the robot has a state to give. Never a placeholder. The reading is copied at once. */
   read(nowMs: number): RobotReading | null;
-  /** Throw to refuse a command. */
+  /**
+   * Throw to refuse a command. In a torque run this is called only while `read` gives nothing fresh, and the
+   * driver must then hold the arm by its own means: a position servo, or brakes.
+   */
   write(position: readonly number[], nowMs: number): void;
+  /** For a run of velocity commands. Grippers go to their entries in `position`. */
+  writeVelocity?(velocity: readonly number[], position: readonly number[], nowMs: number): void;
+  /** For a run of torque commands. Grippers go to their entries in `position`. */
+  writeTorque?(torque: readonly number[], position: readonly number[], nowMs: number): void;
   /** Sets the scene for an episode, counted from 1, while the arm rests at the start pose. */
   resetScene?(episode: number): void | Promise<void>;
   close?(): void | Promise<void>;

@@ -6,7 +6,8 @@ import { Stillness } from "./stillness.ts";
 
 /** Stamps each reading, and adds what every owner would otherwise work out for itself. */
 export class StateFeed {
-  private readonly kinematics: Kinematics;
+  /** At the last valid reading. */
+  readonly kinematics: Kinematics;
   private readonly stillness: Stillness;
   private lastValid: StatePacket | null = null;
 

@@ -7,13 +7,34 @@ robot:
   model: models/gripper/robot.xml
   tool: tool
   rateHz: 1000
+  commands: [position, torque] # Torque under impedance control.
+  compensatesGravity: false
+  maxStateAgeMs: 20
   joints: # Ranges come from the model.
-    waist: &arm { velocity: 2, acceleration: 10, jerk: 500 }
+    waist:
+      &arm {
+        velocity: 2,
+        acceleration: 10,
+        jerk: 500,
+        torque: 60,
+        torqueRate: 6000,
+        stiffness: 2000,
+        damping: 50,
+      }
     shoulder: *arm
     elbow: *arm
-    wrist_roll: *arm
-    wrist_pitch: *arm
-    flange_roll: *arm
+    wrist_roll:
+      &wrist {
+        velocity: 2,
+        acceleration: 10,
+        jerk: 500,
+        torque: 15,
+        torqueRate: 1500,
+        stiffness: 300,
+        damping: 6,
+      }
+    wrist_pitch: *wrist
+    flange_roll: *wrist
     # Half the gap. The peg stops it at 0.01, and the servo squeezes with the rest.
     grip: { velocity: 0.1, acceleration: 2, jerk: 100, gripper: { open: 0.022, closed: 0.005 } }
   home: [-0.3, 0.1, 0.1, 0, 1.37, -0.3, 0.022]

@@ -162,6 +162,11 @@ export const REASONS = {
   UNREACHABLE: infeasible("No joint positions put the tool at a pose.", "Move the target within reach."),
   SINGULARITY: infeasible("A pose is too near a singularity.", "Move the target, or start elsewhere."),
   NO_PATH: infeasible("The planner found no free path.", "Clear the way, or add a move in between."),
+  TORQUE_LIMIT: rowsOf("feasibility", "NOTE")("A joint's torque was cut to its limit.", SLOW_DOWN),
+  TORQUE_RATE_LIMIT: rowsOf("feasibility", "NOTE")(
+    "A joint's torque was kept from changing faster.",
+    SLOW_DOWN,
+  ),
   FEASIBILITY_FAILED: rowsOf("feasibility", "CONTROLLER_STOP")("Feasibility threw.", REPORT_CRASH),
 
   STALE_WRENCH: contactAnomaly("The wrench is old, frozen or missing.", "Check the sensor and its stamps."),
@@ -188,6 +193,10 @@ export const REASONS = {
   SENSOR_FAULT: watchdog(
     "A joint's reading jumped by more than half a turn.",
     "Turn the joint back, or set `wraps` on it if its encoder rolls over.",
+  ),
+  RUNAWAY: watchdog(
+    "A torque-controlled joint was measured too fast, or leaving its range.",
+    "Look for a push. Check the servo gains, robot.payload and robot.compensatesGravity.",
   ),
   DRIVER_FAILED: watchdog("Code on the control thread threw outside a tick.", "Look at the driver's error."),
   LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),

@@ -5,9 +5,7 @@ import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import { MotionState } from "../motion/state.ts";
 import { brief, copyOf } from "../numbers.ts";
-import type { CommandPacket } from "../packets.ts";
-
-export type ExecutorCommand = Pick<CommandPacket, "cycle" | "lease" | "epoch" | "offer" | "sent">;
+import type { Drive, ExecutorCommand } from "./drive.ts";
 
 /**
  * The last step before a driver. It holds the lease on its own clock, and never plans: without a command
@@ -16,6 +14,8 @@ export type ExecutorCommand = Pick<CommandPacket, "cycle" | "lease" | "epoch" | 
 export class Executor {
   /** A new object on each change. */
   report: ExecutorReport = { lease: null, epoch: 0, mode: "position", fault: null };
+  /** The velocities or torques that go with the last position, if there is a drive and it has any. */
+  driven: readonly number[] | null = null;
   private readonly played: MotionState;
   private readonly stop: Float64Array;
   private readonly before: Float64Array;
@@ -26,6 +26,7 @@ export class Executor {
   constructor(
     private readonly limits: StepLimits,
     private readonly leaseTtlMs: number,
+    private readonly drive: Drive | null = null,
   ) {
     this.played = new MotionState(limits.count);
     this.before = new Float64Array(limits.count);
@@ -45,7 +46,8 @@ export class Executor {
   /** The position to play for one period, or null if there has never been a command. */
   next(command: ExecutorCommand | null, nowMs: number): readonly number[] | null {
     this.watch(nowMs);
-    const mayPlay = command !== null && this.accept(command, nowMs);
+    const sound = command && this.hear(command, nowMs) ? command : null;
+    const mayPlay = sound !== null && this.isLeased(sound);
     if (!this.started) {
       if (!command) return null;
       this.played.restAt(command.sent);
@@ -54,10 +56,11 @@ export class Executor {
       this.started = true;
     }
     if (!mayPlay) brakeStep(this.played, this.limits, this.stop);
-    const position = copyOf(mayPlay ? command.sent : this.stop);
+    const position = copyOf(mayPlay ? sound.sent : this.stop);
     this.before.set(this.played.position);
     this.played.push(position);
-    if (command?.lease === null && command.cycle === this.lastCycle) this.changeLease(command);
+    const stopsAlike = sound?.lease === null && this.changeLease(sound);
+    if (this.drive) this.driven = this.drive.next(this.played, mayPlay || stopsAlike ? sound : null);
     return position;
   }
 
@@ -73,13 +76,19 @@ export class Executor {
     this.report = { ...this.report, lease: null, fault: { code, message } };
   }
 
-  private accept(command: ExecutorCommand, nowMs: number): boolean {
+  private hear(command: ExecutorCommand, nowMs: number): boolean {
     if (command.cycle <= this.lastCycle) {
       this.kill("LEASE_VIOLATION", `Command ${command.cycle} came after command ${this.lastCycle}.`);
       return false;
     }
     this.lastCycle = command.cycle;
     this.heardAtMs = nowMs;
+    const objection = this.drive?.objection?.(command);
+    if (objection) this.kill("LEASE_VIOLATION", objection);
+    return !objection;
+  }
+
+  private isLeased(command: ExecutorCommand): boolean {
     if (command.lease === null) return false;
     if (command.lease === this.report.lease && command.epoch === this.report.epoch) {
       const jump = checkStep(this.played, command.sent, this.limits);
@@ -95,16 +104,19 @@ export class Executor {
     return false;
   }
 
-  /** A new lease starts from the gate's last command, so none is taken while the robot is somewhere else. */
-  private changeLease({ offer, sent }: ExecutorCommand): void {
+  /** A new lease starts from the gate's last command, so none is taken while the robot is elsewhere: then false. */
+  private changeLease({ offer, sent }: ExecutorCommand): boolean {
     const { report } = this;
     if (sent.some((position, joint) => position !== this.played.position[joint])) {
       if (!report.fault)
         this.kill("LEASE_VIOLATION", "The executor stopped somewhere else than the gate did.");
-    } else if (offer && offer.epoch > report.epoch) {
+      return false;
+    }
+    if (offer && offer.epoch > report.epoch) {
       this.report = { lease: offer.id, epoch: offer.epoch, mode: offer.mode, fault: null };
     } else if (report.fault || (report.lease !== null && report.lease !== offer?.id)) {
       this.report = { ...report, lease: null, fault: null };
     }
+    return true;
   }
 }

@@ -1,7 +1,9 @@
 import type { Finding, ReasonCode } from "../../machines/reasons.ts";
 import type { Lease, Mode, Signal } from "../../machines/signals.ts";
 import type { Bus } from "../bus.ts";
+import { commandKindOf } from "../cell/command-kind.ts";
 import { Clearance } from "../geometry/clearance.ts";
+import type { Kinematics } from "../geometry/kinematics.ts";
 import { brakeStep } from "../motion/brake.ts";
 import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
@@ -9,6 +11,7 @@ import { MotionState } from "../motion/state.ts";
 import { copyOf } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { CommandPacket, StepPacket } from "../packets.ts";
+import { TorqueStage } from "./torque-stage.ts";
 
 /**
  * The only way to an executor. It sends a step only under the live lease, in time, and when a stop from
@@ -23,6 +26,7 @@ export class Gate {
   private readonly trial: MotionState;
   private readonly stop: Float64Array;
   private readonly gripper: number;
+  private readonly torques: TorqueStage | null;
   private lease: Lease | null = null;
   private offer: Lease | null = null;
   private mode: Mode = "position";
@@ -30,7 +34,8 @@ export class Gate {
   private latched = false;
   private refusal: ReasonCode | null = null;
 
-  constructor({ bus, cell, skill, limits, sent }: OwnerContext) {
+  constructor(context: OwnerContext, measured: Kinematics) {
+    const { bus, cell, skill, limits, sent } = context;
     this.bus = bus;
     this.limits = limits;
     this.sent = sent;
@@ -38,6 +43,7 @@ export class Gate {
     this.trial = new MotionState(limits.count);
     this.stop = new Float64Array(limits.count);
     this.gripper = limits.isGripper.indexOf(true);
+    this.torques = commandKindOf(cell, skill) === "torque" ? new TorqueStage(context, measured) : null;
     bus.signal$.subscribe(({ signal }) => this.hear(signal));
     bus.scene$.subscribe(({ touches, held }) => this.clearance.configure(touches, held));
     bus.step$.subscribe((step) => {
@@ -59,6 +65,7 @@ export class Gate {
     if (!step) brakeStep(this.sent, this.limits, this.stop);
     const sent = step ? step.next : copyOf(this.stop);
     this.sent.push(sent);
+    const torque = this.torques ? this.torques.torque(this.sent, step?.effort) : null;
     return {
       source: "gate",
       seq: bus.nextSeq(),
@@ -77,8 +84,9 @@ export class Gate {
       proposed: step ? step.proposed : null,
       projected: step ? step.projected : null,
       sent,
+      torque,
       gripper: this.gripper < 0 ? null : sent[this.gripper],
-      binding: step ? step.binding : this.refusal,
+      binding: this.torques?.binding ?? (step ? step.binding : this.refusal),
       stopping: !step,
       queueMs: step ? step.queueMs : 0,
     };
@@ -100,7 +108,7 @@ export class Gate {
     if (!(this.bus.nowMs <= step.expiresAt)) {
       return { code: "STALE_ACTION", message: "The action is past its age limit." };
     }
-    const outside = checkStep(this.sent, step.next, this.limits);
+    const outside = this.torques?.objection(step) ?? checkStep(this.sent, step.next, this.limits);
     if (outside) return outside;
     this.trial.copyFrom(this.sent);
     this.trial.push(step.next);

@@ -32,6 +32,12 @@ export interface LinkJoint {
   readonly offset: number;
 }
 
+/** A mass, and its centre in the frame of what it belongs to. */
+export interface Inertial {
+  readonly massKg: number;
+  readonly atM: Vec3;
+}
+
 export interface Link {
   readonly name: string;
   /** An earlier link's index, or -1 for the base frame. */
@@ -39,6 +45,7 @@ export interface Link {
   readonly pose: Pose;
   readonly joint: LinkJoint | null;
   readonly solids: readonly Solid[];
+  readonly inertial?: Inertial;
 }
 
 /** A joint that takes commands. A bound that the model's file does not give is null. */

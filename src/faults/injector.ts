@@ -4,6 +4,7 @@ import type { Reading, TransitionPacket } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Owner } from "../../machines/reasons.ts";
 import { InputError } from "../errors.ts";
+import { writersAround } from "../runtime/driver.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { ActiveFaults } from "./active.ts";
 import { ReplyFaults } from "./reply-faults.ts";
@@ -103,12 +104,13 @@ export class FaultInjector {
     return {
       simulated: robot.simulated,
       read: (nowMs) => robot.read(nowMs),
-      write: (position, nowMs) => {
+      ...writersAround(robot, (write, position, nowMs) => {
         const refuses = this.active.lasts("controller-reject");
         if (!refuses || !accepted) accepted = position;
+        if (!refuses) return write();
         robot.write(accepted, nowMs);
-        if (refuses) throw new Error("an injected fault");
-      },
+        throw new Error("an injected fault");
+      }),
     };
   }
 

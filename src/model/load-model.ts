@@ -2,7 +2,7 @@ import type { MainModule, MjModel } from "@mujoco/mujoco";
 import type { Frame, Link, LinkJoint, RobotModel } from "../../actors/geometry/model.ts";
 import { IDENTITY_POSE } from "../../actors/geometry/pose.ts";
 import { compileModel } from "./compile.ts";
-import { ids, namesOf, poseAt, requireName } from "./fields.ts";
+import { ids, namesOf, poseAt, requireName, vectorAt } from "./fields.ts";
 import { jointsOf } from "./joints.ts";
 import { loadMujoco } from "./mujoco.ts";
 import { solidsOf } from "./solids.ts";
@@ -43,9 +43,10 @@ function treeOf(mujoco: MainModule, model: MjModel, moving: ReadonlyMap<number, 
       pose = IDENTITY_POSE;
     }
     const solids = solidsOf(mujoco, model, body, name);
+    const inertial = { massKg: model.body_mass[body], atM: vectorAt(model.body_ipos, body) };
     tree.linkOfBody.set(
       body,
-      tree.links.push({ name, parent, pose, joint: joints.at(-1) ?? null, solids }) - 1,
+      tree.links.push({ name, parent, pose, joint: joints.at(-1) ?? null, solids, inertial }) - 1,
     );
   }
   return tree;

@@ -21,7 +21,12 @@ function toLine({ topic, packet }: Message): string {
       trueWrench: trueWrench ?? undefined,
     });
   }
-  if (topic === "command") return JSON.stringify({ ...packet, gripper: packet.gripper ?? undefined });
+  if (topic === "command")
+    return JSON.stringify({
+      ...packet,
+      torque: packet.torque ?? undefined,
+      gripper: packet.gripper ?? undefined,
+    });
   return eventToJson(packet);
 }
 

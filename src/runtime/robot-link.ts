@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
+import type { CommandKind } from "../../actors/cell/robot.ts";
+import type { Drive } from "../../actors/executor/drive.ts";
 import { Executor } from "../../actors/executor/executor.ts";
 import type { ExecutorReport } from "../../actors/inputs.ts";
 import { StepLimits } from "../../actors/motion/limits.ts";
@@ -8,6 +10,7 @@ import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { Robot, RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
 import { type Envelope, startOutside } from "../trial/envelope.ts";
+import { checkDriverTakes, driveFor } from "./driver.ts";
 import { Encoders } from "./encoders.ts";
 import type { Inbox } from "./inbox.ts";
 
@@ -43,6 +46,7 @@ export class RobotLink {
   /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
   problem: string | null = null;
   private readonly executor: Executor;
+  private readonly drive: Drive | null;
   private readonly encoders: Encoders;
   private readonly jointCount: number;
   private readonly maxStateAgeMs: number;
@@ -57,8 +61,12 @@ export class RobotLink {
     cell: Cell,
     private readonly inbox: Inbox,
     private leave: Leave,
+    private readonly kind: CommandKind,
   ) {
-    this.executor = new Executor(new StepLimits(cell.limits, cell.robot.rateHz), cell.robot.leaseTtlMs);
+    const { rateHz, leaseTtlMs } = cell.robot;
+    if (leave !== "receiveOnly") checkDriverTakes(robot, kind);
+    this.drive = driveFor(cell, kind);
+    this.executor = new Executor(new StepLimits(cell.limits, rateHz), leaseTtlMs, this.drive);
     this.encoders = new Encoders(cell);
     this.jointCount = cell.limits.joints.length;
     this.maxStateAgeMs = cell.robot.maxStateAgeMs;
@@ -69,6 +77,12 @@ export class RobotLink {
     const { report } = this.executor;
     if (report !== this.reported) this.inbox.put({ type: "executor", report });
     this.reported = report;
+    const reading = this.take(nowMs);
+    this.drive?.observe(reading, nowMs);
+    return reading;
+  }
+
+  private take(nowMs: number): Reading {
     let stop = false;
     try {
       const raw = this.robot.read(nowMs);
@@ -86,7 +100,7 @@ export class RobotLink {
     if (!position || this.leave === "receiveOnly") return;
     this.commanded = true;
     try {
-      const written: unknown = this.robot.write(position, nowMs);
+      const written: unknown = this.write(position, nowMs);
       if (written instanceof Promise) written.catch(this.fail);
     } catch (error) {
       this.fail(error);
@@ -96,6 +110,13 @@ export class RobotLink {
   /** A robot that has been commanded must still be stopped and held. Any other is left alone. */
   withdrawLeave(): void {
     if (!this.commanded) this.leave = "receiveOnly";
+  }
+
+  private write(position: readonly number[], nowMs: number): unknown {
+    const { robot, kind } = this;
+    const { driven } = this.executor;
+    if (!driven) return robot.write(position, nowMs);
+    return robot[kind === "torque" ? "writeTorque" : "writeVelocity"]?.(driven, position, nowMs);
   }
 
   private readonly fail = (error: unknown): void =>

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Observable } from "rxjs";
+import { commandKindOf } from "../../actors/cell/command-kind.ts";
 import { Core, type CoreOptions, chartsOf } from "../../actors/core.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { type CommandPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
@@ -87,7 +88,13 @@ export class Session {
     this.ending = new Ending(this.core);
     this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
     const leave = trial ? (terms?.envelope ?? "receiveOnly") : "simulated";
-    this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave);
+    this.robot = new RobotLink(
+      this.faults?.robot ?? robot,
+      cell,
+      this.inbox,
+      leave,
+      commandKindOf(cell, skill),
+    );
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));

@@ -21,12 +21,15 @@ export function warmUp(real: Cell): void {
     policy: { ...real.policy, allow: undefined },
   };
   let q: readonly number[] = cell.robot.home;
+  const write = (position: readonly number[]): void => {
+    q = position;
+  };
   const robot: Robot = {
     simulated: true,
     read: (atMs) => ({ q, atMs }),
-    write: (position) => {
-      q = position;
-    },
+    write,
+    writeVelocity: (_, position) => write(position),
+    writeTorque: (_, position) => write(position),
   };
   const session = new Session({ cell, robot, seed: 0, faults: [], clock: "virtual", policyLabel: "" });
   const identity = { checkpoint: "", configHash: "" };

@@ -30,7 +30,11 @@ export function spareServos(joints: readonly string[]): string {
   return element("actuator", {}, ...joints.map((joint) => element("general", { joint, ...idle, ...ranges })));
 }
 
-function parameters(model: MjModel, kind: "gainprm" | "biasprm" | "gear", actuator: number): Float64Array {
+export function parameters(
+  model: MjModel,
+  kind: "gainprm" | "biasprm" | "gear" | "ctrlrange",
+  actuator: number,
+): Float64Array {
   const all: Float64Array = model[`actuator_${kind}`];
   const stride = all.length / model.nu;
   return all.subarray(stride * actuator, stride * (actuator + 1));

@@ -2,6 +2,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { jointsOf } from "../model/joints.ts";
 import { fitServos } from "./actuators.ts";
 import { CheapServos } from "./cheap-servos.ts";
+import { Motors } from "./motors.ts";
 import type { Physics } from "./physics.ts";
 
 /** The commanded joints: all that lies between a joint vector and MuJoCo's arrays. */
@@ -14,11 +15,13 @@ export class Servos {
   private readonly actuators: readonly number[];
   private readonly misreading: readonly number[];
   private readonly commanded: Float64Array;
+  private readonly scratch: Float64Array;
+  private motors: Motors | null = null;
 
   /** They start at rest where the cell says. */
   constructor(
     private readonly physics: Physics,
-    cell: Cell,
+    private readonly cell: Cell,
     seed: number,
   ) {
     const start = cell.simulation.startAt ?? cell.robot.home;
@@ -28,6 +31,7 @@ export class Servos {
     this.addresses = this.joints.map((joint) => physics.model.jnt_qposadr[joint]);
     this.actuators = fitServos(physics, this.joints, [...this.moving.keys()]);
     this.commanded = new Float64Array(start.length);
+    this.scratch = new Float64Array(start.length);
     const cheap = cell.simulation.servo && new CheapServos(physics, this.joints, cell, seed);
     this.misreading = cheap?.misreading ?? start.map(() => 0);
     if (cheap) physics.beforeStep.push(() => this.drive(cheap));
@@ -46,16 +50,28 @@ export class Servos {
     this.command(position);
   }
 
-  command(position: readonly number[]): void {
-    const { actuators, names } = this;
-    for (let joint = 0; joint < actuators.length; joint++) {
-      if (!Number.isFinite(position[joint])) {
-        throw new Error(`${names[joint]}: the command is ${position[joint]}, not a finite number.`);
-      }
+  command(position: ArrayLike<number>): void {
+    this.aimAt(position);
+    if (this.motors?.engaged) this.motors.engage(false);
+  }
+
+  /** A velocity drive's loop has an integrator, which makes it a position servo on the sum of its commands. */
+  commandVelocity(velocity: readonly number[], position: readonly number[]): void {
+    const { scratch, commanded } = this;
+    for (let joint = 0; joint < scratch.length; joint++) {
+      scratch[joint] = this.cell.limits.isGripper[joint]
+        ? position[joint]
+        : commanded[joint] + velocity[joint] * this.physics.periodS;
     }
-    const { ctrl } = this.physics.views;
-    for (let joint = 0; joint < actuators.length; joint++)
-      ctrl[actuators[joint]] = this.commanded[joint] = position[joint];
+    this.command(scratch);
+  }
+
+  commandTorque(torque: readonly number[], position: readonly number[]): void {
+    this.requireFinite(torque);
+    this.aimAt(position);
+    this.measure(this.scratch);
+    this.motors ??= new Motors(this.physics, this.cell, this.actuators);
+    this.motors.drive(torque, this.scratch);
   }
 
   measure(out: Float64Array): void {
@@ -64,7 +80,22 @@ export class Servos {
       out[joint] = qpos[this.addresses[joint]] + this.misreading[joint];
   }
 
+  private requireFinite(values: ArrayLike<number>): void {
+    for (let joint = 0; joint < this.names.length; joint++) {
+      if (!Number.isFinite(values[joint]))
+        throw new Error(`${this.names[joint]}: the command is ${values[joint]}, not a finite number.`);
+    }
+  }
+
+  private aimAt(position: ArrayLike<number>): void {
+    this.requireFinite(position);
+    const { ctrl } = this.physics.views;
+    for (let joint = 0; joint < this.actuators.length; joint++)
+      ctrl[this.actuators[joint]] = this.commanded[joint] = position[joint];
+  }
+
   private drive(cheap: CheapServos): void {
+    if (this.motors?.engaged) return;
     const { ctrl } = this.physics.views;
     for (let joint = 0; joint < this.actuators.length; joint++)
       ctrl[this.actuators[joint]] = cheap.aim(joint, this.commanded[joint]);

@@ -37,6 +37,7 @@ class MujocoSimulator implements Simulator {
     seed: number,
   ) {
     const { robot, simulation } = cell;
+    physics.model.opt.gravity.set(robot.gravityMps2);
     this.servos = new Servos(physics, cell, seed);
     this.parts = new Parts(physics, cell, seed);
     this.hole = simulation.hole ? new Hole(physics, simulation.hole, simulation, seed) : null;
@@ -60,6 +61,20 @@ class MujocoSimulator implements Simulator {
 
   write(position: readonly number[]): void {
     this.servos.command(position);
+    this.advance(position);
+  }
+
+  writeVelocity(velocity: readonly number[], position: readonly number[]): void {
+    this.servos.commandVelocity(velocity, position);
+    this.advance(position);
+  }
+
+  writeTorque(torque: readonly number[], position: readonly number[]): void {
+    this.servos.commandTorque(torque, position);
+    this.advance(position);
+  }
+
+  private advance(position: readonly number[]): void {
     this.firstCommand = position[0];
     this.physics.tick();
     this.sensor?.sample();

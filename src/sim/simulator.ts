@@ -12,12 +12,14 @@ export interface Truth {
   readonly hole: "open" | "blocked" | "missing";
 }
 
-/** A cell's robot and surroundings in MuJoCo. Time passes only in `write`, by one control period. */
+/** A cell's robot and surroundings in MuJoCo. Time passes only in a write, by one control period. */
 export interface Simulator extends Robot {
   readonly simulated: true;
   /** The next call overwrites the reading. */
   read(nowMs: number): RobotReading;
   write(position: readonly number[]): void;
+  writeVelocity(velocity: readonly number[], position: readonly number[]): void;
+  writeTorque(torque: readonly number[], position: readonly number[]): void;
   /** Puts the parts back, scattered by the seed and the episode. `truth` starts afresh. */
   resetScene(episode: number): void;
   /** What really became of the part. Null for a cell with no hole. */

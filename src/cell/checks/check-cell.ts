@@ -5,6 +5,7 @@ import type { Problems } from "../problem.ts";
 import { checkActions } from "./actions.ts";
 import { checkConditions } from "./conditions.ts";
 import { checkContact } from "./contact.ts";
+import { checkDrives } from "./drives.ts";
 import { checkFlow } from "./flow.ts";
 import { checkHomeIsClear } from "./home.ts";
 import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
@@ -50,6 +51,7 @@ export function* checkCell(cell: CellSettings, context: Context): Problems {
   yield* checkGeometry(cell, context);
   if (context.model) yield* checkActions(cell, context.model);
   if (context.model) yield* checkObservation(cell, context.model);
+  yield* checkDrives(cell, context.model);
   yield* checkTiming(cell);
   const skills = skillsOf(cell);
   if (skills.length === 0)

@@ -83,6 +83,7 @@ export function writeCommand(out: ProtobufWriter, command: CommandPacket): void 
   out.string(COMMAND.binding, command.binding);
   out.bool(COMMAND.stopping, command.stopping);
   out.view.setFloat64(out.doubleAt(COMMAND.queueMs), command.queueMs, true);
+  out.doubles(COMMAND.torque, command.torque);
 }
 
 export function readCommand(from: ProtobufReader): CommandPacket {
@@ -104,6 +105,7 @@ export function readCommand(from: ProtobufReader): CommandPacket {
     proposed: from.doubles(COMMAND.proposed),
     projected: from.doubles(COMMAND.projected),
     sent: from.doubles(COMMAND.sent),
+    torque: from.doubles(COMMAND.torque),
     gripper: from.double(COMMAND.gripper),
     binding: from.string(COMMAND.binding),
     stopping: from.bool(COMMAND.stopping),

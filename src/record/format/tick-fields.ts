@@ -43,6 +43,7 @@ export const PROTOBUF_MESSAGES = {
     binding: "string",
     stopping: "bool",
     queueMs: "double",
+    torque: "doubles",
   } satisfies FieldsOf<CommandPacket>,
   Lease: {
     id: "string",

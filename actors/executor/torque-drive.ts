@@ -1,0 +1,76 @@
+import type { Cell } from "../cell/cell.ts";
+import { Feedback } from "../drives/feedback.ts";
+import { holdTorque } from "../drives/hold.ts";
+import { type TorqueLimits, torqueLimitsOf } from "../drives/torque-limits.ts";
+import { TorqueShaper } from "../drives/torque-shaper.ts";
+import { Gravity } from "../geometry/gravity.ts";
+import { Kinematics } from "../geometry/kinematics.ts";
+import { ROUNDING_MARGIN } from "../motion/limits.ts";
+import type { MotionState } from "../motion/state.ts";
+import { brief } from "../numbers.ts";
+import type { Reading } from "../packets.ts";
+import type { Drive, ExecutorCommand } from "./drive.ts";
+
+/** Passes the gate's torque on. Without one that it can trust, it holds the arm from its own readings. */
+export class TorqueDrive implements Drive {
+  private readonly limits: TorqueLimits;
+  private readonly feedback: Feedback;
+  private readonly shaper: TorqueShaper<"gate" | "own" | "blind">;
+  private readonly gravity: Gravity;
+  private readonly placed: Kinematics;
+  private readonly wanted: Float64Array;
+  private last: ExecutorCommand | null = null;
+
+  constructor(private readonly cell: Cell) {
+    this.limits = torqueLimitsOf(cell);
+    this.feedback = new Feedback(cell);
+    this.shaper = new TorqueShaper(this.limits, cell.robot.rateHz);
+    this.gravity = new Gravity(cell.model, cell.robot);
+    this.placed = new Kinematics(cell.model);
+    this.wanted = new Float64Array(cell.limits.joints.length);
+  }
+
+  observe(reading: Reading, nowMs: number): void {
+    this.feedback.observe(reading, nowMs);
+  }
+
+  objection(command: ExecutorCommand): string | null {
+    const { limits, last } = this;
+    const { torque, cycle } = command;
+    const names = this.cell.limits.joints;
+    this.last = null;
+    if (torque?.length !== names.length) return "A command has no torque for each joint.";
+    for (let joint = 0; joint < names.length; joint++) {
+      if (!(Math.abs(torque[joint]) <= limits.torque[joint]))
+        return `${names[joint]}: a torque of ${brief(torque[joint])} is past its limit.`;
+      if (!last?.torque) continue;
+      const change = Math.abs(torque[joint] - last.torque[joint]);
+      if (change > limits.step[joint] * (1 + ROUNDING_MARGIN) * (cycle - last.cycle))
+        return `${names[joint]}: a torque step of ${brief(change)} is past its rate limit.`;
+    }
+    this.last = command;
+    return null;
+  }
+
+  next(played: MotionState, command: ExecutorCommand | null): readonly number[] | null {
+    const { feedback, shaper, wanted } = this;
+    feedback.compare(played);
+    if (!feedback.blind && command?.torque && command.binding !== "STALE_STATE")
+      return shaper.next("gate", command.torque);
+    this.weigh(feedback.blind ? played.position : feedback.q);
+    if (feedback.blind) {
+      // Not written, but the stream takes up again from about what the driver's hold gives.
+      shaper.next("blind", wanted);
+      return null;
+    }
+    holdTorque(this.limits, feedback, wanted, wanted);
+    return shaper.next("own", wanted);
+  }
+
+  private weigh(q: ArrayLike<number>): void {
+    this.wanted.fill(0);
+    if (this.cell.robot.compensatesGravity) return;
+    this.placed.update(q);
+    this.gravity.torque(this.placed, this.wanted);
+  }
+}
