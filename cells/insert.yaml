@@ -64,8 +64,10 @@ contact:
   retreatSpeedMps: 0.03
   wrench: { maxAgeMs: 20, filterMs: 4, tareMs: 8 } # A longer tare would take in the last move's braking.
   touch: { forceN: 1.5, confirmMs: 15 }
+  demand: { maxForceN: 25, maxTorqueNm: 2, forceRateNPerS: 60, torqueRateNmPerS: 5, stiffnessRatePerS: 4 }
   admittance:
-    linear: { massKg: 4, dampingNsPerM: 500, stiffnessNPerM: 1500, maxOffsetM: 0.015, maxSpeedMps: 0.05 }
+    maxStoredJ: 0.3
+    linear: { massKg: 4, dampingNsPerM: 500, stiffnessNPerM: 1500, maxOffsetM: 0.015, maxSpeedMps: 0.05, maxAccelerationMps2: 4 }
     angular:
       {
         inertiaKgM2: 0.1,
@@ -73,7 +75,12 @@ contact:
         stiffnessNmPerRad: 60,
         maxOffsetRad: 0.05,
         maxSpeedRadps: 0.3,
+        maxAccelerationRadps2: 20,
       }
+  impedance:
+    linear: { stiffnessNPerM: 1500, dampingNsPerM: 120, maxOffsetM: 0.02, maxForceN: 30, maxRateNPerS: 2000 }
+    angular:
+      { stiffnessNmPerRad: 40, dampingNmsPerRad: 1.5, maxOffsetRad: 0.1, maxTorqueNm: 2.5, maxRateNmPerS: 200 }
 
 simulation:
   scene: models/gripper/insert-scene.xml

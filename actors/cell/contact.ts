@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lawSections } from "./contact-laws.ts";
 import { positive } from "./values.ts";
 
 // No gain or limit has a default: one that suits one robot can break another.
@@ -14,23 +15,6 @@ const touchSchema = z.strictObject({
   confirmMs: positive.describe("How long the samples must agree to confirm it."),
 });
 
-const admittanceSchema = z.strictObject({
-  linear: z.strictObject({
-    massKg: positive,
-    dampingNsPerM: positive,
-    stiffnessNPerM: positive,
-    maxOffsetM: positive.describe("How far the tool may yield from its reference."),
-    maxSpeedMps: positive.describe("How fast it may yield."),
-  }),
-  angular: z.strictObject({
-    inertiaKgM2: positive,
-    dampingNmsPerRad: positive,
-    stiffnessNmPerRad: positive,
-    maxOffsetRad: positive,
-    maxSpeedRadps: positive,
-  }),
-});
-
 export const contactSchema = z.strictObject({
   controller: z
     .enum(["admittance", "impedance", "guarded"])
@@ -42,7 +26,7 @@ export const contactSchema = z.strictObject({
   retreatSpeedMps: positive,
   wrench: wrenchSchema,
   touch: touchSchema,
-  admittance: admittanceSchema,
+  ...lawSections,
 });
 export type ContactSettings = z.output<typeof contactSchema>;
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { MODES, PHASES } from "../../machines/signals.ts";
 import { actionsSchema, chunkTermsSchema } from "./actions.ts";
 import { insertionSchema } from "./contact.ts";
+import { pressSchema } from "./contact-laws.ts";
 import { name, nonNegative, positive, vec3 } from "./values.ts";
 
 /** Each entry is a guard's name, or `not` and a name. All must be known to hold. */
@@ -55,6 +56,7 @@ const cardSchema = z.strictObject({
   moves: z.array(moveSchema).max(64).default([]),
   goal: goalSchema.optional().describe("What `poseInTolerance` compares the tool with."),
   insertion: insertionSchema.optional(),
+  press: pressSchema.optional().describe("What the tool exerts in force or hybrid mode."),
   while: conditions.default([]).describe("The card fails when one of these is known not to hold."),
   until: conditions.optional().describe("Evidence to go on to `next`."),
   next: name.optional().describe("A card or `done`. By default the card below."),

@@ -116,6 +116,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.attest("wrenchIsFresh", fresh);
     this.attest("contactEnvelopeValid", fresh ? controller.monitor.insideEnvelope : "unknown");
     this.attest("touchConfirmed", fresh ? TOUCHING.has(state) : "unknown");
+    this.attest("forceHeld", fresh ? this.lease !== null && controller.law.forceHeld : "unknown");
     this.attest("seated", fresh ? state === "SEATED" : "unknown");
   }
 }

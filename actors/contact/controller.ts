@@ -44,7 +44,7 @@ export class ContactController {
     this.wrench = new Wrench(settings.wrench);
     this.monitor = new WrenchMonitor(settings, skill.maxForceN, this.wrench);
     this.touch = new TouchDetector(settings.touch, this.wrench);
-    this.law = lawFor(context, settings, settings.controller, null);
+    this.law = lawFor(context, settings, "guarded", null);
   }
 
   observe(packet: StatePacket, touching: boolean): void {
@@ -77,6 +77,7 @@ export class ContactController {
     attempt?.seat.update(attempt.advance.depthOf(packet.tool), packet.t);
     const finding =
       this.monitor.anomaly(packet.t, withdrawing) ??
+      this.law.finding ??
       (state === "SEATED" ? null : attempt?.seat.jam(wrench.pushN, gripped));
     if (finding) return { type: "anomaly", finding };
     const searching = state === "APPROACH" || state === "CONTACT_CANDIDATE";

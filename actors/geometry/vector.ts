@@ -19,6 +19,17 @@ export function scale(a: Vector, factor: number, out: Vector): void {
   out[2] = a[2] * factor;
 }
 
+/** a += factor × b. */
+export function addScaled(a: Vector, factor: number, b: Vector): void {
+  a[0] += factor * b[0];
+  a[1] += factor * b[1];
+  a[2] += factor * b[2];
+}
+
+export function normalise(a: Vector): void {
+  scale(a, 1 / length(a), a);
+}
+
 export function copy(a: Vector, out: Vector): void {
   out[0] = a[0];
   out[1] = a[1];

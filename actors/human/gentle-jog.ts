@@ -45,7 +45,7 @@ export class GentleJog {
     const [speedMps, speedRadps] = [Math.hypot(...twist.slice(0, 3)), Math.hypot(...twist.slice(3))];
     const slowest = Math.min(
       settings.retreatSpeedMps / speedMps,
-      settings.admittance.angular.maxSpeedRadps / speedRadps,
+      settings.retreatSpeedMps / (REACH_M * speedRadps),
     );
     return Math.min(1, slowest * (1 + Math.max(0, nearestM - REACH_M) / EASING_M));
   }

@@ -17,6 +17,7 @@ export const BUILT_IN_GUARDS = {
   wrenchIsFresh: "The wrench is recent and its stamps advance.",
   contactEnvelopeValid: "The wrench is inside the cell's force and torque limits.",
   touchConfirmed: "Several samples agree that the tool has met something.",
+  forceHeld: "The force has settled at the card's `press`.",
   seated: "Depth, speed, force and grip all say that the part is home.",
 } as const;
 

@@ -47,7 +47,7 @@ const SETTINGS: readonly [Part, ...string[]][] = [
   ["cameras", "cameras", "cameraOrder", "policy.lerobot.rename"],
   ["normalisation", `${ANY}${SCALING}`, "policy.openvla"],
   ["actionContract", `${ANY}actions`, "observation", "vectorOrder"],
-  ["modeAndRate", `${SKILL}mode`, "robot.rateHz", "contact.admittance"],
+  ["modeAndRate", `${SKILL}mode`, "robot.rateHz", "contact.(admittance|impedance|force|hybrid)"],
   ["driver", "driver", "robot.(hasWrench|lagMs)", "policy.(apiKeyEnv|allowClearKey)"],
   ["watermarks", `${ANY}chunks.(playFirst|synchronous)`],
   ["replacementRule", `${ANY}chunks.(merge|late|onLoss)`],

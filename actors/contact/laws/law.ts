@@ -1,4 +1,4 @@
-import type { ReasonCode } from "../../../machines/reasons.ts";
+import type { Finding, ReasonCode } from "../../../machines/reasons.ts";
 import type { Kinematics } from "../../geometry/kinematics.ts";
 import type { MotionState } from "../../motion/state.ts";
 import type { StatePacket } from "../../packets.ts";
@@ -13,7 +13,7 @@ export class Demand {
   dampingScale = 1;
 }
 
-/** How a tool's linear motion answers to a force. */
+/** How a tool's linear motion answers to a force, along the z axis of the law's frame. */
 export interface Spring {
   readonly stiffnessNPerM: number;
   readonly dampingNsPerM: number;
@@ -37,6 +37,10 @@ export interface Law {
   readonly storedJ: number;
   /** The work that the moving reference, the demand and changes of stiffness did on the law in the last step. */
   readonly suppliedJ: number;
+  /** Why the law cannot go on, such as a contact frame that has proved wrong. */
+  readonly finding: Finding | null;
+  /** Whether a regulated force has settled at its target. */
+  readonly forceHeld: boolean;
   /** Takes over from the last command with no bump. */
   restartFrom(sent: MotionState): void;
   /** `wrench` is the world's on the tool, in the tool's frame. Returns the binding limit. */

@@ -9,6 +9,7 @@ import { checkDrives } from "./drives.ts";
 import { checkFlow } from "./flow.ts";
 import { checkHomeIsClear } from "./home.ts";
 import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
+import { checkLawFrames, checkLaws } from "./laws.ts";
 import { checkMoves } from "./moves.ts";
 import { checkObservation } from "./observation.ts";
 import { type SkillScope, skillsOf } from "./scope.ts";
@@ -28,6 +29,7 @@ function* checkSkill(scope: SkillScope, { model, hostGuards }: Context): Problem
   yield* checkFlow(scope);
   yield* checkConditions(scope, hostGuards);
   yield* checkContact(scope);
+  yield* checkLaws(scope);
   for (const card of scope.cards) {
     yield* checkMoves(card);
     yield* checkTouch(card, model);
@@ -53,6 +55,7 @@ export function* checkCell(cell: CellSettings, context: Context): Problems {
   if (context.model) yield* checkObservation(cell, context.model);
   yield* checkDrives(cell, context.model);
   yield* checkTiming(cell);
+  yield* checkLawFrames(cell);
   const skills = skillsOf(cell);
   if (skills.length === 0)
     yield { path: ["skills"], message: "there are no skills. Add one, or remove this key." };

@@ -25,6 +25,7 @@ const NEEDS: Partial<Record<keyof typeof BUILT_IN_GUARDS, Need>> = {
   wrenchIsFresh: wrench,
   contactEnvelopeValid: wrench,
   touchConfirmed: wrench,
+  forceHeld: wrench,
   seated: wrench,
 };
 

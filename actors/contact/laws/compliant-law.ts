@@ -1,0 +1,136 @@
+import type { Finding, ReasonCode } from "../../../machines/reasons.ts";
+import type { Cell } from "../../cell/cell.ts";
+import type { DemandBounds, PerAxis } from "../../cell/contact-laws.ts";
+import type { Kinematics } from "../../geometry/kinematics.ts";
+import type { StepLimits } from "../../motion/limits.ts";
+import type { MotionState } from "../../motion/state.ts";
+import type { StatePacket } from "../../packets.ts";
+import { gainsOf, rotationOf } from "./axes.ts";
+import { Compliance } from "./compliance.ts";
+import type { Demand, Law, Spring } from "./law.ts";
+import { Pressing, type PressOrder } from "./pressing.ts";
+import { ToolMotion } from "./tool-motion.ts";
+
+export interface LawSetting {
+  readonly cell: Cell;
+  readonly limits: StepLimits;
+  readonly bounds: DemandBounds;
+  /** For force and hybrid control. */
+  readonly order: PressOrder | null;
+}
+
+interface SpringGains {
+  readonly frame: string;
+  readonly linear: { stiffnessNPerM: PerAxis; dampingNsPerM: PerAxis; maxOffsetM: number };
+  readonly angular: { stiffnessNmPerRad: PerAxis; dampingNmsPerRad: PerAxis; maxOffsetRad: number };
+}
+
+/** A spring and damper at the tool. Impedance renders them as torques, and admittance as motion. */
+export abstract class CompliantLaw implements Law {
+  readonly next: Float64Array;
+  abstract readonly effort: Float64Array | null;
+  readonly spring: Spring;
+  readonly kinematics: Kinematics;
+  saturated = false;
+  storedJ = 0;
+  suppliedJ = 0;
+  protected readonly limits: StepLimits;
+  protected readonly motion: ToolMotion;
+  protected readonly linear: Compliance;
+  protected readonly angular: Compliance;
+  private readonly pressing: Pressing | null;
+
+  constructor({ cell, limits, bounds, order }: LawSetting, { frame, linear, angular }: SpringGains) {
+    this.limits = limits;
+    this.next = new Float64Array(limits.count);
+    this.motion = new ToolMotion(cell.model, limits);
+    this.kinematics = this.motion.kinematics;
+    this.pressing = order && new Pressing(order, rotationOf(order.press.frame, cell, this.kinematics));
+    const rotation = rotationOf(frame, cell, this.kinematics);
+    const { stiffnessRatePerS } = bounds;
+    this.linear = new Compliance(
+      {
+        first: 0,
+        rotation,
+        stiffness: linear.stiffnessNPerM,
+        damping: linear.dampingNsPerM,
+        maxOffset: linear.maxOffsetM,
+        maxDemand: bounds.maxForceN,
+        demandRate: bounds.forceRateNPerS,
+        stiffnessRatePerS,
+        regulated: this.pressing?.linear ?? null,
+      },
+      this.motion,
+      limits.periodS,
+    );
+    this.angular = new Compliance(
+      {
+        first: 3,
+        rotation,
+        stiffness: angular.stiffnessNmPerRad,
+        damping: angular.dampingNmsPerRad,
+        maxOffset: angular.maxOffsetRad,
+        maxDemand: bounds.maxTorqueNm,
+        demandRate: bounds.torqueRateNmPerS,
+        stiffnessRatePerS,
+        regulated: this.pressing?.angular ?? null,
+      },
+      this.motion,
+      limits.periodS,
+    );
+    this.spring = {
+      stiffnessNPerM: gainsOf(linear.stiffnessNPerM)[2],
+      dampingNsPerM: gainsOf(linear.dampingNsPerM)[2],
+      maxOffsetM: linear.maxOffsetM,
+    };
+  }
+
+  get referenceAdvanceM(): number {
+    return this.motion.referenceAdvanceM;
+  }
+
+  get finding(): Finding | null {
+    return this.pressing?.finding ?? null;
+  }
+
+  get forceHeld(): boolean {
+    return this.pressing?.forceHeld ?? false;
+  }
+
+  restartFrom(sent: MotionState): void {
+    this.motion.restartFrom(sent);
+    this.linear.restart();
+    this.angular.restart();
+    this.saturated = false;
+    this.storedJ = 0;
+    this.suppliedJ = 0;
+  }
+
+  step(
+    sent: MotionState,
+    reference: readonly number[],
+    state: StatePacket,
+    wrench: Float64Array,
+    demand: Demand,
+  ): ReasonCode | null {
+    const { linear, angular, pressing, limits } = this;
+    this.motion.update(this.armOf(sent, state), reference, wrench);
+    pressing?.aim();
+    linear.step(demand, this.saturated);
+    angular.step(demand, this.saturated);
+    pressing?.observe(this.kinematics.toolPosition, linear);
+    this.saturated = linear.saturated || angular.saturated;
+    this.storedJ = linear.springJ + angular.springJ;
+    this.suppliedJ = linear.suppliedJ + angular.suppliedJ;
+    const binding = this.render(sent);
+    // Rounding must not keep a gripper from coming to rest.
+    for (let joint = 0; joint < limits.count; joint++)
+      if (limits.isGripper[joint]) this.next[joint] = reference[joint];
+    return binding;
+  }
+
+  /** The motion that the spring is fixed to. */
+  protected abstract armOf(sent: MotionState, state: StatePacket): MotionState;
+  /** Writes the command, adds its own share to `saturated` and the energies, and returns the binding limit. */
+  protected abstract render(sent: MotionState): ReasonCode | null;
+}
