@@ -19,6 +19,7 @@ export class Bus {
   readonly request$ = new Subject<packets.RequestPacket>();
   readonly input$ = new Subject<packets.InputPacket>();
   readonly episode$ = new Subject<packets.EpisodePacket>();
+  readonly contact$ = new Subject<packets.ContactPacket>();
 
   /** The inputs again, for the owners, so that a record holds each one before what came of it. */
   readonly delivery$ = new Subject<packets.InputPacket>();

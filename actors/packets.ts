@@ -1,3 +1,4 @@
+import type { ContactState } from "../machines/contact.ts";
 import type { Finding, ReasonCode, Response } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type { Facts, Holder, Lease, Mode, Phase, Signal, Truth } from "../machines/signals.ts";
@@ -29,7 +30,7 @@ export interface Reading {
   /** False with an empty `q` when the driver gave nothing usable. */
   readonly valid: boolean;
   readonly q: readonly number[];
-  /** The world's force and torque on the tool, about the tool point, in the tool's frame. */
+  /** As the sensor gave it. By default the world's on the tool, about the tool point, in the tool's frame. */
   readonly wrench: readonly number[] | null;
   /** When the wrench was sampled. Zero without one. */
   readonly wrenchT: number;
@@ -79,6 +80,29 @@ export interface CommandPacket extends Stamp {
   readonly stopping: boolean;
   /** How long the queue would last with no new chunk. */
   readonly queueMs: number;
+}
+
+export type EnergyVerdict = "PASSIVE" | "DAMPING" | "ACTIVE" | "UNRESOLVED";
+
+/** One a tick while a lease that is not in `position` mode, or the retreat from one, is in force. */
+export interface ContactPacket extends Stamp {
+  readonly state: ContactState;
+  readonly mode: Mode;
+  /** The newest sample, less bias and weight, about the tool point and in the tool's frame. */
+  readonly raw: readonly number[];
+  readonly filtered: readonly number[];
+  /** Of the last usable sample. Null before the first. */
+  readonly sampleAgeMs: number | null;
+  /** Whether a bound of the law or of the gate's torque held the last command back. */
+  readonly saturated: boolean;
+  /** From the reference to the measured tool. */
+  readonly errorM: number;
+  /** The work of the world on the tool since the lease began. */
+  readonly portJ: number;
+  readonly storedJ: number;
+  readonly unexplainedJ: number;
+  readonly verdict: EnergyVerdict;
+  readonly dampingScale: number;
 }
 
 export type Verdict = "accepted" | "trimmed" | "blended" | "ignored" | "rejected";
@@ -186,6 +210,7 @@ export interface Topics {
   readonly request: RequestPacket;
   readonly input: InputPacket;
   readonly episode: EpisodePacket;
+  readonly contact: ContactPacket;
 }
 export type Topic = keyof Topics;
 export const TOPICS = [
@@ -197,6 +222,7 @@ export const TOPICS = [
   "request",
   "input",
   "episode",
+  "contact",
 ] as const;
 
 // The rest travel between owners only.

@@ -169,10 +169,35 @@ export const REASONS = {
   ),
   FEASIBILITY_FAILED: rowsOf("feasibility", "CONTROLLER_STOP")("Feasibility threw.", REPORT_CRASH),
 
-  STALE_WRENCH: contactAnomaly("The wrench is old, frozen or missing.", "Check the sensor and its stamps."),
+  STALE_WRENCH: contactAnomaly("No new wrench has come for too long.", "Check the sensor and its link."),
+  FROZEN_STAMP: contactAnomaly(
+    "The wrench's numbers change and its stamp does not, or the reverse.",
+    "Make the driver stamp each sample when it is taken, and only then.",
+  ),
+  WRENCH_DELAY: contactAnomaly(
+    "Wrenches keep coming, but too late.",
+    "Shorten the sensor's filter and link.",
+  ),
+  WRENCH_DROPPED: contactAnomaly("Too many of the wrench's samples are lost.", "Check the sensor's link."),
+  WRENCH_SATURATED: contactAnomaly("An axis of the sensor clips.", "Check the sensor's range and its load."),
+  WRENCH_DRIFT: contactAnomaly("The sensor's zero has drifted too far.", "Let it warm up, then zero it."),
+  FORCE_AT_REST: contactAnomaly(
+    "The untouched tool reads a force that its weight does not explain.",
+    "Free the tool. Check robot.payload and robot.gravityMps2, and zero the sensor.",
+  ),
+  WRONG_FRAME: contactAnomaly("The wrench's axes are not the tool's.", "Check contact.wrench.sensor."),
   WRONG_NORMAL: contactAnomaly("The force points the wrong way.", "Check the sensor's frame and sign."),
   FORCE_LIMIT: contactAnomaly("The force or torque is too high.", "Check the fit, and slow the approach."),
   CONTACT_JAM: contactAnomaly("The part stopped short of its seat.", "Check the part and the hole."),
+  CONTROLLER_SATURATED: contactAnomaly(
+    "The contact controller has stayed at a bound for too long.",
+    "See what holds the tool from its reference.",
+  ),
+  OSCILLATION: contactAnomaly("The force rings.", "Cut the wrench's delay, then add damping."),
+  UNEXPLAINED_ENERGY: contactAnomaly(
+    "The contact gains energy that nothing supplied, even with more damping.",
+    "Look for a delay that the stamps do not show, then add damping.",
+  ),
   CONTACT_FAILED: contactAnomaly("The contact controller threw.", REPORT_CRASH),
 
   EXTERNAL_STOP: rowsOf("safety", "E_STOP")("The stop input is on.", "Clear it, reset, then resume."),

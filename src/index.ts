@@ -6,6 +6,7 @@ export type { Outcome } from "../actors/outcome.ts";
 export type {
   ChunkPacket,
   CommandPacket,
+  ContactPacket,
   EpisodePacket,
   InputPacket,
   ReasonPacket,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { name, nonNegative } from "./values.ts";
+import { name, nonNegative, positive } from "./values.ts";
 
 const holeSchema = z.strictObject({
   fixture: z.string().describe("A mocap body of the scene, with the box sites `block` and `bore`."),
@@ -16,9 +16,16 @@ const servoSchema = z.strictObject({
   calibrationError: nonNegative.max(0.5).default(0).describe("How far each arm joint misreads, in rad."),
 });
 
+const wrenchSchema = z.strictObject({
+  delayMs: nonNegative.max(1000).default(2).describe("How late each sample comes. Its stamp shows that."),
+  noiseN: positive.max(100).default(0.1).describe("The deviation of each force's noise."),
+  biasN: nonNegative.max(100).default(1).describe("The deviation of each force's bias, drawn per seed."),
+});
+
 export const simulationSchema = z.strictObject({
   startAt: z.array(z.number()).optional().describe("Where the arm is at first. By default robot.home."),
   servo: servoSchema.optional().describe("The faults of a cheap servo."),
+  wrench: wrenchSchema.prefault({}).describe("The flaws of the wrench sensor."),
   scene: z.string().optional().describe("An MJCF scene that includes the robot, relative to the cell file."),
   hole: holeSchema.optional().describe("What an insertion is judged by."),
   holeErrorM: nonNegative.default(0).describe("How far the hole may lie from its place in the scene."),

@@ -1,6 +1,6 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Random } from "../../actors/random.ts";
-import { FAULTS, type FaultKind } from "../faults/spec.ts";
+import { canActOn, FAULTS, type FaultKind } from "../faults/spec.ts";
 import { chance, logUniform, pick, rounded } from "./draw.ts";
 import type { Course } from "./plan.ts";
 
@@ -14,18 +14,18 @@ export interface DrawnFault {
 const RECOVERY_STATES = ["DEGRADED", "SAFE_HOLD", "CONTROLLER_STOP"];
 
 function kindsFor(cell: Cell, skill: string): FaultKind[] {
-  const applies: Partial<Record<FaultKind, boolean>> = {
-    "stale-wrench": cell.robot.hasWrench,
-    "wrong-normal": cell.robot.hasWrench,
-    "object-stuck": Object.keys(cell.world.parts).length > 0,
-    "controller-crash": cell.skills[skill].cards.some(({ holder }) => holder === "contact"),
-  };
-  return (Object.keys(FAULTS) as FaultKind[]).filter((kind) => applies[kind] ?? true);
+  const hasContactCard = cell.skills[skill].cards.some(({ holder }) => holder === "contact");
+  return (Object.keys(FAULTS) as FaultKind[]).filter((kind) =>
+    kind === "controller-crash" ? hasContactCard : canActOn(cell, kind),
+  );
 }
 
 function drawValue(random: Random, kind: FaultKind): string {
   const row = FAULTS[kind];
   const unit = "value" in row ? row.value?.unit : undefined;
+  if (kind === "wrench-delay" || kind === "hidden-delay") return `=${Math.round(logUniform(random, 2, 100))}`;
+  if (unit === "N") return `=${logUniform(random, 2, 20)}`;
+  if (unit === "N/s") return `=${logUniform(random, 0.05, 5)}`;
   if (unit === "ms") return `=${Math.round(logUniform(random, 20, 1500))}`;
   if (unit === "share") return `=${rounded(random.uniform(0.1, 1))}`;
   if (unit === "replies") return `=${pick(random, [1, 1, 2, 3, 10])}`;

@@ -20,6 +20,11 @@ export class ActiveFaults {
     return this.begun.get(kind)?.value ?? 0;
   }
 
+  /** Zero before it has begun. */
+  ageS(kind: FaultKind): number {
+    return (this.nowMs - (this.begun.get(kind)?.atMs ?? this.nowMs)) / 1000;
+  }
+
   /** For a value in seconds. */
   lasts(kind: FaultKind): boolean {
     const fault = this.begun.get(kind);

@@ -8,10 +8,11 @@ import { writersAround } from "../runtime/driver.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { ActiveFaults } from "./active.ts";
 import { ReplyFaults } from "./reply-faults.ts";
-import { entersState, type Fault, type FaultKind } from "./spec.ts";
+import { canActOn, entersState, type Fault } from "./spec.ts";
+import { WrenchFaults } from "./wrench-faults.ts";
 
 /** A robot whose world can be disturbed, such as the built-in simulator. */
-type Disturbable = Robot & { push?(): void; stick?(): void };
+type Disturbable = Robot & { push?(): void; stick?(): void; tug?(): void };
 
 /** Plays faults on the inputs and on the simulated world. What it does is recorded like any input. */
 export class FaultInjector {
@@ -19,12 +20,11 @@ export class FaultInjector {
   /** The driver, as the faults make it behave. */
   readonly robot: Robot;
   private readonly active = new ActiveFaults();
+  private readonly wrench: WrenchFaults;
   private readonly pointless: readonly Fault[];
   private waiting: readonly Fault[];
   private handbackAtMs = -Infinity;
   private frozenState: Reading | null = null;
-  private frozenWrench: Reading | null = null;
-  private mirror: readonly number[] | null = null;
   private report: ExecutorReport | null = null;
   private acksLost = false;
 
@@ -35,7 +35,7 @@ export class FaultInjector {
     private readonly inbox: Inbox,
     seed: number,
   ) {
-    const needs = { diverge: world.push, "object-stuck": world.stick };
+    const needs = { diverge: world.push, "object-stuck": world.stick, saturation: world.tug };
     for (const { kind } of faults) {
       if (kind in needs && !needs[kind as keyof typeof needs]) {
         throw new InputError(
@@ -43,13 +43,9 @@ export class FaultInjector {
         );
       }
     }
-    const lacks: Partial<Record<FaultKind, boolean>> = {
-      "stale-wrench": !cell.robot.hasWrench,
-      "wrong-normal": !cell.robot.hasWrench,
-      "object-stuck": Object.keys(cell.world.parts).length === 0,
-    };
-    this.pointless = faults.filter(({ kind }) => lacks[kind]);
-    this.waiting = faults.filter(({ kind }) => !lacks[kind]);
+    this.pointless = faults.filter(({ kind }) => !canActOn(cell, kind));
+    this.waiting = faults.filter(({ kind }) => canActOn(cell, kind));
+    this.wrench = new WrenchFaults(this.active, seed);
     this.replies = new ReplyFaults(this.active, seed, (input, dueMs) => inbox.put(input, dueMs));
     this.robot = this.refusing(world);
   }
@@ -77,13 +73,10 @@ export class FaultInjector {
   reading(real: Reading): Reading {
     const { active } = this;
     this.frozenState = active.lasts("stale-state") ? (this.frozenState ?? real) : null;
-    this.frozenWrench = active.lasts("stale-wrench") ? (this.frozenWrench ?? real) : null;
-    if (active.has("wrong-normal")) this.mirror ??= real.wrench;
-    const { mirror } = this;
-    const { wrench, wrenchT } = this.frozenWrench ?? this.frozenState ?? real;
+    const { wrench, wrenchT } = this.wrench.spoil(this.frozenState ?? real);
     return {
       ...(this.frozenState ?? real),
-      wrench: wrench && mirror ? wrench.map((value, axis) => 2 * mirror[axis] - value + 0) : wrench,
+      wrench,
       wrenchT,
       stop: real.stop || active.lasts("estop"),
     };
@@ -127,6 +120,7 @@ export class FaultInjector {
     this.active.begin(fault);
     if (kind === "diverge") this.world.push?.();
     else if (kind === "object-stuck") this.world.stick?.();
+    else if (kind === "saturation") this.world.tug?.();
     else if (kind === "disconnect") this.replies.cut();
     else if (kind === "log-loss")
       inbox.put({ type: "watchdog", code: "LOG_LOST", message: "A packet was lost (an injected fault)." });

@@ -1,4 +1,5 @@
 import type { AnyStateMachine } from "xstate";
+import type { Cell } from "../../actors/cell/cell.ts";
 import type { TransitionPacket } from "../../actors/packets.ts";
 import type { ChartSet } from "../../machines/root.ts";
 import { InputError } from "../errors.ts";
@@ -11,6 +12,8 @@ interface Kind {
 }
 
 const ms = (otherwise: number): Kind["value"] => ({ unit: "ms", otherwise, max: 600_000 });
+export const MAX_WRENCH_DELAY_MS = 2000;
+const wrenchMs = (otherwise: number): Kind["value"] => ({ unit: "ms", otherwise, max: MAX_WRENCH_DELAY_MS });
 const replies: Kind["value"] = { unit: "replies", otherwise: 1, max: 1e9 };
 const lasting: Kind["value"] = { unit: "seconds", otherwise: Infinity, max: 1e9 };
 
@@ -34,7 +37,25 @@ export const FAULTS = {
   "log-loss": { effect: "The recorder reports a lost packet." },
   "stale-state": { effect: "The robot's state freezes.", value: lasting },
   "stale-wrench": { effect: "The wrench and its stamp freeze.", value: lasting },
+  "frozen-stamp": { effect: "The wrench's stamp freezes, and its numbers go on.", value: lasting },
+  "frozen-wrench": { effect: "The wrench's numbers freeze, and its stamp goes on.", value: lasting },
+  "wrench-delay": { effect: "The wrench comes this much later.", value: wrenchMs(40) },
+  "hidden-delay": { effect: "The wrench comes this much later, with fresh stamps.", value: wrenchMs(60) },
+  "wrench-drop": {
+    effect: "This share of the wrench's samples is lost.",
+    value: { unit: "share", otherwise: 0.7, max: 1 },
+  },
   "wrong-normal": { effect: "The wrench changes the wrong way." },
+  "wrong-frame": { effect: "The wrench is turned a quarter turn about the sensor's x axis." },
+  "wrench-saturation": {
+    effect: "Each force clips this far from its first reading.",
+    value: { unit: "N", otherwise: 3, max: 1e4 },
+  },
+  "wrench-drift": {
+    effect: "The force drifts along the sensor's x axis.",
+    value: { unit: "N/s", otherwise: 0.25, max: 1e4 },
+  },
+  saturation: { effect: "Something holds the simulated tool back, so the controller stays at its bounds." },
   "controller-crash": { effect: "The contact owner throws." },
   "ack-loss": { effect: "The executor's acknowledgements are lost.", value: lasting },
   "object-stuck": { effect: "The simulated part cannot be moved." },
@@ -46,6 +67,25 @@ export const FAULTS = {
   "human-crash": { effect: "The human owner throws." },
 } as const satisfies Record<string, Kind>;
 export type FaultKind = keyof typeof FAULTS;
+
+const WRENCH_FAULTS: readonly FaultKind[] = [
+  "stale-wrench",
+  "frozen-stamp",
+  "frozen-wrench",
+  "wrench-delay",
+  "hidden-delay",
+  "wrench-drop",
+  "wrong-normal",
+  "wrong-frame",
+  "wrench-saturation",
+  "wrench-drift",
+];
+
+export function canActOn({ robot, world, contact }: Cell, kind: FaultKind): boolean {
+  if (kind === "object-stuck") return Object.keys(world.parts).length > 0;
+  if (kind === "saturation") return contact !== undefined;
+  return robot.hasWrench || !WRENCH_FAULTS.includes(kind);
+}
 
 export interface Fault {
   readonly kind: FaultKind;

@@ -51,6 +51,7 @@ export class Figures {
   write<Name extends packets.Topic>(topic: Name, packet: packets.Topics[Name]): void {
     if (topic === "state") this.tally?.addState(packet as packets.StatePacket);
     else if (topic === "command") this.onCommand(packet as packets.CommandPacket);
+    else if (topic === "contact") this.tally?.contact.add(packet as packets.ContactPacket);
     else if (topic === "chunk") this.onChunk(packet as packets.ChunkPacket);
     else if (topic === "reason") this.onReason(packet as packets.ReasonPacket);
     else if (topic === "transition") this.onTransition(packet as packets.TransitionPacket);

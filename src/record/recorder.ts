@@ -6,6 +6,7 @@ import { serialize } from "node:v8";
 import { Worker } from "node:worker_threads";
 import {
   type CommandPacket,
+  type ContactPacket,
   type Stamp,
   type StatePacket,
   TOPICS,
@@ -15,7 +16,7 @@ import {
 import type { Recorder } from "../../actors/ports.ts";
 import { isTickTopic, RECORD_FILE, type RecordHeader, type TickTopic } from "./format/layout.ts";
 import { ProtobufWriter } from "./format/protobuf.ts";
-import { writeCommand, writeState } from "./format/tick-codec.ts";
+import { writeCommand, writeContact, writeState } from "./format/tick-codec.ts";
 import { createFiles } from "./write/create-files.ts";
 import { buildPreamble } from "./write/preamble.ts";
 import { RING_BYTES, Ring } from "./write/ring.ts";
@@ -36,8 +37,6 @@ const BEHIND_BYTES = RING_BYTES / 2;
 const MAX_WAIT_MS = 10_000;
 const RING_FULL = "The record's buffer is full: packets come faster than the disk takes them.";
 const STALLED = `Nothing was written for ${MAX_STALL_MS / 1000} s: the disk hangs or the record's thread is dead.`;
-const STATE_CHANNEL = TOPICS.indexOf("state");
-const COMMAND_CHANNEL = TOPICS.indexOf("command");
 
 function startWriter(workerData: WriterData): Worker {
   return new Worker(createRequire(import.meta.url).resolve("#built/src/record/write/writer-thread"), {
@@ -103,8 +102,9 @@ class ThreadRecorder implements FileRecorder {
     if (start < 0) return;
     this.protobuf.moveTo(start, start + MAX_TICK_PACKET_BYTES);
     if (topic === "state") writeState(this.protobuf, packet as StatePacket);
-    else writeCommand(this.protobuf, packet as CommandPacket);
-    this.ring.commit(topic === "state" ? STATE_CHANNEL : COMMAND_CHANNEL, packet, this.protobuf.at - start);
+    else if (topic === "command") writeCommand(this.protobuf, packet as CommandPacket);
+    else writeContact(this.protobuf, packet as ContactPacket);
+    this.ring.commit(TOPICS.indexOf(topic), packet, this.protobuf.at - start);
   }
 
   /** A plain copy. Printing a chunk's numbers as JSON is left to the writer. */

@@ -28,6 +28,7 @@ export interface Streams {
   readonly requests$: Observable<Topics["request"]>;
   readonly inputs$: Observable<Topics["input"]>;
   readonly episodes$: Observable<Topics["episode"]>;
+  readonly contacts$: Observable<Topics["contact"]>;
   readonly errors$: Observable<unknown>;
   readonly actors: Readonly<Record<ChartName, ChartView>>;
 }

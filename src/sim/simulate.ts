@@ -10,6 +10,7 @@ import { Push } from "./push.ts";
 import { compileScene } from "./scene.ts";
 import { Servos } from "./servos.ts";
 import type { Simulator, Truth } from "./simulator.ts";
+import { tugOn } from "./tug.ts";
 import { WrenchSensor } from "./wrench-sensor.ts";
 
 export interface SimulateOptions {
@@ -33,7 +34,7 @@ class MujocoSimulator implements Simulator {
 
   constructor(
     private readonly physics: Physics,
-    cell: Cell,
+    private readonly cell: Cell,
     seed: number,
   ) {
     const { robot, simulation } = cell;
@@ -45,7 +46,7 @@ class MujocoSimulator implements Simulator {
       if (this.pushing?.apply(this.firstCommand) === false) this.pushing = null;
     });
     physics.forward();
-    this.sensor = robot.hasWrench ? new WrenchSensor(physics, robot.tool, new Random(seed, "wrench")) : null;
+    this.sensor = robot.hasWrench ? new WrenchSensor(physics, cell, new Random(seed, "wrench")) : null;
     this.q = new Float64Array(robot.home.length);
     this.reading = { q: this.q, atMs: 0, wrench: this.sensor?.measured, trueWrench: this.sensor?.truth };
   }
@@ -93,6 +94,10 @@ class MujocoSimulator implements Simulator {
 
   push(): void {
     this.pushing = new Push(this.physics, this.servos.joints[0]);
+  }
+
+  tug(): void {
+    this.physics.beforeStep.push(tugOn(this.physics, this.cell));
   }
 
   stick(): void {

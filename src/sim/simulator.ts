@@ -26,6 +26,8 @@ export interface Simulator extends Robot {
   truth(): Truth | null;
   /** A fault: something drags the first joint 0.4 rad off its command for about a second. */
   push(): void;
+  /** A fault: for two seconds something pulls the tool back, with three quarters of the force limit. */
+  tug(): void;
   /** A fault: no part can be moved from where it now is. */
   stick(): void;
   /** The time spent inside `mj_step` so far. Zero without `timeSteps`. */

@@ -1,11 +1,14 @@
+import type { Cell } from "../../actors/cell/cell.ts";
 import type { Random } from "../../actors/random.ts";
 import { ids } from "../model/fields.ts";
 import type { Physics } from "./physics.ts";
 
-const DELAY_MS = 2;
-/** Deviations, for three forces in N and three torques in N·m. */
-const NOISE = [0.1, 0.1, 0.1, 0.004, 0.004, 0.004];
-const BIAS = [1, 1, 1, 0.03, 0.03, 0.03];
+/** A torque's noise and bias are those of a force on these levers. */
+const NOISE_LEVER_M = 0.04;
+const BIAS_LEVER_M = 0.03;
+
+const deviations = (forceN: number, leverM: number): number[] =>
+  ids(6).map((axis) => (axis < 3 ? forceN : forceN * leverM));
 
 function addressOf({ mujoco, model }: Physics, kind: "force" | "torque", site: number): number {
   const type = (kind === "force" ? mujoco.mjtSensor.mjSENS_FORCE : mujoco.mjtSensor.mjSENS_TORQUE).value;
@@ -26,6 +29,7 @@ export class WrenchSensor {
   private readonly site: number;
   private readonly forceAddress: number;
   private readonly torqueAddress: number;
+  private readonly noise: readonly number[];
   private readonly bias: readonly number[];
   /** The last few wrenches, as a ring. */
   private readonly inFlight: Float64Array;
@@ -37,21 +41,23 @@ export class WrenchSensor {
   /** `physics` must be up to date with its positions. */
   constructor(
     private readonly physics: Physics,
-    tool: string,
+    { robot, simulation }: Cell,
     private readonly random: Random,
   ) {
     const { model, data, periodS } = physics;
-    this.site = physics.idOf("site", tool);
+    this.site = physics.idOf("site", robot.tool);
     this.forceAddress = addressOf(physics, "force", this.site);
     this.torqueAddress = addressOf(physics, "torque", this.site);
-    this.bias = BIAS.map((deviation) => random.normal(deviation));
+    const { delayMs, noiseN, biasN } = simulation.wrench;
+    this.noise = deviations(noiseN, NOISE_LEVER_M);
+    this.bias = deviations(biasN, BIAS_LEVER_M).map((deviation) => random.normal(deviation));
     const body: number = model.site_bodyid[this.site];
     this.weightN = ids(3).map((axis) => model.opt.gravity[axis] * model.body_subtreemass[body]);
     const lever = ids(3).map(
       (axis) => data.subtree_com[3 * body + axis] - data.site_xpos[3 * this.site + axis],
     );
     this.centreM = ids(3).map((axis) => this.alongToolAxis(axis, lever));
-    const delayTicks = Math.round(DELAY_MS / (1000 * periodS));
+    const delayTicks = Math.round(delayMs / (1000 * periodS));
     this.delayMs = 1000 * periodS * delayTicks;
     this.inFlight = new Float64Array(6 * (delayTicks + 1));
     for (let tick = 0; tick <= delayTicks; tick++) this.sample();
@@ -68,7 +74,7 @@ export class WrenchSensor {
       truth[3 + axis] = inFlight[newest + 3 + axis] = -sensors[this.torqueAddress + axis];
     }
     for (let axis = 0; axis < 6; axis++) {
-      measured[axis] = inFlight[this.oldest + axis] + this.bias[axis] + this.random.normal(NOISE[axis]);
+      measured[axis] = inFlight[this.oldest + axis] + this.bias[axis] + this.random.normal(this.noise[axis]);
     }
     this.removeWeight(truth);
   }

@@ -2,6 +2,7 @@ import { DEFAULT_CHUNK_TERMS } from "../../../actors/cell/actions.ts";
 import type { Card } from "../../../actors/cell/resolve-skill.ts";
 import type { ChunkPacket, CommandPacket, StatePacket, Verdict } from "../../../actors/packets.ts";
 import type { TimingBudget } from "./budget.ts";
+import { type ContactFigures, ContactTally } from "./contact-tally.ts";
 import { DISTANCE_STEPS, Distribution, type Spread } from "./distribution.ts";
 import { StageTimes } from "./stage-times.ts";
 
@@ -26,6 +27,7 @@ export interface CardFigures {
   readonly wrenchAgeMs: Spread | null;
   /** From the card's first wrench, which takes out the sensor's bias and the load. */
   readonly peakForceChangeN: number | null;
+  readonly contact: ContactFigures | null;
   readonly budget: TimingBudget | null;
 }
 
@@ -39,6 +41,7 @@ export class CardTally {
   recoveries = 0;
   readonly fallbackLatencyMs = new Distribution();
   readonly takeoverLatencyMs = new Distribution();
+  readonly contact = new ContactTally();
   readonly stageTimes = new StageTimes();
   private readonly verdicts = { accepted: 0, trimmed: 0, blended: 0, ignored: 0, rejected: 0 };
   private readonly rejections: Record<string, number> = {};
@@ -100,6 +103,7 @@ export class CardTally {
       takeoverLatencyMs: this.takeoverLatencyMs.spread(),
       wrenchAgeMs: this.wrenchAgeMs.spread(),
       peakForceChangeN: this.firstWrench && Math.sqrt(this.peakSquaredForce),
+      contact: this.contact.figures(),
       budget: this.stageTimes.budget(this.terms.maxObservationAgeMs),
     };
   }

@@ -31,8 +31,8 @@ export interface RecordHeader {
 export type Message = { [Name in Topic]: { readonly topic: Name; readonly packet: Topics[Name] } }[Topic];
 
 /** The topics with a packet on every tick. They are protobuf, since JSON would cost as much as the physics. */
-export type TickTopic = "state" | "command";
+export type TickTopic = "state" | "command" | "contact";
 
 export function isTickTopic(topic: Topic): topic is TickTopic {
-  return topic === "state" || topic === "command";
+  return topic === "state" || topic === "command" || topic === "contact";
 }

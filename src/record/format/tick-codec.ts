@@ -1,7 +1,7 @@
-import type { CommandPacket, Stamp, StatePacket } from "../../../actors/packets.ts";
+import type { CommandPacket, ContactPacket, Stamp, StatePacket } from "../../../actors/packets.ts";
 import type { Lease } from "../../../machines/signals.ts";
 import type { ProtobufReader, ProtobufWriter } from "./protobuf.ts";
-import { COMMAND, LEASE, STAMP, STATE } from "./tick-fields.ts";
+import { COMMAND, CONTACT, LEASE, STAMP, STATE } from "./tick-fields.ts";
 
 // Fields are spelled out: a loop over their names would box every number, on every tick.
 
@@ -111,4 +111,44 @@ export function readCommand(from: ProtobufReader): CommandPacket {
     stopping: from.bool(COMMAND.stopping),
     queueMs: from.double(COMMAND.queueMs),
   } satisfies Record<keyof CommandPacket, unknown> as CommandPacket;
+}
+
+export function writeContact(out: ProtobufWriter, contact: ContactPacket): void {
+  writeStamp(out, contact);
+  out.string(CONTACT.state, contact.state);
+  out.string(CONTACT.mode, contact.mode);
+  out.doubles(CONTACT.raw, contact.raw);
+  out.doubles(CONTACT.filtered, contact.filtered);
+  out.optionalDouble(CONTACT.sampleAgeMs, contact.sampleAgeMs);
+  out.bool(CONTACT.saturated, contact.saturated);
+  out.view.setFloat64(out.doubleAt(CONTACT.errorM), contact.errorM, true);
+  out.view.setFloat64(out.doubleAt(CONTACT.portJ), contact.portJ, true);
+  out.view.setFloat64(out.doubleAt(CONTACT.storedJ), contact.storedJ, true);
+  out.view.setFloat64(out.doubleAt(CONTACT.unexplainedJ), contact.unexplainedJ, true);
+  out.string(CONTACT.verdict, contact.verdict);
+  out.view.setFloat64(out.doubleAt(CONTACT.dampingScale), contact.dampingScale, true);
+}
+
+export function readContact(from: ProtobufReader): ContactPacket {
+  return {
+    source: from.string(STAMP.source),
+    seq: from.double(STAMP.seq),
+    cycle: from.double(STAMP.cycle),
+    epoch: from.double(STAMP.epoch),
+    t: from.double(STAMP.t),
+    eventT: from.double(STAMP.eventT),
+    valid: from.bool(STAMP.valid),
+    state: from.string(CONTACT.state),
+    mode: from.string(CONTACT.mode),
+    raw: from.doubles(CONTACT.raw),
+    filtered: from.doubles(CONTACT.filtered),
+    sampleAgeMs: from.double(CONTACT.sampleAgeMs),
+    saturated: from.bool(CONTACT.saturated),
+    errorM: from.double(CONTACT.errorM),
+    portJ: from.double(CONTACT.portJ),
+    storedJ: from.double(CONTACT.storedJ),
+    unexplainedJ: from.double(CONTACT.unexplainedJ),
+    verdict: from.string(CONTACT.verdict),
+    dampingScale: from.double(CONTACT.dampingScale),
+  } satisfies Record<keyof ContactPacket, unknown> as ContactPacket;
 }

@@ -1,4 +1,4 @@
-import type { CommandPacket, Stamp, StatePacket } from "../../../actors/packets.ts";
+import type { CommandPacket, ContactPacket, Stamp, StatePacket } from "../../../actors/packets.ts";
 import type { Lease } from "../../../machines/signals.ts";
 
 export type FieldType = "double" | "doubles" | "bool" | "string" | "Lease";
@@ -45,6 +45,21 @@ export const PROTOBUF_MESSAGES = {
     queueMs: "double",
     torque: "doubles",
   } satisfies FieldsOf<CommandPacket>,
+  Contact: {
+    ...stamp,
+    state: "string",
+    mode: "string",
+    raw: "doubles",
+    filtered: "doubles",
+    sampleAgeMs: "double",
+    saturated: "bool",
+    errorM: "double",
+    portJ: "double",
+    storedJ: "double",
+    unexplainedJ: "double",
+    verdict: "string",
+    dampingScale: "double",
+  } satisfies FieldsOf<ContactPacket>,
   Lease: {
     id: "string",
     epoch: "double",
@@ -62,4 +77,5 @@ function fieldNumbers<Fields extends object>(fields: Fields): Readonly<Record<ke
 export const STAMP = fieldNumbers(stamp);
 export const STATE = fieldNumbers(PROTOBUF_MESSAGES.State);
 export const COMMAND = fieldNumbers(PROTOBUF_MESSAGES.Command);
+export const CONTACT = fieldNumbers(PROTOBUF_MESSAGES.Contact);
 export const LEASE = fieldNumbers(PROTOBUF_MESSAGES.Lease);

@@ -5,7 +5,7 @@ import { eventFromJson } from "../format/event-codec.ts";
 import { MESSAGE_PREFIX_BYTES, type Message, RECORD_PREFIX_BYTES } from "../format/layout.ts";
 import { type Chunk, Opcode } from "../format/mcap.ts";
 import { ProtobufReader } from "../format/protobuf.ts";
-import { readCommand, readState } from "../format/tick-codec.ts";
+import { readCommand, readContact, readState } from "../format/tick-codec.ts";
 import { MAX_RECORD_BYTES } from "./records.ts";
 
 /** A larger batch outlives the young heap, and piles up in the old one. */
@@ -32,6 +32,7 @@ export function* decodeChunk(chunk: Chunk, wanted: ReadonlyMap<number, Topic>): 
     protobuf.moveTo(start, end);
     if (topic === "state") messages.push({ topic, packet: readState(protobuf) });
     else if (topic === "command") messages.push({ topic, packet: readCommand(protobuf) });
+    else if (topic === "contact") messages.push({ topic, packet: readContact(protobuf) });
     else messages.push({ topic, packet: eventFromJson(records.toString("utf8", start, end)) } as Message);
     if (messages.length === BATCH_MESSAGES) yield messages.splice(0);
   }

@@ -1,0 +1,67 @@
+import type { Reading } from "../../actors/packets.ts";
+import { Random } from "../../actors/random.ts";
+import type { ActiveFaults } from "./active.ts";
+import { MAX_WRENCH_DELAY_MS } from "./spec.ts";
+
+type Sample = Pick<Reading, "wrench" | "wrenchT">;
+type Numbers = readonly number[];
+
+/** Stands between the wrench sensor and the control loop. */
+export class WrenchFaults {
+  private readonly random: Random;
+  /** Oldest first, so that a delay has something to give from its first tick. */
+  private readonly history: Sample[] = [];
+  private first: Numbers | null = null;
+  private mirror: Numbers | null = null;
+  private last: Sample | null = null;
+
+  constructor(
+    private readonly active: ActiveFaults,
+    seed: number,
+  ) {
+    this.random = new Random(seed, "wrench faults");
+  }
+
+  spoil({ wrench, wrenchT }: Sample): Sample {
+    this.last = this.stall(this.delay({ wrench: wrench && this.distort(wrench), wrenchT }));
+    return this.last;
+  }
+
+  private distort(real: Numbers): Numbers {
+    const { active } = this;
+    this.first ??= real;
+    if (active.has("wrong-normal")) this.mirror ??= real;
+    const { first, mirror } = this;
+    const rangeN = active.value("wrench-saturation") || Infinity;
+    const [x, y, z, aboutX, aboutY, aboutZ] = real.map((value, axis) => {
+      const driftN = axis === 0 ? active.value("wrench-drift") * active.ageS("wrench-drift") : 0;
+      const read = (mirror ? 2 * mirror[axis] - value : value) + driftN;
+      return axis < 3 ? Math.min(Math.max(read, first[axis] - rangeN), first[axis] + rangeN) : read;
+    });
+    // Taking from zero never gives -0, which a record could not give back.
+    if (active.has("wrong-frame")) return [x, 0 - z, y, aboutX, 0 - aboutZ, aboutY];
+    return [x, y, z, aboutX, aboutY, aboutZ];
+  }
+
+  private delay(newest: Sample): Sample {
+    const { active, history } = this;
+    history.push(newest);
+    if (history.length > 1 && history[0].wrenchT < newest.wrenchT - 2 * MAX_WRENCH_DELAY_MS) history.shift();
+    const hiddenMs = active.value("hidden-delay");
+    const delayMs = active.value("wrench-delay") + hiddenMs;
+    if (delayMs === 0) return newest;
+    const late = history.findLast(({ wrenchT }) => wrenchT <= newest.wrenchT - delayMs) ?? history[0];
+    return { wrench: late.wrench, wrenchT: Math.min(late.wrenchT + hiddenMs, newest.wrenchT) };
+  }
+
+  private stall(sample: Sample): Sample {
+    const { active } = this;
+    const last = this.last ?? sample;
+    const dropped = active.has("wrench-drop") && this.random.uniform() < active.value("wrench-drop");
+    if (dropped || active.lasts("stale-wrench")) return last;
+    return {
+      wrench: (active.lasts("frozen-wrench") ? last : sample).wrench,
+      wrenchT: (active.lasts("frozen-stamp") ? last : sample).wrenchT,
+    };
+  }
+}
