@@ -67,7 +67,15 @@ contact:
   demand: { maxForceN: 25, maxTorqueNm: 2, forceRateNPerS: 60, torqueRateNmPerS: 5, stiffnessRatePerS: 4 }
   admittance:
     maxStoredJ: 0.3
-    linear: { massKg: 4, dampingNsPerM: 500, stiffnessNPerM: 1500, maxOffsetM: 0.015, maxSpeedMps: 0.05, maxAccelerationMps2: 4 }
+    linear:
+      {
+        massKg: 4,
+        dampingNsPerM: 500,
+        stiffnessNPerM: 1500,
+        maxOffsetM: 0.015,
+        maxSpeedMps: 0.05,
+        maxAccelerationMps2: 4,
+      }
     angular:
       {
         inertiaKgM2: 0.1,
@@ -80,7 +88,13 @@ contact:
   impedance:
     linear: { stiffnessNPerM: 1500, dampingNsPerM: 120, maxOffsetM: 0.02, maxForceN: 30, maxRateNPerS: 2000 }
     angular:
-      { stiffnessNmPerRad: 40, dampingNmsPerRad: 1.5, maxOffsetRad: 0.1, maxTorqueNm: 2.5, maxRateNmPerS: 200 }
+      {
+        stiffnessNmPerRad: 40,
+        dampingNmsPerRad: 1.5,
+        maxOffsetRad: 0.1,
+        maxTorqueNm: 2.5,
+        maxRateNmPerS: 200,
+      }
 
 simulation:
   scene: models/gripper/insert-scene.xml
@@ -167,17 +181,31 @@ skills:
         goal: { frame: mouth } # Where the depth counts from.
         insertion:
           depthM: 0.02
-          toleranceM: 0.002
+          toleranceM: 0.001
           speedMps: 0.02
           slowSpeedMps: 0.012
           rampMs: 50
           pushN: 12
           alignAboveN: 1.5
           seatedAboveN: 6
+          seatedBelowNm: 0.4
           stillBelowMps: 0.001
           seatedAfterMs: 80
           jammedAfterMs: 1500
-        timeoutS: 10
+          seatingRule: 1
+          give: { mpsPerN: 0.0015, maxM: 0.02 }
+          search:
+            rimM: 0.002
+            afterMs: 150
+            radiusM: 0.012
+            pitchM: 0.004
+            speedMps: 0.025
+            pressN: 4
+            maxSidewaysN: 8
+            dropM: 0.001
+            timeoutS: 7
+          wedge: { afterMs: 400, backOffM: 0.002, turnRad: 0.025, turnRadps: 0.1, tries: 3 }
+        timeoutS: 20
 
       - name: verify
         state: VERIFY

@@ -10,6 +10,10 @@ export type ContactEvent =
   | { type: "touch.confirmed" }
   | { type: "part.misaligned" }
   | { type: "part.aligned" }
+  | { type: "hole.missed" }
+  | { type: "hole.found" }
+  | { type: "part.wedged" }
+  | { type: "part.freed" }
   | { type: "part.seated" }
   | { type: "anomaly"; finding: Finding };
 
@@ -36,6 +40,9 @@ const toRetreat = {
     params: ({ event }: { event: { finding: Finding } }): Finding => event.finding,
   },
 } as const;
+/** The ways out of every state in which a part is being fitted. */
+const leaving = { anomaly: toRetreat, "lease.granted": [toIdle, toConfirmed] } as const;
+const toRecovery = { "hole.missed": "SEARCH", "part.wedged": "UNWEDGE" } as const;
 
 /** How the tool meets the world, under any holder's compliant lease. */
 export const contactChart = contact.createMachine({
@@ -63,18 +70,11 @@ export const contactChart = contact.createMachine({
         "lease.granted": toIdle,
       },
     },
-    ALIGN: {
-      on: { "part.aligned": "INSERT", anomaly: toRetreat, "lease.granted": [toIdle, toConfirmed] },
-    },
-    INSERT: {
-      on: {
-        "part.misaligned": "ALIGN",
-        "part.seated": "SEATED",
-        anomaly: toRetreat,
-        "lease.granted": [toIdle, toConfirmed],
-      },
-    },
-    SEATED: { on: { anomaly: toRetreat, "lease.granted": [toIdle, toConfirmed] } },
+    ALIGN: { on: { "part.aligned": "INSERT", ...toRecovery, ...leaving } },
+    INSERT: { on: { "part.misaligned": "ALIGN", "part.seated": "SEATED", ...toRecovery, ...leaving } },
+    SEARCH: { on: { "hole.found": "ALIGN", ...leaving } },
+    UNWEDGE: { on: { "part.freed": "ALIGN", ...leaving } },
+    SEATED: { on: leaving },
     // Fallback makes the retreat. Here it means that this owner sends nothing more.
     RETREAT: { on: { "lease.granted": [toIdle, toApproach] } },
   },

@@ -99,6 +99,22 @@ export const REASONS = {
     "Two successive actions are too far apart.",
     "Check the units and joint order, or raise actions.maxStep.",
   ),
+  WRENCH_RANGE: badChunk(
+    "An action asks for more force or torque than its contract allows.",
+    "Check the columns and their scale, or raise the bound in actions.wrench or contact.demand.",
+  ),
+  WRENCH_RATE: badChunk(
+    "The force or torque that is asked for changes too fast.",
+    "Ramp it in the policy, or raise the rate in actions.wrench or contact.demand.",
+  ),
+  STIFFNESS_RANGE: badChunk(
+    "An action asks for a stiffness outside its contract's shares.",
+    "Check the columns and their scale, or lower actions.stiffness.minShare.",
+  ),
+  STIFFNESS_RATE: badChunk(
+    "The stiffness that is asked for changes too fast.",
+    "Ramp it in the policy, or raise the rate in actions.stiffness or contact.demand.",
+  ),
   CONFLICTING_DUPLICATE: badChunk("A chunk id came again with other actions.", "Give each chunk its own id."),
   REORDERED: badChunk("A chunk arrived after a newer one.", "Check the link to the policy."),
   OLD_QUEUE_EPOCH: badChunk("A chunk was made for an epoch that is not live.", "None: it was dropped."),
@@ -198,6 +214,10 @@ export const REASONS = {
     "The contact gains energy that nothing supplied, even with more damping.",
     "Look for a delay that the stamps do not show, then add damping.",
   ),
+  SEARCH_EXHAUSTED: contactAnomaly(
+    "The search found no hole within its radius and time.",
+    "Check that the hole is there, and where the cell says.",
+  ),
   CONTACT_FAILED: contactAnomaly("The contact controller threw.", REPORT_CRASH),
 
   EXTERNAL_STOP: rowsOf("safety", "E_STOP")("The stop input is on.", "Clear it, reset, then resume."),
@@ -220,7 +240,7 @@ export const REASONS = {
     "Turn the joint back, or set `wraps` on it if its encoder rolls over.",
   ),
   RUNAWAY: watchdog(
-    "A torque-controlled joint was measured too fast, or leaving its range.",
+    "A torque-controlled joint was measured too fast or leaving its range, or its torque was not finite.",
     "Look for a push. Check the servo gains, robot.payload and robot.compensatesGravity.",
   ),
   DRIVER_FAILED: watchdog("Code on the control thread threw outside a tick.", "Look at the driver's error."),
@@ -228,8 +248,12 @@ export const REASONS = {
   INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),
   SAFETY_FAILED: rowsOf("safety", "E_STOP")("The safety owner threw.", REPORT_CRASH),
   ARM_DISPLACED: rowsOf("safety", "SAFE_HOLD")(
-    "The arm is not where it was commanded: it was pushed or is blocked.",
+    "The arm is not where it was commanded: it has hit something, or was pushed.",
     "Free the arm, then resume. A servo that lags or sags needs lagMs and sag.",
+  ),
+  GRIPPER_STALLED: rowsOf("safety", "NOTE")(
+    "A closing gripper has stopped short. It closes no further, and keeps its hold.",
+    "None, if it holds something. The gripper's `squeeze` sets how hard.",
   ),
   STALE_CAMERA: rowsOf("safety", "SAFE_HOLD")(
     "A camera has given no new picture for too long.",

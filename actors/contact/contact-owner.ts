@@ -6,7 +6,14 @@ import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket, StepPacket } from "../packets.ts";
 import { ContactController } from "./controller.ts";
 
-const TOUCHING: ReadonlySet<ContactState> = new Set(["CONTACT_CONFIRMED", "ALIGN", "INSERT", "SEATED"]);
+const TOUCHING: ReadonlySet<ContactState> = new Set([
+  "CONTACT_CONFIRMED",
+  "ALIGN",
+  "INSERT",
+  "SEARCH",
+  "UNWEDGE",
+  "SEATED",
+]);
 
 /** Joins the contact controller to its chart and the streams. Without `cell.contact` it does nothing. */
 export class ContactOwner extends OwnerActor<typeof contactChart> {
@@ -64,6 +71,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       this.snapshot.value === "RETREAT"
     )
       return;
+    if (this.lease.holder === "proposer") controller.demand.take(step.demand);
     const binding = controller.yieldFrom(step.next, state);
     const { next, effort } = controller.law;
     bus.step$.next({
@@ -81,6 +89,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       effort: effort && copyOf(effort),
       proposed: step.proposed,
       projected: step.projected,
+      demand: step.demand,
       binding: binding ?? step.binding,
       playing: step.playing,
       queueMs: step.queueMs,
@@ -95,6 +104,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     });
     this.onSignal("lease.revoked", () => {
       this.lease = null;
+      controller.demand.take(null);
     });
     this.onSignal("lease.granted", ({ lease }) => {
       this.lease = lease.mode === "position" ? null : lease;
@@ -113,6 +123,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
 
   private attestFacts(controller: ContactController, state: ContactState, nowMs: number): void {
     const fresh = controller.wrench.isFresh(nowMs);
+    this.bus.wrench = fresh ? controller.wrench : null;
     this.attest("wrenchIsFresh", fresh);
     this.attest("contactEnvelopeValid", fresh ? controller.monitor.insideEnvelope : "unknown");
     this.attest("touchConfirmed", fresh ? TOUCHING.has(state) : "unknown");

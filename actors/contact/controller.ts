@@ -1,28 +1,22 @@
 import type { ContactEvent, ContactState } from "../../machines/contact.ts";
 import type { ReasonCode } from "../../machines/reasons.ts";
 import type { Lease } from "../../machines/signals.ts";
-import type { ContactSettings, Insertion } from "../cell/contact.ts";
+import type { ContactSettings } from "../cell/contact.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import type { Vec3 } from "../geometry/model.ts";
 import { distanceBetween } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
-import { Advance } from "./advance.ts";
+import type { Advance } from "./advance.ts";
+import { Attempt } from "./attempt.ts";
 import { Demand, type Law } from "./laws/law.ts";
 import { lawFor } from "./laws/law-for.ts";
 import { WrenchMonitor } from "./monitor.ts";
-import { Seat } from "./seat.ts";
-import { RELEASE_SHARE, TouchDetector } from "./touch.ts";
+import { TouchDetector } from "./touch.ts";
 import { Wrench } from "./wrench.ts";
 
 /** A reference that backs away slower than this is standing still. */
 const WITHDRAWING_MPS = 0.0005;
-
-interface Attempt {
-  readonly insertion: Insertion;
-  readonly advance: Advance;
-  readonly seat: Seat;
-}
 
 /** The contact owner's numerics. Their mode is the chart's state, which each call is given. */
 export class ContactController {
@@ -59,7 +53,10 @@ export class ContactController {
     // A tare in contact would hide the force that is already there.
     if (state === "IDLE" && !this.touchedAtM) this.wrench.tare();
     this.monitor.reset();
-    this.attempt = card && lease.holder === "contact" ? this.attemptOf(card) : null;
+    this.attempt =
+      card && lease.holder === "contact"
+        ? new Attempt(this.context, card, this.law.spring, this.wrench)
+        : null;
     this.restart();
   }
 
@@ -72,23 +69,20 @@ export class ContactController {
 
   /** What this tick has to tell the chart, if anything. */
   judge(state: ContactState, packet: StatePacket, gripped: boolean): ContactEvent | null {
-    const { attempt, wrench } = this;
-    const withdrawing = this.law.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
-    attempt?.seat.update(attempt.advance.depthOf(packet.tool), packet.t);
+    const { attempt } = this;
+    attempt?.observe(state, packet);
+    const withdrawing =
+      attempt?.mayPull || this.law.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
     const finding =
-      this.monitor.anomaly(packet.t, withdrawing) ??
-      this.law.finding ??
-      (state === "SEATED" ? null : attempt?.seat.jam(wrench.pushN, gripped));
+      this.monitor.anomaly(packet.t, withdrawing) ?? this.law.finding ?? attempt?.failure(state, gripped);
     if (finding) return { type: "anomaly", finding };
-    const searching = state === "APPROACH" || state === "CONTACT_CANDIDATE";
-    return attempt && !searching
-      ? this.judgeFit(state, attempt, gripped)
-      : this.judgeTouch(state, packet.tool);
+    const approaching = state === "APPROACH" || state === "CONTACT_CANDIDATE";
+    return attempt && !approaching ? attempt.judgeFit(state, gripped) : this.judgeTouch(state, packet.tool);
   }
 
   /** Moves the insertion's reference on by one tick. */
   advance(state: ContactState): Advance | undefined {
-    this.attempt?.advance.step(state, this.wrench);
+    this.attempt?.step(state);
     return this.attempt?.advance;
   }
 
@@ -108,33 +102,6 @@ export class ContactController {
     if (state !== "CONTACT_CANDIDATE") return null;
     const confirmed = touch.confirms(toolM, law.kinematics.toolRotation, law.referenceAdvanceM);
     return confirmed ? { type: "touch.confirmed" } : null;
-  }
-
-  private judgeFit(state: ContactState, { insertion, seat }: Attempt, gripped: boolean): ContactEvent | null {
-    if (state === "SEATED") return null;
-    const { sidewaysN, pushN } = this.wrench;
-    // On its seat the part can go no further sideways, whatever friction holds it there with.
-    const seated = seat.isSeated(pushN, gripped);
-    const misaligned = !seated && sidewaysN > insertion.alignAboveN * (state === "ALIGN" ? RELEASE_SHARE : 1);
-    if (misaligned) return state === "ALIGN" ? null : { type: "part.misaligned" };
-    if (state !== "INSERT") return { type: "part.aligned" };
-    return seated ? { type: "part.seated" } : null;
-  }
-
-  private attemptOf({ name, insertion, goal, toolSpeedMps }: Card): Attempt {
-    if (!insertion) throw new Error(`The card "${name}" is held by contact, and needs an \`insertion\`.`);
-    const { cell, limits, sent } = this.context;
-    const along = (axis: number): number =>
-      goal ? cell.world.frames[goal.frame].atM[axis] + goal.offsetM[axis] : 0;
-    const setting = {
-      model: cell.model,
-      limits,
-      linear: this.law.spring,
-      insertion,
-      toolSpeedMps,
-    };
-    const advance = new Advance(setting, sent, goal && [along(0), along(1), along(2)]);
-    return { insertion, advance, seat: new Seat(insertion) };
   }
 
   private isClearOf(pointM: Vec3, toolM: Vec3): boolean {

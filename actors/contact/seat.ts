@@ -1,14 +1,31 @@
 import type { Finding } from "../../machines/reasons.ts";
 import type { Insertion } from "../cell/contact.ts";
+import type { Wrench } from "./wrench.ts";
 
-/** Judges from the measured depth whether a part that has stopped is seated or jammed. */
+/** A seat pushes back along the axis. A part that is caught between two walls is pushed aside more than this. */
+const SIDEWAYS_SHARE = 0.5;
+
+export const millimetres = (lengthM: number): string => (1000 * lengthM).toFixed(1);
+
+/** Version 1 of the seating rule. What it accepts may change only with `insertion.seatingRule`. */
 export class Seat {
-  private depthM = 0;
+  depthM = 0;
+  restedMs = 0;
   private restDepthM = Infinity;
   private restingSinceMs = 0;
-  private restedMs = 0;
 
-  constructor(private readonly insertion: Insertion) {}
+  constructor(
+    private readonly insertion: Insertion,
+    private readonly wrench: Wrench,
+  ) {}
+
+  get atDepth(): boolean {
+    return Math.abs(this.depthM - this.insertion.depthM) <= this.insertion.toleranceM;
+  }
+
+  get pressed(): boolean {
+    return this.wrench.pushN >= this.insertion.seatedAboveN;
+  }
 
   update(depthM: number, nowMs: number): void {
     // A distance over a window, since the difference of two samples is mostly noise.
@@ -21,22 +38,28 @@ export class Seat {
     this.restedMs = nowMs - this.restingSinceMs;
   }
 
-  isSeated(pushN: number, gripped: boolean): boolean {
-    const { seatedAfterMs, seatedAboveN } = this.insertion;
-    return this.atDepth && this.restedMs >= seatedAfterMs && pushN >= seatedAboveN && gripped;
+  /** A rest counts only while the part is pushed on, so a recovery starts the count again. */
+  forgetRest(): void {
+    this.restDepthM = Infinity;
   }
 
-  jam(pushN: number, gripped: boolean): Finding | null {
-    const { depthM, toleranceM, jammedAfterMs } = this.insertion;
-    if (this.restedMs < jammedAfterMs) return null;
-    const mm = (lengthM: number): string => (1000 * lengthM).toFixed(1);
-    const stopped = `stopped at a depth of ${mm(this.depthM)} mm against ${pushN.toFixed(1)} N`;
-    const seat = `the seat is at ${mm(depthM)} ± ${mm(toleranceM)} mm`;
+  isSeated(gripped: boolean): boolean {
+    return this.atDepth && this.restedMs >= this.insertion.seatedAfterMs && this.bearsEvenly && gripped;
+  }
+
+  jam(gripped: boolean): Finding {
+    const { depthM, toleranceM, seatingRule } = this.insertion;
+    const { pushN, sidewaysN, torqueNm } = this.wrench;
+    const load = `${pushN.toFixed(1)} N (${sidewaysN.toFixed(1)} N sideways, ${torqueNm.toFixed(2)} N·m)`;
+    const stopped = `stopped at a depth of ${millimetres(this.depthM)} mm against ${load}`;
+    const seat = `seating rule ${seatingRule} has the seat at ${millimetres(depthM)} ± ${millimetres(toleranceM)} mm`;
     const message = `part: ${stopped}${gripped ? "" : " and is not gripped"}, ${seat}.`;
     return { code: "CONTACT_JAM", subject: "part", value: this.depthM, bound: depthM, message };
   }
 
-  private get atDepth(): boolean {
-    return Math.abs(this.depthM - this.insertion.depthM) <= this.insertion.toleranceM;
+  private get bearsEvenly(): boolean {
+    const { pushN, sidewaysN, torqueNm } = this.wrench;
+    const { seatedBelowNm = Infinity } = this.insertion;
+    return this.pressed && sidewaysN <= SIDEWAYS_SHARE * pushN && torqueNm <= seatedBelowNm;
   }
 }

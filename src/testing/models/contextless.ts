@@ -15,6 +15,7 @@ export const contactModel: Abstraction = {
     grantTo("fallback", "position"),
     ...bare("touch.sensed", "touch.faded", "touch.confirmed"),
     ...bare("part.misaligned", "part.aligned", "part.seated"),
+    ...bare("hole.missed", "hole.found", "part.wedged", "part.freed"),
     { type: "anomaly", finding: findingOf("FORCE_LIMIT") },
   ],
   kindOf: (event: ContactEvent) => (event.type === "lease.granted" ? event.lease.mode : undefined),
