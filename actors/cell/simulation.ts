@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { name, nonNegative, positive } from "./values.ts";
+import { obstacleSchema } from "./world.ts";
 
 const holeSchema = z.strictObject({
   fixture: z.string().describe("A mocap body of the scene, with the box sites `block` and `bore`."),
@@ -8,6 +9,12 @@ const holeSchema = z.strictObject({
     .string()
     .optional()
     .describe("A mocap body, with its origin on its top face, that can fill the hole."),
+});
+
+const surfaceSchema = z.strictObject({
+  body: z.string().describe("A mocap body of the scene, whose z axis is the normal."),
+  errorM: nonNegative.default(0).describe("How far it may lie above or below its place in the scene."),
+  errorRad: nonNegative.max(1).default(0).describe("How far it may be tilted from there."),
 });
 
 const servoSchema = z.strictObject({
@@ -26,8 +33,14 @@ export const simulationSchema = z.strictObject({
   startAt: z.array(z.number()).optional().describe("Where the arm is at first. By default robot.home."),
   servo: servoSchema.optional().describe("The faults of a cheap servo."),
   wrench: wrenchSchema.prefault({}).describe("The flaws of the wrench sensor."),
+  obstacles: z.record(name, obstacleSchema).optional().describe("Solids that the guard knows nothing of."),
   scene: z.string().optional().describe("An MJCF scene that includes the robot, relative to the cell file."),
   hole: holeSchema.optional().describe("What an insertion is judged by."),
+  surface: surfaceSchema.optional().describe("What a tool presses on."),
+  surfaceStiffnessNPerM: positive
+    .max(1e7)
+    .optional()
+    .describe("Of each point of contact with the surface, or the hole's fixture. By default the scene's."),
   holeErrorM: nonNegative.default(0).describe("How far the hole may lie from its place in the scene."),
   holeErrorRad: nonNegative
     .max(0.5)

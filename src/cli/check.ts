@@ -39,7 +39,7 @@ export function addCheck(program: Command): void {
   program
     .command("check")
     .description("say what a cell will do, and whether a policy or recorded motion fits it")
-    .argument("<cell>", "a YAML file, or a ready cell: insert or follow")
+    .argument("<cell>", "a YAML file, or a ready cell: insert, wipe or follow")
     .option("--policy <url>", "a server to try, without motion")
     .option("--frame <camera=file>", "a picture for one of the cell's cameras, as often as needed", collect)
     .option("--motion <dir>", "a run or a LeRobot dataset, to see which limits it would meet")

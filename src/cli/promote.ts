@@ -117,7 +117,7 @@ export function addPromote(program: Command): void {
   program
     .command("promote")
     .description("take a policy through the stages that a trial card needs")
-    .argument("<cell>", "a YAML file, or a ready cell: insert or follow")
+    .argument("<cell>", "a YAML file, or a ready cell: insert, wipe or follow")
     .option("--policy <url>", "the candidate's server (default: the stand-in)")
     .option("--approved <url>", "the server to compare it with, in a shadow run")
     .option("--robot <module>", "a module whose `robot` opens the real one, which is only listened to")

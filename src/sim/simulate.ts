@@ -9,7 +9,8 @@ import { Physics } from "./physics.ts";
 import { Push } from "./push.ts";
 import { compileScene } from "./scene.ts";
 import { Servos } from "./servos.ts";
-import type { Simulator, Truth } from "./simulator.ts";
+import type { Simulator, SurfaceTruth, Truth } from "./simulator.ts";
+import { placeSurface, stiffenSurface } from "./surface.ts";
 import { tugOn } from "./tug.ts";
 import { WrenchSensor } from "./wrench-sensor.ts";
 
@@ -23,6 +24,7 @@ export interface SimulateOptions {
 
 class MujocoSimulator implements Simulator {
   readonly simulated = true;
+  readonly surface: SurfaceTruth | null;
   private readonly servos: Servos;
   private readonly parts: Parts;
   private readonly hole: Hole | null;
@@ -42,6 +44,8 @@ class MujocoSimulator implements Simulator {
     this.servos = new Servos(physics, cell, seed);
     this.parts = new Parts(physics, cell, seed);
     this.hole = simulation.hole ? new Hole(physics, simulation.hole, simulation, seed) : null;
+    this.surface = placeSurface(physics, cell, seed);
+    stiffenSurface(physics, cell);
     physics.beforeStep.push(() => {
       if (this.pushing?.apply(this.firstCommand) === false) this.pushing = null;
     });

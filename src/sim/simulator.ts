@@ -12,9 +12,17 @@ export interface Truth {
   readonly hole: "open" | "blocked" | "missing";
 }
 
+/** A point of a surface and its outward normal, in the base frame. */
+export interface SurfaceTruth {
+  readonly atM: readonly [number, number, number];
+  readonly normal: readonly [number, number, number];
+}
+
 /** A cell's robot and surroundings in MuJoCo. Time passes only in a write, by one control period. */
 export interface Simulator extends Robot {
   readonly simulated: true;
+  /** Where this seed put `simulation.surface`. Null for a cell with none. */
+  readonly surface: SurfaceTruth | null;
   /** The next call overwrites the reading. */
   read(nowMs: number): RobotReading;
   write(position: readonly number[]): void;

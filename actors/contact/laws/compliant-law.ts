@@ -2,6 +2,7 @@ import type { Finding, ReasonCode } from "../../../machines/reasons.ts";
 import type { Cell } from "../../cell/cell.ts";
 import type { DemandBounds, PerAxis } from "../../cell/contact-laws.ts";
 import type { Kinematics } from "../../geometry/kinematics.ts";
+import { dot } from "../../geometry/vector.ts";
 import type { StepLimits } from "../../motion/limits.ts";
 import type { MotionState } from "../../motion/state.ts";
 import type { StatePacket } from "../../packets.ts";
@@ -86,7 +87,14 @@ export abstract class CompliantLaw implements Law {
   }
 
   get referenceAdvanceM(): number {
-    return this.motion.referenceAdvanceM;
+    const { regulator, referenceVelocity, forceDamping, periodS } = this.linear;
+    if (!regulator) return this.motion.referenceAdvanceM;
+    // Along a regulated axis it is the force that asks for motion, whatever the reference does.
+    const { axis } = regulator.terms;
+    const rotation = this.kinematics.toolRotation;
+    const alongTool = axis[0] * rotation[2] + axis[1] * rotation[5] + axis[2] * rotation[8];
+    const beyondMps = (regulator.target / forceDamping || 0) - dot(referenceVelocity, axis);
+    return this.motion.referenceAdvanceM + alongTool * beyondMps * periodS;
   }
 
   get finding(): Finding | null {

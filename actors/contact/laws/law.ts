@@ -1,5 +1,6 @@
 import type { Finding, ReasonCode } from "../../../machines/reasons.ts";
 import type { Kinematics } from "../../geometry/kinematics.ts";
+import { FIRST_STIFFNESS, NO_DEMAND } from "../../motion/demands.ts";
 import type { MotionState } from "../../motion/state.ts";
 import type { StatePacket } from "../../packets.ts";
 
@@ -11,6 +12,15 @@ export class Demand {
   readonly stiffnessShare = new Float64Array(6).fill(1);
   /** Of the cell's damping. The energy monitor raises it above 1. */
   dampingScale = 1;
+
+  /** A step's wrench and stiffness. Null asks for nothing. */
+  take(demand: readonly number[] | null): void {
+    const asked = demand ?? NO_DEMAND;
+    for (let axis = 0; axis < 6; axis++) {
+      this.wrench[axis] = asked[axis];
+      this.stiffnessShare[axis] = asked[FIRST_STIFFNESS + axis];
+    }
+  }
 }
 
 /** How a tool's linear motion answers to a force, along the z axis of the law's frame. */
@@ -29,7 +39,7 @@ export interface Law {
   readonly spring: Spring;
   /** At the arm's pose in the last step. */
   readonly kinematics: Kinematics;
-  /** How far the reference moved along the tool's axis in the last step. */
+  /** How far the reference, or a force that is to be held, asked the tool to go along its axis in the last step. */
   readonly referenceAdvanceM: number;
   /** Whether one of the law's bounds held the last step back. */
   readonly saturated: boolean;
