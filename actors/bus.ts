@@ -45,6 +45,8 @@ export class Bus {
   card: string | null = null;
   /** The episode in progress, from 1, and its own prompt if it has one. */
   episode: { readonly number: number; readonly prompt: string | null } = { number: 1, prompt: null };
+  /** This tick's wrench, less bias and weight, if it is fresh. Only the contact owner writes it. */
+  wrench: { readonly value: ArrayLike<number>; readonly sampledAtMs: number } | null = null;
   private seq = 0;
 
   nextSeq(): number {

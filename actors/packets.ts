@@ -78,6 +78,8 @@ export interface CommandPacket extends Stamp {
   readonly binding: ReasonCode | null;
   /** Whether this is the gate's own stop. */
   readonly stopping: boolean;
+  /** From a policy: the wrench that the tool should exert, in the base frame, then six shares of the stiffness. */
+  readonly demand: readonly number[] | null;
   /** How long the queue would last with no new chunk. */
   readonly queueMs: number;
 }
@@ -179,6 +181,8 @@ export interface RequestPacket extends Stamp {
   } | null;
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;
+  /** As in a reading, less bias and weight. Null without a fresh one. */
+  readonly wrench: readonly number[] | null;
 }
 
 export interface InputPacket extends Stamp {
@@ -273,6 +277,8 @@ export interface StepPacket extends Stamp, Provenance {
   readonly proposed: readonly number[] | null;
   readonly projected: readonly number[] | null;
   readonly binding: ReasonCode | null;
+  /** As in a command. */
+  readonly demand: readonly number[] | null;
   /** Whether a proposal is still being followed. */
   readonly playing: boolean;
   readonly queueMs: number;
@@ -287,4 +293,5 @@ export interface OfferPacket extends Stamp {
 export interface ScenePacket extends Stamp {
   readonly touches: readonly Touch[];
   readonly held: HeldPart | null;
+  readonly toolSpeedMps: number;
 }

@@ -26,6 +26,30 @@ const dimensionSchema = gripperSchema.extend({
 });
 export type Scaling = Partial<z.output<typeof dimensionSchema>>;
 
+export const WRENCH_AXES = ["fx", "fy", "fz", "tx", "ty", "tz"] as const;
+export const STIFFNESS_AXES = ["x", "y", "z", "rx", "ry", "rz"] as const;
+
+const lowers = (key: string): z.ZodOptional<z.ZodNumber> =>
+  positive.optional().describe(`Lowers contact.demand.${key}.`);
+
+const wrenchSchema = z.strictObject({
+  axes: z.array(z.enum(WRENCH_AXES)).min(1).max(6).describe("In the policy's order. The others are zero."),
+  frame: z.enum(["base", "tool"]).describe("The axes of the wrench, which is about the tool point."),
+  maxForceN: lowers("maxForceN"),
+  maxTorqueNm: lowers("maxTorqueNm"),
+  forceRateNPerS: lowers("forceRateNPerS"),
+  torqueRateNmPerS: lowers("torqueRateNmPerS"),
+});
+const stiffnessSchema = z.strictObject({
+  axes: z
+    .array(z.enum(STIFFNESS_AXES))
+    .min(1)
+    .max(6)
+    .describe("Of the controller's frame, in the policy's order. The others keep the cell's stiffness."),
+  minShare: z.number().min(0).max(1).describe("The least share of the cell's stiffness. The most is 1."),
+  ratePerS: lowers("stiffnessRatePerS"),
+});
+
 const declaredSchema = scalingSchema
   .extend({
     preset: z.enum(PRESET_NAMES).describe("A common layout. The other keys go over it."),
@@ -36,6 +60,8 @@ const declaredSchema = scalingSchema
     dimensions: z.record(policyName, dimensionSchema.partial()).describe("For one name each."),
     frame: z.enum(["base", "tool"]).describe("The axes of a Cartesian delta."),
     rotation: z.enum(ROTATION_FORMS).describe("The form of a Cartesian action's rotation."),
+    wrench: wrenchSchema.describe("Columns for what the tool should exert, in N and N·m."),
+    stiffness: stiffnessSchema.describe("Columns for a share of the cell's stiffness."),
     rateHz: z.number().min(1).max(1000).describe("Actions a second."),
     maxStep: positive.describe("The largest jump between two actions, in rad or m."),
     maxCount: z.int().min(1).max(1000).describe("The most actions in one chunk."),

@@ -1,7 +1,7 @@
 import type { ActionContract, Scaling } from "../cell/actions.ts";
 
 export type Anchor = ActionContract["anchor"];
-export type Quantity = "angle" | "length" | "ratio";
+export type Quantity = "angle" | "length" | "ratio" | "force" | "torque";
 
 export const UNITS = {
   rad: { quantity: "angle", si: 1 },

@@ -1,4 +1,5 @@
 import type { Pose } from "../geometry/model.ts";
+import { NO_DEMAND } from "../motion/demands.ts";
 import type { Anchor } from "./channel.ts";
 import type { Layout } from "./layout.ts";
 import { writePose } from "./pose-action.ts";
@@ -9,7 +10,7 @@ export interface Waypoint {
   readonly poses?: readonly Pose[];
 }
 
-/** The actions, in the policy's numbers, that lead from the observed state through the waypoints. */
+/** The actions, in the policy's numbers, that lead from the observed state through the waypoints, with no demand. */
 export function encodeActions(
   layout: Layout,
   observed: readonly number[],
@@ -36,6 +37,7 @@ export function encodeActions(
           slot.channels[axis].quantity === "ratio" ? value : stretch(contract.anchor) * value;
       }
     }
+    for (const { column, axis, channel } of layout.demands) action[column] = channel.write(NO_DEMAND[axis]);
     return action;
   });
 }

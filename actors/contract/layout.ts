@@ -1,10 +1,10 @@
-import type { ActionContract, Scaling } from "../cell/actions.ts";
+import { type ActionContract, type Scaling, STIFFNESS_AXES, WRENCH_AXES } from "../cell/actions.ts";
 import type { Cell } from "../cell/cell.ts";
 import { jointsBetween } from "../geometry/clearance/chain.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import type { Pose, RobotModel } from "../geometry/model.ts";
 import { Channel, layered, type Quantity } from "./channel.ts";
-import { IGNORED, jointNamed, namesOf, TOOL } from "./names.ts";
+import { type DEMANDS, demandNamed, IGNORED, jointNamed, namesOf, TOOL, WRENCH } from "./names.ts";
 import { ROTATIONS, type RotationForm } from "./rotation.ts";
 
 export type Body = Pick<Cell, "robot" | "model">;
@@ -24,6 +24,16 @@ export interface PoseSlot {
   readonly channels: readonly Channel[];
   readonly tool: ToolFrame;
 }
+
+/** A number of an action that is one axis of a wrench or a stiffness. */
+export interface DemandSlot {
+  readonly column: number;
+  /** Its place in a demand. */
+  readonly axis: number;
+  readonly channel: Channel;
+}
+
+const DEMAND_AXES: readonly string[] = [...WRENCH_AXES, ...STIFFNESS_AXES];
 
 export const POSITION_AXES = ["x", "y", "z"];
 
@@ -56,6 +66,7 @@ export class ToolFrame {
 export class Layout {
   readonly joints: JointSlot[] = [];
   readonly poses: PoseSlot[] = [];
+  readonly demands: DemandSlot[] = [];
   /** A name for each column, padding aside. */
   readonly columns: string[] = [];
   readonly width: number;
@@ -68,7 +79,11 @@ export class Layout {
     readonly body: Body,
     readonly contract: ActionContract,
   ) {
-    for (const name of namesOf(body.robot, contract)) this.add(name);
+    for (const name of namesOf(body.robot, contract)) {
+      const demand = demandNamed(contract, name);
+      if (demand) this.addDemand(demand);
+      else this.add(name);
+    }
     this.width = contract.width ?? this.columns.length;
     this.isLive =
       contract.anchor === "measured" || this.joints.some(({ channel }) => channel.anchor === "measured");
@@ -102,6 +117,23 @@ export class Layout {
   rotationChannels(frame: string, form: RotationForm): Channel[] {
     const { axes, isAngles } = ROTATIONS[form];
     return axes.map((axis) => this.axisChannel(frame, "rotation", axis, isAngles ? "angle" : "ratio"));
+  }
+
+  /** Also for an axis that no action asks for, since it may still be observed. */
+  demandChannel(demand: (typeof DEMANDS)[number], axis: string): Channel {
+    const { dimensions, rateHz } = this.contract;
+    const name = `${demand}.${axis}`;
+    const quantity = demand !== WRENCH ? "ratio" : axis.startsWith("f") ? "force" : "torque";
+    const group = quantity === "ratio" ? demand : quantity;
+    return new Channel(name, quantity, layered(dimensions[group], dimensions[name]), rateHz);
+  }
+
+  private addDemand(demand: (typeof DEMANDS)[number]): void {
+    for (const axis of this.contract[demand]?.axes ?? []) {
+      const channel = this.demandChannel(demand, axis);
+      this.demands.push({ column: this.columns.length, axis: DEMAND_AXES.indexOf(axis), channel });
+      this.columns.push(channel.name);
+    }
   }
 
   private axisChannel(frame: string, group: string, axis: string, quantity: Quantity): Channel {

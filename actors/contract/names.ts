@@ -9,6 +9,14 @@ export const IGNORED = "_";
 /** Stands for the robot's tool frame, whatever the model calls it. */
 export const TOOL = "tool";
 
+export const WRENCH = "wrench";
+/** Each stands for the axes that the contract declares under the same key. */
+export const DEMANDS = [WRENCH, "stiffness"] as const;
+
+export function demandNamed(contract: ActionContract, name: string): (typeof DEMANDS)[number] | undefined {
+  return DEMANDS.find((demand) => demand === name && contract[demand]);
+}
+
 export function jointsOfKind({ joints }: Robot, kind: "arm" | "grippers"): string[] {
   return Object.keys(joints).filter((name) => (joints[name].gripper === undefined) === (kind === "arm"));
 }
@@ -20,8 +28,13 @@ export function jointNamed(robot: Robot, { dimensions }: ActionContract, name: s
   return candidates.find((joint) => Object.hasOwn(robot.joints, joint));
 }
 
-/** The contract's names, in the policy's order. */
+/** The contract's names, in the policy's order. A wrench and a stiffness that it does not place come last. */
 export function namesOf(robot: Robot, contract: ActionContract): readonly string[] {
+  const names = motionNames(robot, contract);
+  return [...names, ...DEMANDS.filter((demand) => contract[demand] && !names.includes(demand))];
+}
+
+function motionNames(robot: Robot, contract: ActionContract): readonly string[] {
   if (contract.names) return contract.names;
   const [arm, grippers] = [jointsOfKind(robot, "arm"), jointsOfKind(robot, "grippers")];
   if (contract.space === "cartesian") return contract.gripper ? [TOOL, ...grippers] : [TOOL];

@@ -1,24 +1,27 @@
+import { WRENCH_AXES } from "../cell/actions.ts";
 import type { Cell } from "../cell/cell.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import { poseOf } from "../cell/resolve-world.ts";
 import type { Pose } from "../geometry/model.ts";
-import { poseError } from "../geometry/pose.ts";
+import { composePoses, IDENTITY_POSE, poseError } from "../geometry/pose.ts";
 import { shifted } from "../task/evidence.ts";
 import type { Channel } from "./channel.ts";
 import { type JointSlot, type Layout, ToolFrame } from "./layout.ts";
-import { IGNORED, jointsOfKind, TOOL } from "./names.ts";
+import { IGNORED, jointsOfKind, TOOL, WRENCH } from "./names.ts";
 import { presetOf } from "./presets.ts";
 import { onSideOf, ROTATION_FORMS, ROTATIONS, type RotationForm } from "./rotation.ts";
 
 export const GOAL = "goal";
 export const GROUPS = ["joints", "arm", "grippers", "fingers"];
 export const ASPECTS = ["position", "fromTool", ...ROTATION_FORMS.filter((form) => form !== "none")];
+export const WRENCH_PARTS = [WRENCH, ...WRENCH_AXES.map((axis) => `${WRENCH}.${axis}`)];
 export const ZEROS = /^zeros\.([1-9]\d{0,2})$/;
 
 export interface Seen {
   readonly q: readonly number[];
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;
+  readonly wrench: readonly number[] | null;
 }
 
 /** A run of numbers in a state. */
@@ -32,6 +35,12 @@ export function declaredVectors(
   { actions }: Card,
 ): Readonly<Record<string, readonly string[]>> {
   return observation.vectors ?? presetOf(actions).vectors ?? { state: ["joints"] };
+}
+
+export function observesWrench(cell: Pick<Cell, "observation">, card: Card): boolean {
+  return Object.values(declaredVectors(cell, card)).some((parts) =>
+    parts.some((part) => WRENCH_PARTS.includes(part)),
+  );
 }
 
 /** `peg.position` as `peg` and `position`. */
@@ -106,11 +115,32 @@ function posePart(part: string, cell: Cell, card: Card, layout: Layout): StatePa
   };
 }
 
+/** What the tool exerts, as an action would ask for it: the opposite of what the sensor reads. */
+function exerted({ wrench, tool }: Seen, inBase: boolean): number[] {
+  if (!wrench) throw new Error("its state needs the wrench, and there is no fresh one");
+  const turn = { ...IDENTITY_POSE, quaternion: inBase ? tool.quaternion : IDENTITY_POSE.quaternion };
+  return [0, 3].flatMap(
+    (at) =>
+      composePoses(turn, { ...IDENTITY_POSE, position: [-wrench[at], -wrench[at + 1], -wrench[at + 2]] })
+        .position,
+  );
+}
+
+function wrenchPart(part: string, layout: Layout): StatePart {
+  const axes = WRENCH_AXES.filter((axis) => part === WRENCH || part.endsWith(axis));
+  const inBase = layout.contract.wrench?.frame === "base";
+  return converted(
+    axes.map((axis) => layout.demandChannel(WRENCH, axis)),
+    (seen) => exerted(seen, inBase).filter((_, at) => axes.includes(WRENCH_AXES[at])),
+  );
+}
+
 /** One entry of `observation.vectors`, in a checked cell. */
 export function statePart(part: string, cell: Cell, card: Card, layout: Layout): StatePart {
   if (GROUPS.includes(part)) return groupPart(part, cell, layout);
   const slot = layout.jointSlot(part);
   if (slot) return jointsPart([slot]);
+  if (WRENCH_PARTS.includes(part)) return wrenchPart(part, layout);
   const zeros = part === IGNORED ? 1 : Number(ZEROS.exec(part)?.[1] ?? 0);
   if (zeros === 0) return posePart(part, cell, card, layout);
   return { names: new Array(zeros).fill(IGNORED), read: () => new Array(zeros).fill(0) };

@@ -2,9 +2,11 @@ import type { feasibilityChart } from "../../machines/feasibility.ts";
 import type { Finding, ReasonCode } from "../../machines/reasons.ts";
 import type { Lease } from "../../machines/signals.ts";
 import type { Card } from "../cell/resolve-skill.ts";
+import { demandPartsOf } from "../contract/demand.ts";
 import { layoutOf } from "../contract/layout.ts";
 import { Clearance } from "../geometry/clearance.ts";
 import { brakeStep } from "../motion/brake.ts";
+import { GripEaser } from "../motion/grip-easer.ts";
 import type { Path } from "../motion/path.ts";
 import { MotionQueue, type Splice } from "../motion/queue.ts";
 import { MotionState } from "../motion/state.ts";
@@ -14,6 +16,7 @@ import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { ProposalPacket, ReferencePacket, RulingPacket, Stamp, StatePacket } from "../packets.ts";
 import { Job, type Work } from "../work.ts";
 import { checkPath, type PathBounds, type PathCheck } from "./check-path.ts";
+import { DemandRamp } from "./demand-ramp.ts";
 import { StepPlayer } from "./step-player.ts";
 import { VelocityFollower } from "./velocity-follower.ts";
 
@@ -36,6 +39,8 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
   private player: MotionQueue | StepPlayer;
   private readonly tracker: Tracker;
   private readonly velocityFollower: VelocityFollower;
+  private readonly demands: DemandRamp;
+  private readonly gripEaser: GripEaser;
   private readonly clearance: Clearance;
   private readonly job = new Job();
   /** The last command or, in a compliant mode, the reference that the contact controller corrects. */
@@ -58,7 +63,9 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     const { cell, skill, limits, bus } = context;
     this.queue = new MotionQueue(limits);
     this.tracker = new Tracker(limits);
+    this.gripEaser = new GripEaser(limits);
     this.velocityFollower = new VelocityFollower(cell.model, limits);
+    this.demands = new DemandRamp(limits.periodS);
     this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
     // It checks a step between the slices of a path's check, so it needs a clearance of its own.
     const stepClearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
@@ -100,8 +107,10 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
       this.finishPath(this.playing);
     const { playing } = this;
     const binding = playing ? player.step(this.motion, bus.nowMs, this.next) : this.follow(reference);
+    if (!playing) this.gripEaser.ease(this.motion, this.next);
     if (!this.followSent) this.motion.push(this.next);
     const next = copyOf(this.next);
+    const demand = this.demands.step(playing && player.demand);
     bus.step$.next({
       source: "feasibility",
       seq: bus.nextSeq(),
@@ -116,7 +125,8 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
       next,
       proposed: playing ? copyOf(player.proposed) : reference && (reference.position ?? next),
       projected: playing ? copyOf(player.projected) : reference && next,
-      binding,
+      demand,
+      binding: binding ?? this.demands.binding,
       playing: playing !== null,
       queueMs: playing ? player.remainingMs(bus.nowMs) : 0,
       progressMs: player.mark(),
@@ -154,9 +164,11 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private changeLease(lease: Lease | null): void {
     this.lease = lease;
+    const { cell } = this.context;
+    const isPolicy = lease?.holder === "proposer";
     // Each player counts its own progress, and a request carries that count before any chunk has come.
-    const takesSteps = lease?.holder === "proposer" && layoutOf(this.context.cell, this.card.actions).isLive;
-    this.player = takesSteps ? this.steps : this.queue;
+    this.player = isPolicy && layoutOf(cell, this.card.actions).isLive ? this.steps : this.queue;
+    this.demands.restart(isPolicy ? demandPartsOf(cell, this.card) : []);
     this.motion.copyFrom(this.context.sent);
     this.followSent = true;
     this.purge();

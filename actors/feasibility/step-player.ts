@@ -1,6 +1,7 @@
 import type { Finding, ReasonCode } from "../../machines/reasons.ts";
 import type { Clearance } from "../geometry/clearance.ts";
 import { brakeStep } from "../motion/brake.ts";
+import { DEMAND_WIDTH, demandAt } from "../motion/demands.ts";
 import { Denoiser } from "../motion/denoise.ts";
 import { fitPath } from "../motion/fit.ts";
 import type { StepLimits } from "../motion/limits.ts";
@@ -37,11 +38,14 @@ export class StepPlayer {
   /** The present action's target, and the same once it is made feasible. */
   readonly proposed: Float64Array;
   readonly projected: Float64Array;
+  /** After `step`: the demand at the present place, if the chunk has any. */
+  demand: Float64Array | null = null;
   /** Set by the robot's state on each tick. */
   measured: readonly number[] = [];
   /** Why the last chunk was cut short, if a target was refused. */
   refusal: Finding | null = null;
   expired = false;
+  private readonly demandNow = new Float64Array(DEMAND_WIDTH);
   private readonly tracker: Tracker;
   private readonly denoiser: Denoiser;
   private readonly riseBefore: Float64Array;
@@ -103,16 +107,19 @@ export class StepPlayer {
   step(state: MotionState, nowMs: number, out: Float64Array): ReasonCode | null {
     const { now, limits } = this;
     if (now) this.beginDueAction(now, state);
+    this.demand = now?.route.demands && !this.refusal ? this.demandNow : null;
     if (!now || this.refusal) {
       this.now = null;
       brakeStep(state, limits, out);
       return this.refusal?.code ?? null;
     }
     const periodMs = 1000 * limits.periodS;
-    const { count, stepMs } = now.route;
+    const { count, stepMs, demands } = now.route;
     this.odometerMs = Math.min(this.odometerMs + periodMs, now.startMs + count * stepMs);
     const place = (this.odometerMs - now.startMs) / stepMs;
     this.aim(place - now.action - 0.5 - periodMs / stepMs / 2, periodMs / stepMs);
+    // Like its target, an action's demand is reached in the middle of its stair.
+    if (demands) demandAt(demands, place + 0.5, this.demandNow);
     const binding = this.tracker.step(state, this.position, this.velocity, this.none, out);
     const isOver = place >= count - EARLY;
     this.expired = !isOver && nowMs + periodMs > now.deadlineMs;
@@ -122,7 +129,10 @@ export class StepPlayer {
   }
 
   private hasArrived({ position }: MotionState): boolean {
-    return this.projected.every((target, joint) => Math.abs(target - position[joint]) < 1e-6);
+    const { grip } = this.limits;
+    return this.projected.every(
+      (target, joint) => Math.abs(grip.endOf(joint, target) - position[joint]) < 1e-6,
+    );
   }
 
   /** `fromMiddle` is in actions, from the middle of the present one. */

@@ -1,5 +1,6 @@
 import type { ReasonCode } from "../../machines/reasons.ts";
-import { Kinematics } from "../geometry/kinematics.ts";
+import { Scene } from "../geometry/clearance/scene.ts";
+import { ToolPoint } from "../geometry/clearance/tools.ts";
 import type { RobotModel } from "../geometry/model.ts";
 import { limitStep } from "../motion/limiter.ts";
 import type { StepLimits } from "../motion/limits.ts";
@@ -7,19 +8,21 @@ import type { MotionState } from "../motion/state.ts";
 import { TOOL_SPEED_SHARE } from "./check-path.ts";
 
 const RESPONSE_S = 0.06;
+/** The share of a step over which the tools' speed is taken, so that it is the speed here. */
+const PROBE = 1e-3;
 
 /** Follows a joint velocity. It keeps no target position, so nothing can pull the arm back afterwards. */
 export class VelocityFollower {
-  private readonly kinematics: Kinematics;
-  private readonly jacobian: Float64Array;
+  private readonly tools: readonly ToolPoint[];
+  private readonly ahead: Float64Array;
   private readonly wanted: Float64Array;
 
   constructor(
     model: RobotModel,
     private readonly limits: StepLimits,
   ) {
-    this.kinematics = new Kinematics(model);
-    this.jacobian = new Float64Array(6 * limits.count);
+    this.tools = ToolPoint.allOf(new Scene(model, limits));
+    this.ahead = new Float64Array(limits.count);
     this.wanted = new Float64Array(limits.count);
   }
 
@@ -44,10 +47,9 @@ export class VelocityFollower {
   }
 
   private toolStep(state: MotionState, velocity: readonly number[]): number {
-    this.kinematics.update(state.position);
-    this.kinematics.jacobian(this.jacobian);
-    const along = (axis: number): number =>
-      velocity.reduce((sum, rate, joint) => sum + rate * this.jacobian[axis * velocity.length + joint], 0);
-    return Math.hypot(along(0), along(1), along(2));
+    const { ahead } = this;
+    for (let joint = 0; joint < ahead.length; joint++)
+      ahead[joint] = state.position[joint] + PROBE * velocity[joint];
+    return Math.max(...this.tools.map((tool) => tool.stepM(state.position, ahead))) / PROBE;
   }
 }

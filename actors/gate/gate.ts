@@ -32,6 +32,7 @@ export class Gate {
   private mode: Mode = "position";
   private step: StepPacket | null = null;
   private latched = false;
+  private toolSpeedMps: number;
   private refusal: ReasonCode | null = null;
 
   constructor(context: OwnerContext, measured: Kinematics) {
@@ -45,7 +46,11 @@ export class Gate {
     this.gripper = limits.isGripper.indexOf(true);
     this.torques = commandKindOf(cell, skill) === "torque" ? new TorqueStage(context, measured) : null;
     bus.signal$.subscribe(({ signal }) => this.hear(signal));
-    bus.scene$.subscribe(({ touches, held }) => this.clearance.configure(touches, held));
+    this.toolSpeedMps = skill.cards[0].toolSpeedMps;
+    bus.scene$.subscribe(({ touches, held, toolSpeedMps }) => {
+      this.clearance.configure(touches, held);
+      this.toolSpeedMps = toolSpeedMps;
+    });
     bus.step$.subscribe((step) => {
       this.step = step;
     });
@@ -88,6 +93,7 @@ export class Gate {
       gripper: this.gripper < 0 ? null : sent[this.gripper],
       binding: this.torques?.binding ?? (step ? step.binding : this.refusal),
       stopping: !step,
+      demand: step ? step.demand : null,
       queueMs: step ? step.queueMs : 0,
     };
   }
@@ -95,10 +101,11 @@ export class Gate {
   private admitted(): StepPacket | null {
     const { bus, lease, step } = this;
     this.refusal = null;
-    if (!lease || !step || step.cycle !== bus.cycle || step.epoch !== lease.epoch) return null;
-    if (step.source !== (lease.mode === "position" ? "feasibility" : "contact")) return null;
-    const finding = this.objection(step);
-    if (!finding) return step;
+    if (!lease) return null;
+    const source = lease.mode === "position" ? "feasibility" : "contact";
+    const due = step?.cycle === bus.cycle && step.epoch === lease.epoch && step.source === source ? step : null;
+    const finding = this.torques?.objection(due?.effort) ?? (due && this.objection(due));
+    if (!finding) return due;
     this.refusal = finding.code;
     bus.refusal$.next(bus.packet("gate", finding));
     return null;
@@ -108,11 +115,11 @@ export class Gate {
     if (!(this.bus.nowMs <= step.expiresAt)) {
       return { code: "STALE_ACTION", message: "The action is past its age limit." };
     }
-    const outside = this.torques?.objection(step) ?? checkStep(this.sent, step.next, this.limits);
+    const outside = checkStep(this.sent, step.next, this.limits);
     if (outside) return outside;
     this.trial.copyFrom(this.sent);
     this.trial.push(step.next);
-    return this.clearance.checkStop(this.trial);
+    return this.clearance.checkStop(this.trial, this.toolSpeedMps);
   }
 
   private hear(signal: Signal): void {

@@ -11,6 +11,8 @@ export class Path {
   readonly points: Float64Array;
   /** The origin and the actions as they were proposed, in the same layout. */
   readonly raw: Float64Array;
+  /** The route's, or after a blend their average with the older ones. */
+  readonly demands: Float64Array | undefined;
   readonly count: number;
   readonly width: number;
   readonly stepMs: number;
@@ -36,6 +38,7 @@ export class Path {
     this.raw.set(route.origin);
     this.raw.set(route.points.subarray(0, route.count * this.width), this.width);
     this.points = this.raw.slice();
+    this.demands = route.demands?.slice();
     this.rateCaps = new Float64Array(this.count).fill(1);
     this.bindings = new Array(this.count).fill(null);
   }

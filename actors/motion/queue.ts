@@ -3,6 +3,7 @@ import type { Work } from "../work.ts";
 import { Aligner, type Splice } from "./align.ts";
 import { blendPaths } from "./blend.ts";
 import { brakeStep } from "./brake.ts";
+import { DEMAND_WIDTH, demandAt } from "./demands.ts";
 import { Denoiser } from "./denoise.ts";
 import { fitPath } from "./fit.ts";
 import { GripperEvents } from "./gripper.ts";
@@ -39,6 +40,9 @@ export class MotionQueue {
   readonly proposed: Float64Array;
   /** After `step`: the fitted, clamped path at that place. */
   readonly projected: Float64Array;
+  /** After `step`: the demand at that place, if the path has any. */
+  demand: Float64Array | null = null;
+  private readonly demandNow = new Float64Array(DEMAND_WIDTH);
   private readonly limits: StepLimits;
   private readonly denoiser: Denoiser;
   private readonly aligner: Aligner;
@@ -140,6 +144,7 @@ export class MotionQueue {
     this.steppedAtMs = nowMs;
     if (this.path && nowMs > this.presentDeadlineMs(this.path)) this.finish(this.path);
     const { path, timing, reference } = this;
+    this.demand = path?.demands ? this.demandNow : null;
     if (!path || !timing) {
       brakeStep(state, this.limits, out);
       this.proposed.set(out);
@@ -211,6 +216,7 @@ export class MotionQueue {
     this.odometerMs += (clock.place - from) * path.stepMs;
     reference.moveTo(path, clock.place);
     path.proposedAt(clock.place, this.proposed);
+    if (path.demands) demandAt(path.demands, clock.place, this.demandNow);
     for (let joint = 0; joint < projected.length; joint++) projected[joint] = reference.position[joint];
     for (let index = 0; index < this.grippers.length; index++) {
       const gripper = this.grippers[index];
@@ -228,7 +234,7 @@ export class MotionQueue {
   }
 
   private restsAt(state: MotionState): boolean {
-    return state.atRest && this.isLastOutput(state);
+    return state.atRest && this.isLastOutput(state) && !this.limits.grip.holdsBack(this.reference.position);
   }
 
   private finish(path: Path): void {

@@ -12,6 +12,8 @@ export interface Route {
   readonly origin: ArrayLike<number>;
   /** A plan is exact: it is neither smoothed nor aligned, starts at rest and ends on its last point. */
   readonly kind: "policy" | "plan";
+  /** From a policy that asks for a wrench or a stiffness: a demand for each point. */
+  readonly demands?: Float64Array;
   /** Where `points` are only a prediction: corrects one of them, for the state measured when it is due. */
   readonly retarget?: (
     action: number,

@@ -4,12 +4,14 @@ import type { Cell } from "../cell/cell.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import { jointCause } from "../contract/causes.ts";
 import { decodeJoints, PoseDecoder, type Start } from "../contract/decode.ts";
+import { decodeDemands, demandPartsOf } from "../contract/demand.ts";
 import { type Layout, layoutOf } from "../contract/layout.ts";
 import type { Pose } from "../geometry/model.ts";
 import type { ChunkEnvelope } from "../inputs.ts";
 import type { Route } from "../motion/route.ts";
 import type { Work } from "../work.ts";
 import { checkNumbers, checkTargets, POSE_WIDTH } from "./check-actions.ts";
+import { checkDemands } from "./check-demands.ts";
 
 interface Reader {
   readonly layout: Layout;
@@ -57,10 +59,12 @@ export class ActionDecoder {
     const checked = card.actions.anchor === "measured" ? playedCount(chunk, card) : count;
     const targets = decodeJoints(layout, actions, checked, { observed: fingerprint.q, commanded });
     const [first, ...rest] = checkTargets(targets, fingerprint.q, card, layout, limits);
-    if (!first) return [];
+    const demands = checkDemands(demandPartsOf(this.cell, card), layout, actions, count);
+    if (!first) return demands;
     return [
       { ...first, message: first.message + jointCause(layout, actions, fingerprint.q, limits) },
       ...rest,
+      ...demands,
     ];
   }
 
@@ -77,7 +81,7 @@ export class ActionDecoder {
     chunk: ChunkEnvelope,
     card: Card,
     commanded: readonly number[],
-    sent: Float64Array,
+    sent: ArrayLike<number>,
   ): Work<Route | Finding[]> {
     const { layout, poses, live, keepsCommand } = this.readerFor(card);
     const { actions, fingerprint } = chunk;
@@ -87,12 +91,17 @@ export class ActionDecoder {
     const points = decodeJoints(layout, actions, count, start);
     const failure = yield* poses.decode(actions, start, points);
     if (failure) return [failure];
-    const from = card.actions.anchor === "velocity" ? commanded : observed;
+    const { anchor, rateHz } = card.actions;
+    // A compliant arm is measured off its reference, and the way back to that is no part of an absolute path.
+    const goesOn = anchor === "velocity" || (anchor === "absolute" && card.mode !== "position");
+    const from = goesOn ? commanded : observed;
     // A gripper that squeezes is measured short of its command. Starting from there would let go.
     const origin = from.map((position, joint) =>
       this.cell.limits.isGripper[joint] ? sent[joint] : position,
     );
-    const route: Route = { kind: "policy", points, count, stepMs: 1000 / card.actions.rateHz, origin };
+    const demands =
+      layout.demands.length > 0 ? yield* decodeDemands(layout, actions, points, count) : undefined;
+    const route: Route = { kind: "policy", points, count, stepMs: 1000 / rateHz, origin, demands };
     return live ? { ...route, retarget: (...step) => live.retarget(actions, ...step) } : route;
   }
 

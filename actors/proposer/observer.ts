@@ -1,4 +1,5 @@
 import type { Card } from "../cell/resolve-skill.ts";
+import { observesWrench } from "../contract/state.ts";
 import { Frames } from "../frames.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import type { ChunkEnvelope } from "../inputs.ts";
@@ -18,6 +19,8 @@ export class Observer {
   touchChangedAtMs = -Infinity;
   gripped = false;
   gripperMovedAtMs = -Infinity;
+  /** Under a compliant lease: feasibility's last step, which the tool yields from. */
+  reference: readonly number[] | null = null;
   private readonly kinematics: Kinematics;
   private readonly grippers: readonly number[];
   private readonly commands: { readonly cycle: number; readonly position: readonly number[] }[] = [];
@@ -30,6 +33,11 @@ export class Observer {
     this.frames = new Frames(context.cell.cameras);
     this.kinematics = new Kinematics(model);
     this.grippers = limits.joints.map((_, joint) => joint).filter((joint) => limits.isGripper[joint]);
+  }
+
+  /** What motion goes on from. Going on from what a compliant arm was sent would count its yield twice. */
+  get commanded(): ArrayLike<number> {
+    return this.reference ?? this.context.sent.position;
   }
 
   see(state: StatePacket): void {
@@ -57,8 +65,10 @@ export class Observer {
   ): RequestPacket {
     const { bus, cell, skill } = this.context;
     const frames = this.frames.notes();
+    const { wrench } = bus;
+    const wrenchAtMs = wrench && observesWrench(cell, card) ? wrench.sampledAtMs : Infinity;
     this.kinematics.update(state.q);
-    this.commands.push({ cycle: bus.cycle, position: copyOf(this.context.sent.position) });
+    this.commands.push({ cycle: bus.cycle, position: copyOf(this.commanded) });
     if (this.commands.length > REMEMBERED) this.commands.shift();
     return bus.packet(
       "proposer",
@@ -79,9 +89,10 @@ export class Observer {
         frames,
         tool: this.kinematics.toolPose(),
         parts: this.sightings.all(bus.nowMs),
+        wrench: wrench && copyOf(wrench.value),
       },
       // An observation is as old as its oldest part.
-      Math.min(state.eventT, ...frames.map(({ atMs }) => atMs)),
+      Math.min(state.eventT, wrenchAtMs, ...frames.map(({ atMs }) => atMs)),
     );
   }
 }

@@ -4,57 +4,41 @@ import type { Card } from "../cell/resolve-skill.ts";
 import { layoutOf } from "../contract/layout.ts";
 import { EPISODE_CARDS } from "../episodes/cards.ts";
 import type { ChunkEnvelope, PolicyIdentity } from "../inputs.ts";
-import type { Route } from "../motion/route.ts";
+import { asksWrench } from "../motion/demands.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
-import type { RequestPacket, RulingPacket, StatePacket, StepPacket, Verdict } from "../packets.ts";
-import { Job, type Work } from "../work.ts";
-import { ActionDecoder } from "./action-decoder.ts";
-import { checkEnvelope, checkIdentity, expiryOf, type Present } from "./admission.ts";
+import type { RequestPacket, StatePacket, StepPacket } from "../packets.ts";
+import { checkIdentity } from "./admission.ts";
 import { Asking } from "./asking.ts";
+import { HandshakeRetry } from "./handshake-retry.ts";
+import { Intake } from "./intake.ts";
 import { Observer } from "./observer.ts";
-import { PlayingChunk } from "./playing-chunk.ts";
-import { SeenChunks } from "./seen-chunks.ts";
-
-const MAX_BACKLOG = 8;
-const FIRST_RETRY_MS = 50;
-/** Short enough that motion is back within a second of the server. */
-const LONGEST_RETRY_MS = 400;
-/** A grip settles for about this long after the gripper's command has stopped. */
-const GRIP_SETTLES_MS = 500;
-
-/** A chunk that is admitted, and waits for feasibility's ruling. */
-interface Pending {
-  readonly chunk: ChunkEnvelope;
-  proposal: number;
-  route?: Route;
-}
+import type { PlayingChunk } from "./playing-chunk.ts";
 
 /** Asks the policy when the queue runs low, and passes what admission lets through on to feasibility. */
 export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private readonly observer: Observer;
-  private readonly decoder: ActionDecoder;
+  private readonly intake: Intake;
   private readonly asking = new Asking();
-  private readonly seen = new SeenChunks();
-  private readonly job = new Job();
+  private readonly retry = new HandshakeRetry();
   private card: Card;
   private step: StepPacket | null = null;
-  private pending: Pending | null = null;
-  private readonly backlog: (readonly [ChunkEnvelope, "new" | Finding])[] = [];
-  private sequence = -1;
   private purgesOnLoss = false;
   private playing: PlayingChunk | null = null;
-  private offered = false;
   private interrupted = false;
   private runEnded = false;
-  private retryAtMs = 0;
-  private retryMs = FIRST_RETRY_MS;
 
   constructor(context: OwnerContext) {
     super("proposer", context);
     this.observer = new Observer(context);
-    this.decoder = new ActionDecoder(context.cell, context.skill.cards);
+    this.intake = new Intake(context, this.observer, this.asking, {
+      card: () => this.card,
+      isOpen: () => this.snapshot.matches("FEEDING"),
+      admitted: (chunk, playing) => this.play(chunk, playing),
+      refused: (findings) => this.refuse(findings),
+      dropped: (findings) => this.drop(findings),
+    });
     this.card = context.skill.cards[0];
-    this.onInput("chunk", ({ envelope }) => this.receive(envelope));
+    this.onInput("chunk", ({ envelope }) => this.intake.receive(envelope));
     this.onInput("sighting", ({ sighting }) => this.observer.sightings.add(sighting));
     this.onInput("frame", (frame) => this.observer.frames.add(frame, this.bus.nowMs));
     this.onInput("policy.ready", ({ identity }) => this.greet(identity));
@@ -74,9 +58,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
       this.interrupted = true;
     });
     this.listen(this.bus.step$, (step) => this.watchQueue(step));
-    this.listen(this.bus.ruling$, (ruling) => {
-      if (ruling.proposal === this.pending?.proposal) this.settle(this.pending.chunk, ruling);
-    });
+    this.listen(this.bus.ruling$, (ruling) => this.intake.hear(ruling));
     this.listen(this.bus.evidence$, ({ fact, truth }) => {
       if (fact === "touchConfirmed") this.observer.feel(truth === true);
       else if (fact === "gripped" && truth !== "unknown") this.observer.gripped = truth;
@@ -88,26 +70,29 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   }
 
   override work(budget: number): void {
-    const waiting = this.pending ? undefined : this.backlog.shift();
-    if (waiting) this.admit(...waiting);
+    this.intake.admitNextWaiting();
     const { value } = this.snapshot;
     if (typeof value !== "string") this.feed(value.FEEDING, budget);
     else if (value === "DEGRADED") this.retryHandshake();
-    else if (value === "DRAINING" && (this.purgesOnLoss || this.step?.playing === false)) {
+    else if (value === "DRAINING" && (this.purgesOnLoss || this.hasDrained()))
       this.send({ type: "queue.dry" });
-    }
+  }
+
+  /** A hold keeps the arm where it is, so the wrench must be let go before the lease is. */
+  private hasDrained(): boolean {
+    return this.step?.playing === false && !asksWrench(this.step.demand);
   }
 
   private feed(state: "stocked" | "asking", budget: number): void {
-    this.job.advance(budget);
-    if (this.pending) return;
+    this.intake.job.advance(budget);
+    if (this.intake.isChecking) return;
     const { asking, card, step } = this;
     const { nowMs } = this.bus;
     const finding = asking.findSilence(nowMs, this.context.cell.policy.replyTimeoutMs);
     if (finding) this.send({ type: "link.lost", finding });
     else if (state === "asking") {
       if (asking.isOverdue(nowMs, card)) this.send({ type: "reply.overdue" });
-    } else if (step && !this.offered) {
+    } else if (step && !this.intake.offered) {
       // With no step, none yet tells of the chunk that was just admitted.
       if (asking.queueIsLow(nowMs, card, step, this.observer.state?.still === true))
         this.send({ type: "queue.low" });
@@ -115,16 +100,14 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   }
 
   private retryHandshake(): void {
-    if (this.bus.nowMs < this.retryAtMs || !this.context.skill.cards.some((card) => card.usesPolicy)) return;
-    this.retryAtMs = this.bus.nowMs + this.retryMs;
-    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
-    this.send({ type: "handshake.overdue" });
+    const needsPolicy = this.context.skill.cards.some((card) => card.usesPolicy);
+    if (needsPolicy && this.retry.takeTurn(this.bus.nowMs)) this.send({ type: "handshake.overdue" });
   }
 
   private greet(identity: PolicyIdentity): void {
     const { cell, skill } = this.context;
     const [finding] = checkIdentity(identity, skill.version, cell, skill);
-    if (!finding) this.retryMs = FIRST_RETRY_MS;
+    if (!finding) this.retry.succeeded();
     this.send(finding ? { type: "link.lost", finding } : { type: "link.ready" });
   }
 
@@ -153,6 +136,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
   private watchQueue(step: StepPacket): void {
     const ranDry = this.step?.playing === true && !step.playing;
     this.step = step;
+    if (step.source === "feasibility" && this.card.mode !== "position") this.observer.reference = step.next;
     if (!ranDry || this.card.offer || this.card.chunks.synchronous || !this.snapshot.matches("FEEDING"))
       return;
     this.note(this.asking.explainDryQueue(this.bus.nowMs));
@@ -164,167 +148,29 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
       const message = `${this.step.chunkId}: about ${value} actions were discarded.`;
       this.note({ code: "QUEUE_PURGED", subject: this.step.chunkId, value, message });
     }
-    if (this.pending) {
-      const { chunk } = this.pending;
-      const message = `${chunk.chunkId}: epoch ${chunk.queueEpoch} ended while it was being checked.`;
-      this.drop(chunk, [{ code: "OLD_QUEUE_EPOCH", message }]);
-    }
-    this.job.cancel();
-    this.pending = this.step = this.playing = null;
-    this.sequence = -1;
-    this.offered = false;
+    this.intake.endEpoch();
+    this.observer.reference = this.step = this.playing = null;
     this.asking.forget();
   }
 
-  private present(chunk: ChunkEnvelope): Present {
-    const { touchChangedAtMs, gripped, gripperMovedAtMs } = this.observer;
-    return {
-      nowMs: this.bus.nowMs,
-      card: this.card,
-      epoch: this.snapshot.matches("FEEDING") ? this.bus.epoch : null,
-      latestEpoch: this.bus.epoch,
-      sequence: this.sequence,
-      touchChangedAtMs,
-      gripped,
-      gripperMoved: gripperMovedAtMs > chunk.observedAt - GRIP_SETTLES_MS,
-    };
-  }
-
-  private receive(chunk: ChunkEnvelope): void {
-    const novelty = this.seen.add(chunk);
-    // A repeat takes no place in the backlog, where it would delay or crowd out a new chunk.
-    if (novelty === "repeat") this.publish(chunk, "ignored", []);
-    else if (!this.pending && this.backlog.length === 0) this.admit(chunk, novelty);
-    else if (this.backlog.length < MAX_BACKLOG) this.backlog.push([chunk, novelty]);
-    else {
-      const message = `${chunk.chunkId} came while ${MAX_BACKLOG} chunks were waiting to be checked.`;
-      this.drop(chunk, [{ code: "INPUT_OVERFLOW", value: MAX_BACKLOG + 1, bound: MAX_BACKLOG, message }]);
-    }
-  }
-
-  private admit(chunk: ChunkEnvelope, novelty: "new" | Finding): void {
-    const { cell, skill } = this.context;
-    const present = this.present(chunk);
-    // The numbers mean what they meant on the card that asked for them.
-    const asker = skill.cards.find(({ name }) => name === chunk.phase) ?? this.card;
-    const isLive = chunk.queueEpoch === present.epoch;
-    const findings = [
-      ...(novelty === "new" ? [] : [novelty]),
-      ...this.decoder.check(chunk, isLive ? this.card : asker, this.observer.commandedFor(chunk)),
-      ...checkEnvelope(chunk, present, cell, skill),
-    ];
-    if (!isLive) {
-      this.drop(chunk, findings);
-      return;
-    }
-    this.asking.answered(chunk.receivedAt - chunk.observedAt);
-    if (findings.length > 0) {
-      this.refuse(chunk, findings);
-      return;
-    }
-    this.sequence = chunk.sequence;
-    this.pending = { chunk, proposal: -1 };
-    this.job.start(this.card.offer ? this.offer(chunk) : this.propose(this.pending));
-  }
-
-  private *offer(chunk: ChunkEnvelope): Work<void> {
-    const poses = this.decoder.poses(chunk);
-    yield poses.length;
-    this.offered = true;
-    this.settle(chunk, { verdict: "accepted", findings: [], skippedActions: 0 });
-    this.bus.offer$.next(this.bus.packet("proposer", { poses }, chunk.observedAt));
-  }
-
-  private *propose(pending: Pending): Work<void> {
-    const { card, bus } = this;
-    const { chunk } = pending;
-    const route = yield* this.decoder.route(
-      chunk,
-      card,
-      this.observer.commandedFor(chunk),
-      this.context.sent.position,
-    );
-    if (Array.isArray(route))
-      return this.settle(chunk, { verdict: "rejected", findings: route, skippedActions: 0 });
-    const expiresAt = expiryOf(chunk, card);
-    this.asking.chunkMs = Math.min(route.count * route.stepMs, expiresAt - chunk.observedAt);
-    const proposal = bus.packet(
-      "proposer",
-      {
-        epoch: chunk.queueEpoch,
-        chunkId: chunk.chunkId,
-        observedAt: chunk.observedAt,
-        expiresAt,
-        route,
-        progressMs: chunk.fingerprint.progressMs,
-        blend: card.chunks.merge === "blend" && chunk.replacement !== "replace",
-        mayTrim: card.chunks.late === "trim",
-        toolSpeedMps: card.toolSpeedMps,
-      },
-      chunk.observedAt,
-    );
-    pending.proposal = proposal.seq;
-    pending.route = route;
-    bus.proposal$.next(proposal);
-  }
-
-  private settle(
-    chunk: ChunkEnvelope,
-    ruling: Pick<RulingPacket, "verdict" | "findings" | "skippedActions" | "startMs">,
-  ): void {
-    const route = this.pending?.route;
-    this.pending = null;
-    if (ruling.verdict === "rejected") {
-      this.refuse(chunk, ruling.findings);
-      return;
-    }
-    this.playing = route ? new PlayingChunk(chunk, route, ruling.startMs ?? 0) : null;
+  private play(chunk: ChunkEnvelope, playing: PlayingChunk | null): void {
+    this.playing = playing;
     this.step = null;
     this.purgesOnLoss = chunk.fallbackId === "purge";
-    this.publish(chunk, ruling.verdict, [], ruling);
     this.send({ type: "chunk.admitted" });
   }
 
-  /** A chunk of the live epoch. The chart decides whether the robot must stop for it. */
-  private refuse(chunk: ChunkEnvelope, findings: readonly Finding[]): void {
+  /** The chart decides whether the robot must stop for a refused chunk. */
+  private refuse(findings: readonly Finding[]): void {
+    const { step, intake } = this;
     const worst = findings.reduce((a, b) => (severityOf(b.code) > severityOf(a.code) ? b : a));
-    this.publish(chunk, "rejected", findings);
     for (const finding of findings) if (finding !== worst) this.note(finding);
-    const actionsRemain = this.step === null || this.step.playing || this.pending !== null || this.offered;
+    const actionsRemain = step === null || step.playing || intake.isChecking || intake.offered;
     this.send({ type: "chunk.refused", finding: worst, actionsRemain });
   }
 
-  private drop(chunk: ChunkEnvelope, findings: readonly Finding[]): void {
-    this.publish(chunk, "rejected", findings);
+  private drop(findings: readonly Finding[]): void {
     // A chunk that the end of the run overtook is nobody's fault.
     if (!this.runEnded) for (const finding of findings) this.note(finding);
-  }
-
-  private publish(
-    chunk: ChunkEnvelope,
-    verdict: Verdict,
-    findings: readonly Finding[],
-    ruling: Partial<RulingPacket> = {},
-  ): void {
-    const { inferenceStartAt: start, inferenceEndAt: end } = chunk;
-    this.bus.chunk$.next(
-      this.bus.packet(
-        "proposer",
-        {
-          chunkId: chunk.chunkId,
-          card: this.bus.card,
-          requestCycle: chunk.requestCycle,
-          verdict,
-          reasons: [...new Set(findings.map(({ code }) => code))],
-          findings,
-          latencyMs: chunk.receivedAt - chunk.observedAt,
-          inferenceMs: start === null || end === null ? null : end - start,
-          skippedActions: ruling.skippedActions ?? 0,
-          bentBy: ruling.bentBy ?? 0,
-          binding: ruling.binding ?? null,
-        },
-        chunk.observedAt,
-      ),
-    );
   }
 }

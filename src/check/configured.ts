@@ -2,13 +2,13 @@ import type { ActionContract, ChunkTerms } from "../../actors/cell/actions.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Card, Skill } from "../../actors/cell/resolve-skill.ts";
 import { type Layout, layoutOf } from "../../actors/contract/layout.ts";
-import { declaredVectors, statePart } from "../../actors/contract/state.ts";
+import { declaredVectors, splitPart, statePart } from "../../actors/contract/state.ts";
 import { type OwnerRow, ownerMatrix } from "./owners.ts";
 
 /** One number of an action. */
 export interface Column {
   readonly name: string;
-  /** A joint or a tool frame. Null for a number that is ignored. */
+  /** A joint, a tool frame, or the tool's wrench or stiffness. Null for a number that is ignored. */
   readonly drives: string | null;
   readonly anchor: ActionContract["anchor"] | null;
   /** What one of the policy's units is worth, in `unit`. */
@@ -39,14 +39,19 @@ export interface Configured {
   readonly assumed: readonly { readonly joint: string; readonly limit: string; readonly value: number }[];
 }
 
-const SI_UNITS = { angle: "rad", length: "m", ratio: "" } as const;
+const SI_UNITS = { angle: "rad", length: "m", ratio: "", force: "N", torque: "N·m" } as const;
 
-function columnsOf(cell: Cell, { columns, joints, poses }: Layout): Column[] {
+function columnsOf(cell: Cell, { columns, joints, poses, demands }: Layout): Column[] {
   const driven = [
     ...joints.map(({ column, joint, channel }) => ({ column, channel, drives: cell.limits.joints[joint] })),
     ...poses.flatMap(({ name: drives, column, channels }) =>
       channels.map((channel, axis) => ({ column: column + axis, channel, drives })),
     ),
+    ...demands.map(({ column, channel }) => ({
+      column,
+      channel,
+      drives: `the tool's ${splitPart(channel.name)[0]}`,
+    })),
   ];
   return columns.map((name, at) => {
     const { channel, drives = null } = driven.find(({ column }) => column === at) ?? {};

@@ -30,6 +30,8 @@ export interface Observation {
   readonly tool: Pose;
   /** The parts seen lately. */
   readonly parts: Readonly<Record<string, Pose>>;
+  /** The world's force and torque on the tool, in the tool's frame, less bias and weight. Null without a fresh one. */
+  readonly wrench: readonly number[] | null;
   readonly prompt: string;
   /** Actions under the card's contract, or candidate tool poses: x, y, z, then a quaternion w, x, y, z. */
   readonly wants: "actions" | "poses";

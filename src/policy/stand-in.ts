@@ -40,7 +40,6 @@ class StandIn implements Policy {
   readonly label = "scripted stand-in";
   private readonly random: Random;
   private readonly skills = new Map<string, Skill>();
-  private latencyMs = 0;
   private path: JointPath | undefined;
   private last: { readonly t: number; readonly progressS: number } | null = null;
 
@@ -66,13 +65,12 @@ class StandIn implements Policy {
     if (!skill) throw new Error(`the stand-in's cell has no skill "${observation.skill}"`);
     const card = skill.card(observation.card);
     const latencyMs = this.random.uniform(...this.cell.policy.standIn.latencyMs);
-    this.latencyMs = latencyMs;
     if (observation.wants === "poses") return { actions: this.grasps(observation, skill), latencyMs };
     const layout = layoutOf(this.cell, card.actions);
     const waypoints =
       card.goal && layout.poses.length > 0
         ? this.approach(observation, card, card.goal, layout)
-        : this.follow(observation, card);
+        : this.follow(observation, card, latencyMs);
     return { actions: encodeActions(layout, observation.q, waypoints), latencyMs };
   };
 
@@ -90,11 +88,11 @@ class StandIn implements Policy {
   }
 
   /** The next stretch of the path from wherever along it the arm was measured. */
-  private follow(observation: Observation, { actions }: Card): Waypoint[] {
+  private follow(observation: Observation, { actions }: Card, latencyMs: number): Waypoint[] {
     const { count, noise } = this.cell.policy.standIn;
     this.path ??= swayAboutHome(this.cell);
     const { path } = this;
-    const progressS = this.locate(observation, path);
+    const progressS = this.locate(observation, path, latencyMs);
     const strayed = path(progressS).map((position, joint) => observation.q[joint] - position);
     const leadsBack = strayed.some((offset) => Math.abs(offset) > STRAYED_RAD);
     const targets = Array.from({ length: count }, (_, action) => {
@@ -109,7 +107,7 @@ class StandIn implements Policy {
     return targets.map((q) => ({ q }));
   }
 
-  private locate({ t, q }: Observation, path: JointPath): number {
+  private locate({ t, q }: Observation, path: JointPath, latencyMs: number): number {
     const { last } = this;
     const fromS = last?.progressS ?? 0;
     const scheduleS = fromS + (last ? (t - last.t) / 1000 : -MAY_LEAD_S);
@@ -120,7 +118,7 @@ class StandIn implements Policy {
       if (cost <= least) [progressS, least] = [timeS, cost];
     }
     // The arm stands still until the first reply, and a schedule that ran meanwhile could skip a reversal.
-    this.last = { t: last ? t : t + this.latencyMs, progressS };
+    this.last = { t: last ? t : t + latencyMs, progressS };
     return progressS;
   }
 

@@ -2,10 +2,19 @@ import type { ActionContract, Scaling } from "../../../actors/cell/actions.ts";
 import type { CellSettings } from "../../../actors/cell/cell.ts";
 import { UNITS } from "../../../actors/contract/channel.ts";
 import { type Body, Layout, POSITION_AXES } from "../../../actors/contract/layout.ts";
-import { IGNORED, jointNamed, jointsOfKind, namesOf, TOOL } from "../../../actors/contract/names.ts";
+import {
+  DEMANDS,
+  demandNamed,
+  IGNORED,
+  jointNamed,
+  jointsOfKind,
+  namesOf,
+  TOOL,
+} from "../../../actors/contract/names.ts";
 import { presetOf } from "../../../actors/contract/presets.ts";
 import { ROTATION_FORMS, ROTATIONS } from "../../../actors/contract/rotation.ts";
 import { checkName, choiceAmong, counted, listed, type Path, type Problems, quoted } from "../problem.ts";
+import { checkDemandsOn, checkDemandTerms } from "./demands.ts";
 import { cardsOf, skillsOf } from "./scope.ts";
 
 /** A contract, with the place where it is written. */
@@ -15,6 +24,7 @@ interface Declared extends Body {
 }
 
 const POSE_KEYS = ["position", "rotation"];
+const DEMAND_KEYS = ["force", "torque", "stiffness"];
 
 function* checkPresetFits({ robot, path, contract }: Declared): Problems {
   const { order, actions } = presetOf(contract);
@@ -41,6 +51,12 @@ function* checkNames({ robot, model, path, contract }: Declared): Problems {
   const frames = contract.space === "cartesian" ? [TOOL, ...Object.keys(model.frames)] : [];
   for (const [index, name] of namesOf(robot, contract).entries()) {
     if (name === IGNORED || frames.includes(name) || jointNamed(robot, contract, name)) continue;
+    if (demandNamed(contract, name)) continue;
+    if (DEMANDS.some((demand) => demand === name)) {
+      const message = `the actions declare no ${name}. Add the key \`${name}\`, with its axes and bounds.`;
+      yield { path: [...path, "names", index], message };
+      continue;
+    }
     const declared = contract.dimensions[name]?.joint;
     if (declared !== undefined) {
       yield* checkName([...path, "dimensions", name, "joint"], declared, "joint", joints);
@@ -127,7 +143,8 @@ function* checkDimension({ path, contract }: Declared, layout: Layout, name: str
   const scaling = contract.dimensions[name];
   const slot = layout.jointSlot(name);
   const axes = [...POSITION_AXES, ...ROTATION_FORMS.flatMap((form) => ROTATIONS[form].axes)];
-  const known = [...layout.columns, ...POSE_KEYS, ...axes];
+  const ofDemand = [...DEMAND_KEYS, ...layout.demands.map(({ channel }) => channel.name)];
+  const known = [...layout.columns, ...POSE_KEYS, ...axes, ...DEMAND_KEYS];
   const hasOtherName = slot && slot.column >= 0 && slot.channel.name !== name;
   if (hasOtherName || !(slot || known.includes(name))) {
     const fix = hasOtherName ? `Did you mean ${quoted(slot.channel.name)}?` : choiceAmong(name, known);
@@ -136,7 +153,9 @@ function* checkDimension({ path, contract }: Declared, layout: Layout, name: str
   }
   const isLength = name === "position" || POSITION_AXES.includes(name.slice(name.lastIndexOf(".") + 1));
   yield* checkScaling(here, scaling);
-  yield* checkUnit(here, scaling, [slot?.channel.quantity ?? (isLength ? "length" : "angle")]);
+  if (scaling.unit && !slot && ofDemand.includes(name))
+    yield { path: [...here, "unit"], message: `${scaling.unit} measures nothing here. Use \`scale\`.` };
+  else yield* checkUnit(here, scaling, [slot?.channel.quantity ?? (isLength ? "length" : "angle")]);
   for (const key of ["threshold", "range", "anchor", "joint"] as const) {
     if (scaling[key] === undefined || (key === "threshold" ? slot?.isGripper : slot)) continue;
     yield {
@@ -173,6 +192,7 @@ function checkContract(declared: Declared): Problems {
   return [
     ...checkColumns(declared, layout),
     ...checkPoseTerms(declared),
+    ...checkDemandTerms(path, contract),
     ...checkScaling(path, contract),
     ...checkUnit(
       path,
@@ -194,4 +214,5 @@ export function* checkActions(cell: CellSettings, model: Body["model"]): Problem
   for (const { path, contract } of places) {
     if (contract) yield* checkContract({ robot: cell.robot, model, path: [...path, "actions"], contract });
   }
+  for (const scope of cardsOf(cell)) yield* checkDemandsOn(scope);
 }

@@ -180,6 +180,7 @@ export const JSON_SCHEMAS: Record<Exclude<packets.Topic, TickTopic>, JsonSchema>
     fingerprint,
     tool: pose,
     parts: { type: "object", properties: {}, additionalProperties: pose },
+    wrench: orNull(listOf(number)),
   }),
   input: object<packets.InputPacket>({ ...stamp, input }),
   episode: object<packets.EpisodePacket>({

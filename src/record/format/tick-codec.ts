@@ -83,6 +83,7 @@ export function writeCommand(out: ProtobufWriter, command: CommandPacket): void 
   out.string(COMMAND.binding, command.binding);
   out.bool(COMMAND.stopping, command.stopping);
   out.view.setFloat64(out.doubleAt(COMMAND.queueMs), command.queueMs, true);
+  out.doubles(COMMAND.demand, command.demand);
   out.doubles(COMMAND.torque, command.torque);
 }
 
@@ -110,6 +111,7 @@ export function readCommand(from: ProtobufReader): CommandPacket {
     binding: from.string(COMMAND.binding),
     stopping: from.bool(COMMAND.stopping),
     queueMs: from.double(COMMAND.queueMs),
+    demand: from.doubles(COMMAND.demand),
   } satisfies Record<keyof CommandPacket, unknown> as CommandPacket;
 }
 

@@ -44,6 +44,7 @@ export const PROTOBUF_MESSAGES = {
     stopping: "bool",
     queueMs: "double",
     torque: "doubles",
+    demand: "doubles",
   } satisfies FieldsOf<CommandPacket>,
   Contact: {
     ...stamp,
