@@ -106,11 +106,11 @@ export function readCommand(from: ProtobufReader): CommandPacket {
     proposed: from.doubles(COMMAND.proposed),
     projected: from.doubles(COMMAND.projected),
     sent: from.doubles(COMMAND.sent),
-    torque: from.doubles(COMMAND.torque),
     gripper: from.double(COMMAND.gripper),
     binding: from.string(COMMAND.binding),
     stopping: from.bool(COMMAND.stopping),
     queueMs: from.double(COMMAND.queueMs),
+    torque: from.doubles(COMMAND.torque),
     demand: from.doubles(COMMAND.demand),
   } satisfies Record<keyof CommandPacket, unknown> as CommandPacket;
 }
