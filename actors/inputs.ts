@@ -98,7 +98,13 @@ export type Input =
   | { readonly type: "executor"; readonly report: ExecutorReport | null }
   | {
       readonly type: "watchdog";
-      readonly code: "LOG_LOST" | "INPUT_OVERFLOW" | "DRIVER_FAILED" | "SENSOR_FAULT" | "TRIAL_EXPIRED";
+      readonly code:
+        | "LOG_LOST"
+        | "INPUT_OVERFLOW"
+        | "DRIVER_FAILED"
+        | "SENSOR_FAULT"
+        | "TRIAL_EXPIRED"
+        | "TRIAL_STEP";
       readonly message: string;
     }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "idle" | "finished" }

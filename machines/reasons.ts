@@ -263,6 +263,10 @@ export const REASONS = {
     "The robot is hardware with no valid trial card, so nothing is sent to it.",
     "Mend what the message names. A new or changed deployment needs `reins promote`, then `reins sign`.",
   ),
+  TRIAL_STEP: watchdog(
+    "The run went beyond its trial card's step.",
+    "Sign the next step, if this one went well.",
+  ),
   TRIAL_EXPIRED: watchdog("The trial card ran out.", "Sign a new card, then start a new run."),
 
   PRECONDITION_FAILED: taskHold("A precondition of the skill is not known to hold.", "Meet it, then resume."),

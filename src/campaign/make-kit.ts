@@ -20,7 +20,7 @@ const ENDLESS_DURATION_S = 4;
 const NO_DEADLINE_DURATION_S = 60;
 const LONGEST_STORY_S = 600;
 
-type Params = Variant["params"];
+export type Params = Variant["params"];
 
 function combinations({ params, cells, runs }: CheckedOptions): Params[] {
   const count = Object.values(params).reduce((product, { length }) => product * length, cells.length);
@@ -52,16 +52,22 @@ function checkPlayable(cell: Cell, label: string, skill: string, faults: readonl
   for (const fault of faults) parseFault(fault, charts);
 }
 
-async function addVariant(
-  kit: Kit,
+/** Overrides with a value at each dotted path. */
+export function withParams(overrides: Variant["overrides"], params: Params): Variant["overrides"] {
+  return Object.entries(params).reduce<unknown>(
+    (data, [path, value]) => withParam(data, path.split("."), value),
+    overrides,
+  ) as Variant["overrides"];
+}
+
+/** Loads a cell with these parameters into the kit. */
+export async function addVariant(
+  kit: Omit<Kit, "plan">,
   label: string,
   params: Params,
-  options: CheckedOptions,
+  options: Pick<CheckedOptions, "overrides" | "skill" | "faults" | "durationS">,
 ): Promise<Variant> {
-  const overrides = Object.entries(params).reduce<unknown>(
-    (data, [path, value]) => withParam(data, path.split("."), value),
-    options.overrides,
-  ) as Variant["overrides"];
+  const overrides = withParams(options.overrides, params);
   const cell = await loadCell(label, { overrides });
   const { skill = Object.keys(cell.skills)[0] } = options;
   checkPlayable(cell, label, skill, options.faults);

@@ -15,7 +15,20 @@ export interface CampaignProgress {
   readonly workers: number | null;
 }
 
-export interface CampaignOptions {
+/** Where runs are played and kept. None of it changes a run. */
+export interface PlayOptions {
+  /** Local threads. By default one a core. */
+  readonly jobs?: number;
+  /** A `redis://` URL. The runs are then played by workers. */
+  readonly redis?: string;
+  /** By default a folder under `runs/` that is named after the plan. */
+  readonly out?: string;
+  /** Aborting keeps what is done. The same call then goes on from there. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: CampaignProgress) => void;
+}
+
+export interface CampaignOptions extends PlayOptions {
   /** Cell files or ready cells, which take turns. Default `insert`. */
   readonly cells?: readonly string[];
   /** Merged over each cell file. */
@@ -34,20 +47,20 @@ export interface CampaignOptions {
   readonly randomFaults?: number;
   /** By dotted path in the cell file, the values to try. Every combination is played. */
   readonly params?: Readonly<Record<string, readonly unknown[]>>;
-  /** Local threads. By default one a core. */
-  readonly jobs?: number;
-  /** A `redis://` URL. The runs are then played by workers. */
-  readonly redis?: string;
-  /** By default a folder under `runs/` that is named after the plan. */
-  readonly out?: string;
-  /** Aborting keeps what is done. The same call then goes on from there. */
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: CampaignProgress) => void;
 }
 
 export const jobsSchema = z.int().min(1).max(256).default(availableParallelism);
 
-const optionsSchema = z.object({
+export const playSchema = z.object({
+  jobs: jobsSchema,
+  redis: z.string().optional(),
+  out: z.string().min(1).optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+  onProgress: z.custom<PlayOptions["onProgress"]>((value) => typeof value === "function").optional(),
+});
+export type RunnerOptions = z.output<typeof playSchema>;
+
+const optionsSchema = playSchema.extend({
   cells: z.array(z.string()).min(1).default([DEFAULT_CELL]),
   overrides: z.record(z.string(), z.unknown()).default({}),
   skill: z.string().optional(),
@@ -57,11 +70,6 @@ const optionsSchema = z.object({
   faults: z.array(z.string()).default([]),
   randomFaults: z.int().min(0).max(10).optional(),
   params: z.record(z.string(), z.array(z.json()).min(1)).default({}),
-  jobs: jobsSchema,
-  redis: z.string().optional(),
-  out: z.string().min(1).optional(),
-  signal: z.instanceof(AbortSignal).optional(),
-  onProgress: z.custom<CampaignOptions["onProgress"]>((value) => typeof value === "function").optional(),
 });
 export type CheckedOptions = z.output<typeof optionsSchema>;
 

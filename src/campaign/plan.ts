@@ -27,6 +27,23 @@ export interface Variant {
   readonly course: Course | null;
 }
 
+/** One run that is planned by name, and measured in contact. */
+export interface Case {
+  /** Fit for a folder. */
+  readonly name: string;
+  /** Its place among the plan's variants. */
+  readonly variant: number;
+  readonly seed: number;
+  /** Besides the plan's. */
+  readonly faults: readonly string[];
+  /** Whether its record is kept. */
+  readonly recorded: boolean;
+  /** Whether its result holds curves to plot. */
+  readonly plotted: boolean;
+  /** Its skill ends before the part is placed, so its success says nothing of the part. */
+  readonly shortened: boolean;
+}
+
 /** All that decides the runs. Where and how fast they are played is no part of it. */
 export interface Plan {
   /** Of the plan's format. */
@@ -37,6 +54,8 @@ export interface Plan {
   readonly faults: readonly string[];
   readonly randomFaults: number;
   readonly variants: readonly Variant[];
+  /** One for each run. Without them the variants take turns, and the seeds count up. */
+  readonly cases?: readonly Case[];
 }
 
 /** A plan and all that it names, so that its runs can be played with no file. */
@@ -48,8 +67,8 @@ export interface Kit {
   readonly scenes: Record<string, ModelSource>;
 }
 
-export function variantOf({ variants }: Plan, index: number): Variant {
-  return variants[index % variants.length];
+export function variantOf({ variants, cases }: Plan, index: number): Variant {
+  return variants[cases?.[index].variant ?? index % variants.length];
 }
 
 export function loadedFor(kit: Kit, { cellHash, sceneHash }: Variant): { cell: Cell; scene: ModelSource } {

@@ -10,6 +10,8 @@ export interface SharedKit {
 
 export interface Task extends SharedKit {
   readonly index: number;
+  /** A folder for the run's record. */
+  readonly record?: string;
 }
 
 export interface Pool {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { contactResultSchema } from "./contact-result.ts";
 
 export const FALSE_SUCCESS = "A false success: the simulator says that the part is not in its hole.";
 
@@ -13,10 +14,12 @@ export const runResultSchema = z.strictObject({
   person: z.boolean(),
   outcome: z.enum(["succeeded", "running", "held", "failed", "estop", "threw"]),
   success: z.boolean().describe("The skill succeeded or, if it has no end, was still running."),
+  inserted: z.boolean().nullable().describe("The simulator's own judgement. Null for a cell with no hole."),
   cause: z.string().nullable(),
   reasons: z.array(z.string()),
   commandHash: z.string().nullable(),
   figures: z.record(z.string(), z.number()),
+  contact: contactResultSchema.nullable().describe("Null for a cell with no `contact`."),
   promises: z.record(z.string(), z.boolean()).describe("Whether each held."),
   problems: z.array(z.string()).describe("Why the run is a failure. Empty if it is none."),
 });

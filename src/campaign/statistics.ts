@@ -42,3 +42,30 @@ export class Histogram {
     return used.map((count, bin) => ({ from: bin * width, to: (bin + 1) * width, count }));
   }
 }
+
+/** A mean, with its 95% interval by Student's t. One value gives no interval. */
+export interface Estimate {
+  readonly mean: number;
+  readonly low: number | null;
+  readonly high: number | null;
+}
+
+/** For 1 to 4 degrees of freedom. From there on the series in `studentT` is within 0.1%. */
+const T_95 = [12.7062, 4.3027, 3.1824, 2.7764];
+
+function studentT(freedom: number): number {
+  const [z, v] = [Z_95, freedom];
+  const third = (3 * z ** 7 + 19 * z ** 5 + 17 * z ** 3 - 15 * z) / (384 * v ** 3);
+  return (
+    T_95[v - 1] ?? z + (z ** 3 + z) / (4 * v) + (5 * z ** 5 + 16 * z ** 3 + 3 * z) / (96 * v ** 2) + third
+  );
+}
+
+export function estimateOf(values: readonly number[]): Estimate {
+  const count = values.length;
+  const mean = values.reduce((sum, value) => sum + value, 0) / (count || 1);
+  if (count < 2) return { mean, low: null, high: null };
+  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (count - 1);
+  const half = studentT(count - 1) * Math.sqrt(variance / count);
+  return { mean, low: mean - half, high: mean + half };
+}

@@ -24,8 +24,10 @@ export function storyOf({ plan, cells }: Kit, index: number): CheckedStory {
   const variant = variantOf(plan, index);
   const { course, skill, cellHash, durationS } = variant;
   const cell = cells[cellHash];
-  const seed = (plan.seed + Math.floor(index / plan.variants.length)) >>> 0;
-  const story = { ...plainStory(variant, `run-${index}`, seed), faults: [...plan.faults] };
+  const planned = plan.cases?.[index];
+  const seed = (planned?.seed ?? plan.seed + Math.floor(index / plan.variants.length)) >>> 0;
+  const faults = [...plan.faults, ...(planned?.faults ?? [])];
+  const story = { ...plainStory(variant, `run-${index}`, seed), faults };
   if (!course) return story;
   const random = new Random(seed, `campaign ${cell.name}`);
   const spared = chance(random, SHARE_WITHOUT_FAULT);

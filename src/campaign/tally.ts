@@ -1,5 +1,5 @@
-import { storyFileOf } from "./failures.ts";
-import type { RunResult } from "./run-result.ts";
+import { storyFileOf } from "./keep.ts";
+import { FALSE_SUCCESS, type RunResult } from "./run-result.ts";
 import { type Bin, Histogram, type Rate, rateOf } from "./statistics.ts";
 
 const MAX_LISTED = 200;
@@ -9,6 +9,12 @@ export interface CampaignGroup {
   readonly success: Rate;
   readonly failures: Rate;
   readonly outcomes: Readonly<Record<string, Rate>>;
+  /** The runs that succeeded with the part in its hole, by the simulator's truth. Null with no hole. */
+  readonly seated: Rate | null;
+  /** The runs that succeeded with the part not in its hole. */
+  readonly falseSuccesses: number;
+  /** The largest true force in contact. Null with no contact. */
+  readonly peakForceN: number | null;
 }
 
 export interface CampaignFailure extends Pick<RunResult, "index" | "cell" | "seed" | "faults" | "problems"> {
@@ -59,19 +65,36 @@ class Group {
   runs = 0;
   failures = 0;
   private successes = 0;
+  private withHole = 0;
+  private seated = 0;
+  private falseSuccesses = 0;
+  private peakForceN: number | null = null;
   private readonly outcomes = counters();
 
-  add({ outcome, success, problems }: RunResult): void {
+  add({ outcome, success, problems, inserted, contact }: RunResult): void {
     this.runs++;
+    this.withHole += Number(inserted !== null);
+    this.seated += Number(outcome === "succeeded" && inserted === true);
+    this.falseSuccesses += Number(problems.includes(FALSE_SUCCESS));
+    if (contact) this.peakForceN = Math.max(this.peakForceN ?? 0, contact.peakForceN);
     this.successes += Number(success);
     this.failures += Number(problems.length > 0);
     this.outcomes.at(outcome).count++;
   }
 
   summary(): CampaignGroup {
-    const { runs } = this;
+    const { runs, withHole, falseSuccesses, peakForceN } = this;
+    const seated = withHole > 0 ? rateOf(this.seated, withHole) : null;
     const outcomes = this.outcomes.map(({ count }) => rateOf(count, runs));
-    return { runs, success: rateOf(this.successes, runs), failures: rateOf(this.failures, runs), outcomes };
+    return {
+      runs,
+      success: rateOf(this.successes, runs),
+      failures: rateOf(this.failures, runs),
+      outcomes,
+      seated,
+      falseSuccesses,
+      peakForceN,
+    };
   }
 }
 

@@ -6,7 +6,7 @@ import type { RunResult } from "./run-result.ts";
 
 let last: { readonly id: string; readonly kit: Kit } | null = null;
 
-export default function play({ id, bytes, index }: Task): Promise<RunResult> {
+export default function play({ id, bytes, index, record }: Task): Promise<RunResult> {
   if (last?.id !== id) last = { id, kit: unpackKit(bytes.slice()) };
-  return playRun(last.kit, index);
+  return playRun(last.kit, index, record);
 }

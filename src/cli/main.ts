@@ -12,6 +12,7 @@ import { addRollback } from "./rollback.ts";
 import { addRun } from "./run.ts";
 import { addSign } from "./sign.ts";
 import { addStory } from "./story.ts";
+import { addValidate } from "./validate.ts";
 import { addVerify } from "./verify.ts";
 import { addWorker } from "./worker.ts";
 
@@ -31,6 +32,7 @@ for (const add of [
   addAudit,
   addStory,
   addCampaign,
+  addValidate,
   addWorker,
   addVerify,
 ])

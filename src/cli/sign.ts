@@ -1,11 +1,12 @@
 import { createInterface } from "node:readline/promises";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import {
   type CardTerms,
   loadCell,
   makeKey,
   type Signed,
   type SignOptions,
+  STEPS,
   signCard,
   type TrialFiles,
   tupleName,
@@ -20,9 +21,13 @@ export interface TrialFlags extends JsonFlag {
   readonly extension?: string;
 }
 
-type Facts = Pick<SignOptions, "robot" | "calibration" | "stop" | "holder" | "hours" | "margin" | "bench">;
+type Facts = Pick<
+  SignOptions,
+  "robot" | "calibration" | "stop" | "holder" | "hours" | "margin" | "bench" | "step"
+>;
 interface SignFlags extends TrialFlags, Facts {
   readonly promotion?: string;
+  readonly validation?: string;
   readonly key?: string;
   readonly newKey?: boolean;
   readonly confirmLimits?: boolean;
@@ -56,6 +61,7 @@ function describeTerms(terms: CardTerms): string {
       ? [["UNTESTED faults", `${evidence.untestedFaults.join("; ")} (a quick promotion)`]]
       : []),
     ["Assumed", `${evidence.confirmedLimits.length} limits, which you have confirmed`],
+    ...(terms.step ? [["Step", `${terms.step}: ${STEPS[terms.step]}`]] : []),
     ["Tool speed", `${envelope.toolSpeedMps} m/s`],
     ["Workspace", workspace ? `[${workspace.minM}] to [${workspace.maxM}] m` : "NOT BOUNDED"],
     ["Force", maxForceN === null ? "NOT BOUNDED" : `${maxForceN} N, on contact cards`],
@@ -133,6 +139,13 @@ export function addSign(program: Command): void {
     )
     .option("--bench", "let checkpoint, prompt and tuning vary, each time with a fresh promotion")
     .option("--promotion <file>", "what `reins promote` wrote (default: beside the cell)")
+    .addOption(
+      new Option(
+        "--step <name>",
+        "for a skill with contact, at most one past this robot's last card (default: that card's)",
+      ).choices(Object.keys(STEPS)),
+    )
+    .option("--validation <dir>", "what `reins validate` wrote, for a step that lets the tool touch")
     .option("--key <file>", "the signing key (default: in your config folder)")
     .option("--new-key", "make that key first, and trust it on this computer")
     .option("--confirm-limits", "you have checked the limits that the cell marks as assumed")

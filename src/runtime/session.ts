@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Observable } from "rxjs";
 import { commandKindOf } from "../../actors/cell/command-kind.ts";
+import type { CommandKind } from "../../actors/cell/robot.ts";
 import { Core, type CoreOptions, chartsOf } from "../../actors/core.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { type CommandPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
@@ -19,6 +20,7 @@ import { Allowlist } from "../trial/allowlist.ts";
 import { Expiry } from "../trial/expiry.ts";
 import { allowedIn, judgeTrial, type Trial } from "../trial/hardware-rule.ts";
 import { NO_PAPERS, type Papers } from "../trial/papers.ts";
+import { StepWatch } from "../trial/step-watch.ts";
 import { driverOf, tuplesOf } from "../trial/tuple.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
@@ -43,6 +45,7 @@ export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refus
 /** One run on the control thread: the core between its robot, its policy and its recorder. */
 export class Session {
   readonly core: Core;
+  readonly kind: CommandKind;
   readonly ending: Ending;
   readonly inbox = new Inbox();
   readonly clock: Clock;
@@ -88,13 +91,8 @@ export class Session {
     this.ending = new Ending(this.core);
     this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
     const leave = trial ? (terms?.envelope ?? "receiveOnly") : "simulated";
-    this.robot = new RobotLink(
-      this.faults?.robot ?? robot,
-      cell,
-      this.inbox,
-      leave,
-      commandKindOf(cell, skill),
-    );
+    this.kind = commandKindOf(cell, skill);
+    this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave, this.kind);
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));
@@ -112,6 +110,7 @@ export class Session {
       this.history.addTransition(transition);
       this.faults?.onTransition(transition);
     });
+    if (terms?.step) new StepWatch(terms.step, cell, (stop) => this.inbox.put(stop)).watch(bus);
     if (greeting) this.deliver(greeting, 0);
   }
 

@@ -6,6 +6,7 @@ import type { Format } from "./json-file.ts";
 import { fingerprintOf } from "./keys.ts";
 import { line } from "./line.ts";
 import { STAGES } from "./promotion.ts";
+import { STEP_NAMES } from "./steps.ts";
 import { hashSchema, tupleSchema } from "./tuple.ts";
 
 const termsSchema = z.strictObject({
@@ -25,6 +26,10 @@ const termsSchema = z.strictObject({
     confirmedLimits: z.array(z.string()),
   }),
   envelope: envelopeSchema,
+  /** Only for a skill with contact. */
+  step: z.enum(STEP_NAMES).optional(),
+  /** Of the passed gates, where the step lets the tool touch. */
+  validationHash: hashSchema.optional(),
   expires: z.iso.datetime(),
   /** The stop that works without Reins. */
   independentStop: line,

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
+import { commandKindOf } from "../../actors/cell/command-kind.ts";
+import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
 import { resolveWorld } from "../../actors/cell/resolve-world.ts";
 import { nonNegative, vec3 } from "../../actors/cell/values.ts";
 import { brief } from "../../actors/numbers.ts";
 
-const RATES = ["velocity", "acceleration", "jerk"] as const;
+const RATES = ["velocity", "acceleration", "jerk", "torque", "torqueRate"] as const;
 
 const jointSchema = z.strictObject({
   name: z.string(),
@@ -13,6 +15,9 @@ const jointSchema = z.strictObject({
   velocity: nonNegative,
   acceleration: nonNegative,
   jerk: nonNegative,
+  /** Without these, the joint may be sent no torque. */
+  torque: nonNegative.optional(),
+  torqueRate: nonNegative.optional(),
 });
 
 export const envelopeSchema = z.strictObject({
@@ -31,6 +36,7 @@ export function envelopeFor(cell: Cell, skillName: string, margin = 0): Envelope
   const { limits, contact, robot } = cell;
   const skill = cell.skills[skillName];
   const box = resolveWorld(cell, skill.workspace).workspace;
+  const byTorque = commandKindOf(cell, resolveSkill(cell, skillName)) === "torque";
   return {
     joints: limits.joints.map((name, joint) => ({
       name,
@@ -39,6 +45,11 @@ export function envelopeFor(cell: Cell, skillName: string, margin = 0): Envelope
       velocity: limits.velocity[joint],
       acceleration: limits.acceleration[joint],
       jerk: limits.jerk[joint],
+      ...(byTorque &&
+        !limits.isGripper[joint] && {
+          torque: robot.joints[name].torque,
+          torqueRate: robot.joints[name].torqueRate,
+        }),
     })),
     toolSpeedMps: robot.toolSpeedMps,
     workspace: box && { minM: [...box.min], maxM: [...box.max] },
@@ -52,7 +63,7 @@ export function excesses(inner: Envelope, outer: Envelope): string[] {
     const bounds = outer.joints.find(({ name }) => name === joint.name);
     if (!bounds) return [joint.name];
     const range = joint.lower < bounds.lower || joint.upper > bounds.upper ? ["range"] : [];
-    return [...range, ...RATES.filter((rate) => joint[rate] > bounds[rate])].map(
+    return [...range, ...RATES.filter((rate) => (joint[rate] ?? 0) > (bounds[rate] ?? 0))].map(
       (what) => `${joint.name} ${what}`,
     );
   });

@@ -7,6 +7,7 @@ import { envelopeFor, excesses } from "./envelope.ts";
 import { benchObjectionTo, laterFailure } from "./evidence.ts";
 import type { Papers } from "./papers.ts";
 import type { Part } from "./parts.ts";
+import { hasContact } from "./steps.ts";
 import { changedParts, driverOf, type Tuple, tupleName, tupleOf } from "./tuple.ts";
 
 const BENCH_PARTS: readonly Part[] = ["checkpoint", "prompt", "tuning"];
@@ -55,6 +56,13 @@ function envelopeObjection({ envelope }: CardTerms, cell: Cell, skill: string): 
   return beyond.length > 0 ? `The cell goes beyond the trial card's envelope in ${beyond.join(", ")}.` : null;
 }
 
+function stepObjection({ step }: CardTerms, cell: Cell, skill: string): string | null {
+  if (step === "sensing") return "The trial card's step is sensing only. Next, sign with --step free-space.";
+  return !step && hasContact(cell, skill)
+    ? "The skill makes contact, and the trial card names no step."
+    : null;
+}
+
 function refusalOf(
   { cell, papers, greeting }: Applicant,
   { robot, tuple }: Omit<Trial, "refusal">,
@@ -71,6 +79,7 @@ function refusalOf(
   return (
     tupleObjection(terms, tuple, cell, papers) ??
     envelopeObjection(terms, cell, tuple.skill) ??
+    stepObjection(terms, cell, tuple.skill) ??
     // A bench card's changes stand or fall with the tuple that was signed.
     (allowed && unlisted(terms.tuple, allowed))
   );

@@ -36,10 +36,13 @@ export function filesFor(cell: Cell, { manifestFile, cardFile }: TrialFiles): Re
   };
 }
 
+export async function entriesIn(file: string): Promise<Manifest["allowed"]> {
+  return existsSync(file) ? (await load(MANIFEST, file)).allowed : [];
+}
+
 /** The manifest's entries, less the tuple that is about to become its last. */
 export async function entriesBefore(file: string, tuple: Tuple): Promise<Manifest["allowed"]> {
-  const { allowed } = existsSync(file) ? await load(MANIFEST, file) : { allowed: [] };
-  return allowed.filter((entry) => entry.tuple.hash !== tuple.hash);
+  return (await entriesIn(file)).filter((entry) => entry.tuple.hash !== tuple.hash);
 }
 
 /** Lists a tuple last, as the one in use. */

@@ -1,6 +1,5 @@
 import { createPublicKey, type KeyObject } from "node:crypto";
 import { z } from "zod";
-import type { Cell } from "../../actors/cell/cell.ts";
 import { InputError } from "../errors.ts";
 import { authenticate, type CardTerms, sealCard, type TrialCard } from "./card.ts";
 import { envelopeFor } from "./envelope.ts";
@@ -8,9 +7,17 @@ import { HOUR_MS, objectionTo, stagesThat } from "./evidence.ts";
 import { load, writeJson } from "./json-file.ts";
 import { readSigningKey, trustedKeysOf } from "./keys.ts";
 import { line } from "./line.ts";
-import { allowTuple, entriesBefore, filesFor, type Manifest, type TrialFiles } from "./manifest.ts";
+import {
+  allowTuple,
+  entriesBefore,
+  entriesIn,
+  filesFor,
+  type Manifest,
+  type TrialFiles,
+} from "./manifest.ts";
 import { besideCell, PROMOTION, type Promotion } from "./promotion.ts";
-import { hashOf, remakeTuple, type Tuple } from "./tuple.ts";
+import { hashOf, remakeTuple } from "./tuple.ts";
+import { contactTerms, type StepOptions } from "./widen.ts";
 
 const MAX_HOURS = 24 * 90;
 
@@ -35,8 +42,7 @@ const HINTS: Record<keyof Facts, string> = {
   bench: "true or false",
 };
 
-export interface SignOptions extends TrialFiles {
-  readonly cell: Cell;
+export interface SignOptions extends TrialFiles, StepOptions {
   /** A promotion or its file. By default the one beside the cell. */
   readonly promotion?: Promotion | string;
   /** The robot's `identity.id` and `identity.calibration`. By default those in the promotion. */
@@ -87,12 +93,12 @@ async function confirmedLimits({ cell, confirmLimits }: SignOptions): Promise<st
   );
 }
 
-/** The last tuple that was itself signed for this robot. That card may have expired: the new one covers it. */
-async function rollbackAmong(
+/** The last of these cards that was signed for this robot. It may have expired: the new one covers it. */
+async function lastSigned(
   entries: Manifest["allowed"],
   facts: Facts,
   key: KeyObject,
-): Promise<Tuple | null> {
+): Promise<CardTerms | null> {
   const trusted = [createPublicKey(key), ...(await trustedKeysOf(undefined))];
   for (const entry of entries.toReversed()) {
     const card = authenticate(entry.card, trusted);
@@ -103,7 +109,7 @@ async function rollbackAmong(
       robot.id === facts.robot &&
       robot.calibration === facts.calibration
     )
-      return tuple;
+      return card.terms;
   }
   return null;
 }
@@ -118,7 +124,10 @@ export async function signCard(options: SignOptions): Promise<Signed | null> {
   if (objection) throw new InputError(`${objection} Mend that, and run \`reins promote\` again.`);
   const facts = factsOf(options, promotion);
   const key = await readSigningKey(cell.folder, options.keyFile);
+  const last = await lastSigned(await entriesIn(files.manifestFile), facts, key);
+  const before = await lastSigned(await entriesBefore(files.manifestFile, tuple), facts, key);
   const terms: CardTerms = {
+    ...(await contactTerms(options, tuple, last?.step)),
     cell: cell.name,
     tuple,
     bench: facts.bench,
@@ -135,7 +144,7 @@ export async function signCard(options: SignOptions): Promise<Signed | null> {
     expires: new Date(Date.now() + facts.hours * HOUR_MS).toISOString(),
     independentStop: facts.stop,
     stopHolder: facts.holder,
-    rollback: await rollbackAmong(await entriesBefore(files.manifestFile, tuple), facts, key),
+    rollback: before?.tuple ?? null,
   };
   if ((await options.confirm?.(structuredClone(terms))) !== true) return null;
   const card = sealCard(terms, key);

@@ -3,47 +3,33 @@ import type { CampaignResult } from "../campaign.ts";
 import type { Plan } from "../plan.ts";
 import type { Rate } from "../statistics.ts";
 import type { CampaignGroup } from "../tally.ts";
-import { type Content, Html, html, table } from "./html.ts";
+import { type Content, html, table } from "./html.ts";
+import { page, section } from "./page.ts";
 import { describeRate, histogramPlot, intervalPlot, outcomePlot, swatch } from "./plots.ts";
-
-const STYLE = new Html(`
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin: 2rem 0 .4rem; font-size: 1.15rem }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: .2rem .8rem .2rem 0; border-bottom: 1px solid #e3e7ec }
-figure { display: inline-block; margin: .5rem 1rem .5rem 0 }
-svg { fill: #0072b2; vertical-align: middle } text { fill: #556; font-size: 12px }
-.scroll { overflow-x: auto } .axis { stroke: #b8c0ca; fill: none } .interval { stroke: #8fc1e0; stroke-width: 5 }
-.good { color: #00704f } .bad { color: #b3261e }
-.succeeded { fill: #009e73 } .running { fill: #56b4e9 } .held { fill: #e69f00 }
-.failed { fill: #d55e00 } .estop { fill: #cc79a7 } .threw { fill: #000 }
-`);
 
 const FIGURES: Readonly<Record<string, string>> = {
   durationS: "Length of the run (s)",
   actionAgeMs: "Oldest action sent (ms)",
   fallbackLatencyMs: "Longest fallback latency (ms)",
   forceChangeN: "Peak change of force (N)",
+  contactForceN: "Peak true force in contact (N)",
 };
 
-function section(title: string, note: string, rows: readonly unknown[], body: Content): Content {
-  return rows.length === 0 ? [] : html`<h2>${title}</h2><p>${note}</p>\n${body}\n`;
-}
-
 function groups(title: string, note: string, by: Readonly<Record<string, CampaignGroup>>): Content {
-  const rows = Object.entries(by).map(([name, { runs, success, outcomes, failures }]) => [
+  const rows = Object.entries(by).map(([name, { runs, success, outcomes, failures, seated }]) => [
     name,
     runs,
     describeRate(success),
     intervalPlot(success),
     outcomePlot(outcomes),
     failures.count,
+    seated?.count ?? "",
   ]);
   return section(
     title,
     note,
     rows,
-    table(["", "Runs", "Success", "0 to 100%", "Outcomes", "Failures"], rows),
+    table(["", "Runs", "Success", "0 to 100%", "Outcomes", "Failures", "Seated"], rows),
   );
 }
 
@@ -81,7 +67,6 @@ function describePlan({ planHash, overall }: CampaignResult, plan: Plan): string
   return `${overall.runs} of ${plan.runs} simulated runs with the scripted stand-in, from seed ${plan.seed}.${fixed}${random} Reins ${plan.reins}, plan ${planHash.slice(0, 10)}. Brackets and bands are 95% Wilson intervals.`;
 }
 
-/** One page that needs no other file, no script and no network. */
 export function renderReport(result: CampaignResult, plan: Plan): string {
   const { overall } = result;
   const outcomes = Object.entries(overall.outcomes).map(([name, rate]): [Content, Rate] => [
@@ -115,12 +100,8 @@ export function renderReport(result: CampaignResult, plan: Plan): string {
     ),
     rates("Reasons", "The runs in which each code appeared.", commonestFirst(result.reasons)),
   ];
-  return html`<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Reins campaign</title><style>${STYLE}</style>
-<h1 class="${result.passed ? "good" : "bad"}">${verdictOf(result)}</h1>
-<p>${describePlan(result, plan)}</p>
-${sections}</html>
-`.markup;
+  return page("Reins campaign", verdictOf(result), result.passed, [
+    html`<p>${describePlan(result, plan)}</p>\n`,
+    sections,
+  ]);
 }

@@ -41,6 +41,17 @@ function causeLines({ cause, endedIn }: Explanation): string[] {
   ];
 }
 
+function diagnosisLines({ diagnosis }: Explanation): string[] {
+  if (diagnosis === null) return [];
+  const { layer, evidence, advice, cleared } = diagnosis;
+  return [
+    `First layer at fault: ${layer}`,
+    `  ${evidence}`,
+    `  ${advice}`,
+    ...cleared.map((earlier) => `  Cleared ${earlier.layer}: ${earlier.evidence}`),
+  ];
+}
+
 function listLines(heading: string, occurrences: readonly Occurrence[]): string[] {
   if (occurrences.length === 0) return [];
   return [heading, ...occurrences.map((occurrence) => `  ${title(occurrence)}: ${occurrence.message}`)];
@@ -51,6 +62,7 @@ export function describeExplanation(explanation: Explanation): string {
   const paragraphs = [
     [headline(explanation)],
     causeLines(explanation),
+    diagnosisLines(explanation),
     listLines(explanation.cause ? "What followed:" : "Still open at the end:", explanation.followed),
     listLines("Recovered from:", explanation.recovered),
     listLines("Stopped nothing:", explanation.notes),

@@ -1,5 +1,6 @@
 import { RESPONSES, type Response } from "../../../machines/reasons.ts";
 import { openRecord } from "../reader.ts";
+import { type Diagnosis, diagnose } from "./diagnosis.ts";
 import { FaultHistory, type Occurrence } from "./fault-history.ts";
 
 export interface Explanation {
@@ -13,6 +14,8 @@ export interface Explanation {
     readonly command: string;
     readonly recovery: string;
   } | null;
+  /** For a failure in contact: the first layer at fault, and those that were cleared before it. */
+  readonly diagnosis: Diagnosis | null;
   /** The other faults that still stood at the end. */
   readonly followed: readonly Occurrence[];
   readonly recovered: readonly Occurrence[];
@@ -44,6 +47,7 @@ export async function explainRun(run: string): Promise<Explanation> {
     outcome,
     cause,
     endedIn: response && describeResponse(response),
+    diagnosis: cause && (await diagnose(record, cause)),
     followed: [...history.standing.values()].filter((fault) => fault !== cause),
     recovered: [...history.recovered.values()],
     notes: [...history.notes.values()],
