@@ -265,7 +265,7 @@ export const REASONS = {
   ),
   TRIAL_STEP: watchdog(
     "The run went beyond its trial card's step.",
-    "Sign the next step, if this one went well.",
+    "Sign the next step, then start a new run.",
   ),
   TRIAL_EXPIRED: watchdog("The trial card ran out.", "Sign a new card, then start a new run."),
 

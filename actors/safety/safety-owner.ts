@@ -1,27 +1,46 @@
 import { type Finding, RESPONSES, type ReasonCode, severityOf } from "../../machines/reasons.ts";
 import type { safetyChart } from "../../machines/safety.ts";
+import { commandKindOf, maxStateAgeMs } from "../cell/command-kind.ts";
 import { Frames } from "../frames.ts";
+import { Clearance } from "../geometry/clearance.ts";
 import { brief } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
-import { FollowingWatch } from "./following.ts";
+import { CollisionWatch } from "./collision.ts";
+import { StallWatch } from "./stall.ts";
 
 /** Mirrors the stop input and the watchdogs into the safety chart. */
 export class SafetyOwner extends OwnerActor<typeof safetyChart> {
   /** The trips whose cause is still there. */
   private readonly causes = new Set<ReasonCode>();
-  private readonly following: FollowingWatch;
+  private readonly following: CollisionWatch;
+  private readonly stalls: readonly StallWatch[];
   private readonly frames: Frames;
+  private readonly maxAgeMs: number;
   private blind = false;
   private executorFault: ReasonCode | null = null;
   private measuredAtMs = Number.NaN;
-  private displaced = false;
+  private displacement: Finding | null = null;
+  /** While the arm is displaced, the error at which it is stopped again. */
+  private stopAgainAbove = Infinity;
+  private yields = false;
 
   constructor(context: OwnerContext) {
     super("safety", context);
+    this.maxAgeMs = maxStateAgeMs(context.cell, commandKindOf(context.cell, context.skill));
     this.frames = new Frames(context.cell.cameras);
     this.onInput("frame", (frame) => this.frames.add(frame, this.bus.nowMs));
-    this.following = new FollowingWatch(context.cell);
+    const { cell, skill, limits } = context;
+    const clearance = new Clearance(cell.model, skill.world, limits);
+    this.following = new CollisionWatch(cell, clearance);
+    this.stalls = StallWatch.allOf(cell, limits.grip);
+    this.listen(this.bus.scene$, ({ touches, held }) => clearance.configure(touches, held));
+    this.onSignal("lease.granted", ({ lease }) => {
+      this.yields = lease.mode !== "position";
+      // A person may jog a blocked arm free, but not further in.
+      const { value = Infinity, bound = 0 } = this.displacement ?? {};
+      this.stopAgainAbove = lease.holder === "fallback" ? Infinity : value + bound / 2;
+    });
     this.onInput("executor", ({ report }) => {
       if (!report || report.fault?.code === this.executorFault) return;
       const earlier = this.executorFault;
@@ -31,8 +50,13 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     });
     this.onInput("watchdog", ({ code, message }) => {
       this.trip({ code, message });
-      // A record that has lost a packet never becomes whole again, nor an expired card valid.
-      if (code !== "LOG_LOST" && code !== "TRIAL_EXPIRED") this.clear(code);
+      // A record that has lost a packet never becomes whole again, nor does a card grow or come back.
+      if (code !== "LOG_LOST" && code !== "TRIAL_EXPIRED" && code !== "TRIAL_STEP") this.clear(code);
+    });
+    this.listen(this.bus.refusal$, ({ code, message, subject, value, bound }) => {
+      if (code !== "RUNAWAY") return;
+      this.trip({ code, message, subject, value, bound });
+      this.clear(code);
     });
     // A stop raised elsewhere is an owner that died, which no reset can mend.
     this.listen(this.bus.signal$, ({ source, signal }) => {
@@ -46,12 +70,15 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     if (state.stop) this.trip({ code: "EXTERNAL_STOP", message: "The external stop input is on." });
     else if (state.valid) this.clear("EXTERNAL_STOP");
     // A reading that is served again says where the arm was, and would pass for an arm that is blocked.
-    if (state.valid && state.eventT !== this.measuredAtMs) this.checkFollowing(state);
+    if (state.valid && state.eventT !== this.measuredAtMs) {
+      this.checkFollowing(state);
+      this.checkGrippers(state);
+    }
     this.following.advance(this.context.sent.position);
     if (state.valid) this.measuredAtMs = state.eventT;
     const fresh = Number.isNaN(this.measuredAtMs) ? this.awaitFirstState(state) : this.checkAge(state);
     const sees = this.checkCameras(state.t);
-    this.attest("robotIsReady", fresh && sees && !this.displaced);
+    this.attest("robotIsReady", fresh && sees && !this.displacement);
   }
 
   private awaitFirstState({ t }: StatePacket): false {
@@ -66,7 +93,7 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
 
   private checkAge({ t }: StatePacket): boolean {
     const value = t - this.measuredAtMs;
-    const bound = this.context.cell.robot.maxStateAgeMs;
+    const bound = this.maxAgeMs;
     // A stamp far in the future is from another clock, and would never grow old.
     if (Math.abs(value) <= bound) {
       this.clear("ROBOT_NOT_READY");
@@ -87,12 +114,20 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
   }
 
   private checkFollowing({ q }: StatePacket): void {
-    const finding = this.following.check(q, this.context.sent.position, this.displaced ? 0.5 : 1);
-    if (finding && !this.displaced) {
-      this.raise(finding);
-      this.note({ ...finding, code: "STATE_DIVERGED" });
+    const { displacement } = this;
+    const finding = this.following.check(q, this.context.sent.position, displacement ? 0.5 : 1, this.yields);
+    this.displacement = finding;
+    if (!finding || (displacement && (finding.value ?? 0) <= this.stopAgainAbove)) return;
+    this.stopAgainAbove = Infinity;
+    this.raise(finding);
+    this.note({ ...finding, code: "STATE_DIVERGED" });
+  }
+
+  private checkGrippers({ q, eventT }: StatePacket): void {
+    for (const stall of this.stalls) {
+      const finding = stall.update(q, this.context.sent.position, eventT);
+      if (finding) this.note(finding);
     }
-    this.displaced = finding !== null;
   }
 
   private trip(finding: Finding): void {
