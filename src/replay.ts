@@ -16,7 +16,7 @@ export interface ReplayOptions {
   readonly cell?: Cell;
 }
 
-type Gist = Pick<CommandPacket, "holder" | "epoch" | "mode" | "sent"> | null;
+type Gist = Pick<CommandPacket, "holder" | "epoch" | "mode" | "sent" | "torque"> | null;
 
 export interface ReplayResult {
   /** Whether the record is whole and true to its summary, and every command came out the same. */
@@ -38,12 +38,21 @@ interface RecordedTick {
 }
 
 const gistOf = (command: CommandPacket | null): Gist =>
-  command && { holder: command.holder, epoch: command.epoch, mode: command.mode, sent: command.sent };
+  command && {
+    holder: command.holder,
+    epoch: command.epoch,
+    mode: command.mode,
+    sent: command.sent,
+    torque: command.torque,
+  };
+
+const sameBits = (a: readonly number[] | null, b: readonly number[] | null): boolean =>
+  a && b ? a.every((value, joint) => Object.is(value, b[joint])) : a === b;
 
 function same(a: CommandPacket | null, b: CommandPacket | null): boolean {
   if (!a || !b) return a === b;
   const sameLease = a.holder === b.holder && a.epoch === b.epoch && a.mode === b.mode;
-  return sameLease && a.sent.every((position, joint) => Object.is(position, b.sent[joint]));
+  return sameLease && sameBits(a.sent, b.sent) && sameBits(a.torque, b.torque);
 }
 
 function summaryProblem({ summary }: RunRecord, recordedHash: string): string | null {

@@ -1,6 +1,10 @@
 import type { Cell } from "../cell/cell.ts";
+import { maxStateAgeMs } from "../cell/command-kind.ts";
+import type { CommandKind } from "../cell/robot.ts";
 import type { MotionState } from "../motion/state.ts";
 import type { Reading } from "../packets.ts";
+
+export type Sensed = Pick<Reading, "valid" | "q" | "eventT">;
 
 /**
  * How the measured joints differ from their commands. Between readings the difference is taken to stay as it
@@ -23,16 +27,17 @@ export class Feedback {
   private measuredAtMs = Number.NaN;
   private ticks = 0;
 
-  constructor({ robot, limits }: Cell) {
+  constructor(cell: Cell, kind: CommandKind) {
+    const { robot, limits } = cell;
     this.speed = new Float64Array(limits.joints.length);
     this.error = this.speed.slice();
     this.speedError = this.speed.slice();
     this.rateHz = robot.rateHz;
-    this.maxAgeMs = robot.maxStateAgeMs;
+    this.maxAgeMs = maxStateAgeMs(cell, kind);
   }
 
   /** Once a tick. */
-  observe({ valid, q, eventT }: Reading, nowMs: number): void {
+  observe({ valid, q, eventT }: Sensed, nowMs: number): void {
     const { speed, rateHz } = this;
     this.ticks++;
     this.isNew = valid && eventT !== this.measuredAtMs;

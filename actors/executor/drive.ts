@@ -1,20 +1,23 @@
+import type { Sensed } from "../drives/feedback.ts";
 import type { MotionState } from "../motion/state.ts";
-import type { CommandPacket, Reading } from "../packets.ts";
+import type { CommandPacket } from "../packets.ts";
 
 export type ExecutorCommand = Pick<
   CommandPacket,
   "cycle" | "lease" | "epoch" | "offer" | "sent" | "torque" | "binding"
 >;
 
+export type DriveCommand = Pick<CommandPacket, "lease" | "torque" | "binding">;
+
 /** The executor's part for a driver that takes something other than positions. */
 export interface Drive {
   /** Once a tick, with the executor's own reading. */
-  observe(reading: Reading, nowMs: number): void;
+  observe(reading: Sensed, nowMs: number): void;
   /** Why a command must not be played. It is shown each one, in order. */
   objection?(command: ExecutorCommand): string | null;
   /**
    * What to write with the position that `played` has just taken. `command` is null when that is the executor's
    * own stop. Null leaves the arm to the driver's own hold.
    */
-  next(played: MotionState, command: ExecutorCommand | null): readonly number[] | null;
+  next(played: MotionState, command: DriveCommand | null): readonly number[] | null;
 }

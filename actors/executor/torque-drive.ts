@@ -1,5 +1,5 @@
 import type { Cell } from "../cell/cell.ts";
-import { Feedback } from "../drives/feedback.ts";
+import { Feedback, type Sensed } from "../drives/feedback.ts";
 import { holdTorque } from "../drives/hold.ts";
 import { type TorqueLimits, torqueLimitsOf } from "../drives/torque-limits.ts";
 import { TorqueShaper } from "../drives/torque-shaper.ts";
@@ -8,8 +8,7 @@ import { Kinematics } from "../geometry/kinematics.ts";
 import { ROUNDING_MARGIN } from "../motion/limits.ts";
 import type { MotionState } from "../motion/state.ts";
 import { brief } from "../numbers.ts";
-import type { Reading } from "../packets.ts";
-import type { Drive, ExecutorCommand } from "./drive.ts";
+import type { Drive, DriveCommand, ExecutorCommand } from "./drive.ts";
 
 /** Passes the gate's torque on. Without one that it can trust, it holds the arm from its own readings. */
 export class TorqueDrive implements Drive {
@@ -23,14 +22,14 @@ export class TorqueDrive implements Drive {
 
   constructor(private readonly cell: Cell) {
     this.limits = torqueLimitsOf(cell);
-    this.feedback = new Feedback(cell);
+    this.feedback = new Feedback(cell, "torque");
     this.shaper = new TorqueShaper(this.limits, cell.robot.rateHz);
     this.gravity = new Gravity(cell.model, cell.robot);
     this.placed = new Kinematics(cell.model);
     this.wanted = new Float64Array(cell.limits.joints.length);
   }
 
-  observe(reading: Reading, nowMs: number): void {
+  observe(reading: Sensed, nowMs: number): void {
     this.feedback.observe(reading, nowMs);
   }
 
@@ -52,7 +51,7 @@ export class TorqueDrive implements Drive {
     return null;
   }
 
-  next(played: MotionState, command: ExecutorCommand | null): readonly number[] | null {
+  next(played: MotionState, command: DriveCommand | null): readonly number[] | null {
     const { feedback, shaper, wanted } = this;
     feedback.compare(played);
     if (!feedback.blind && command?.torque && command.binding !== "STALE_STATE")

@@ -1,9 +1,8 @@
 import type { Cell } from "../cell/cell.ts";
-import { Feedback } from "../drives/feedback.ts";
+import { Feedback, type Sensed } from "../drives/feedback.ts";
 import type { MotionState } from "../motion/state.ts";
 import { copyOf } from "../numbers.ts";
-import type { Reading } from "../packets.ts";
-import type { Drive, ExecutorCommand } from "./drive.ts";
+import type { Drive, DriveCommand } from "./drive.ts";
 
 /** How long a joint whose command rests may go on closing its error. */
 const SETTLE_S = 0.4;
@@ -19,17 +18,17 @@ export class VelocityDrive implements Drive {
 
   constructor(private readonly cell: Cell) {
     const { lagMs, rateHz } = cell.robot;
-    this.feedback = new Feedback(cell);
+    this.feedback = new Feedback(cell, "velocity");
     // The fastest loop that stays well damped behind the drive's lag.
     this.gainPerS = 1 / (2 * (lagMs / 1000 + 2 / rateHz));
     this.last = new Float64Array(cell.limits.joints.length);
   }
 
-  observe(reading: Reading, nowMs: number): void {
+  observe(reading: Sensed, nowMs: number): void {
     this.feedback.observe(reading, nowMs);
   }
 
-  next(played: MotionState, command: ExecutorCommand | null): readonly number[] {
+  next(played: MotionState, command: DriveCommand | null): readonly number[] {
     const { feedback, last } = this;
     const { robot, limits } = this.cell;
     const { atRest } = played;

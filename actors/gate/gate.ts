@@ -103,7 +103,8 @@ export class Gate {
     this.refusal = null;
     if (!lease) return null;
     const source = lease.mode === "position" ? "feasibility" : "contact";
-    const due = step?.cycle === bus.cycle && step.epoch === lease.epoch && step.source === source ? step : null;
+    const due =
+      step?.cycle === bus.cycle && step.epoch === lease.epoch && step.source === source ? step : null;
     const finding = this.torques?.objection(due?.effort) ?? (due && this.objection(due));
     if (!finding) return due;
     this.refusal = finding.code;

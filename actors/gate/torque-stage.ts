@@ -25,7 +25,7 @@ export class TorqueStage {
     private readonly measured: Kinematics,
   ) {
     this.limits = torqueLimitsOf(cell);
-    this.feedback = new Feedback(cell);
+    this.feedback = new Feedback(cell, "torque");
     this.runaway = new RunawayWatch(cell, limits);
     this.shaper = new TorqueShaper(this.limits, cell.robot.rateHz);
     this.gravity = cell.robot.compensatesGravity ? null : new Gravity(cell.model, cell.robot);
@@ -41,9 +41,9 @@ export class TorqueStage {
     return this.feedback.blind ? "STALE_STATE" : this.shaper.binding;
   }
 
-  objection({ effort }: StepPacket): Finding | null {
+  objection(effort: StepPacket["effort"]): Finding | null {
     if (effort && (effort.length !== this.wanted.length || !effort.every(Number.isFinite)))
-      return { code: "CONTACT_FAILED", message: "The law's torque is not a finite number for each joint." };
+      return { code: "RUNAWAY", message: "The law's torque is not a finite number for each joint." };
     return this.runaway.finding;
   }
 

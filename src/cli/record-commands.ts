@@ -35,7 +35,13 @@ function describeReplay({ matches, ticks, commandHash, firstDifference, problem 
   const rows = (["recorded", "replayed"] as const).map((side) => {
     const command = firstDifference[side];
     return command
-      ? [side, command.holder, `epoch ${command.epoch}`, command.sent.join(" ")]
+      ? [
+          side,
+          command.holder,
+          `epoch ${command.epoch}`,
+          command.sent.join(" "),
+          ...(command.torque ? [`torque ${command.torque.join(" ")}`] : []),
+        ]
       : [side, "no command"];
   });
   const cut = problem === null ? "" : `The record is incomplete or altered. ${problem}\n`;

@@ -1,5 +1,7 @@
+import { commandKindOf } from "../../actors/cell/command-kind.ts";
 import type { Robot } from "../../actors/ports.ts";
 import { InputError } from "../errors.ts";
+import { checkDriverTakes } from "../runtime/driver.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/runtime.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { driverOf } from "../trial/tuple.ts";
@@ -23,6 +25,7 @@ export async function listen(dossier: Dossier, name: string, listening: Listenin
   const robot = await dossier.options.robot?.(dossier.cell, { seed: 0 });
   if (typeof robot?.read !== "function")
     throw new InputError("`robot` gave no robot. Have it return an object with `read` and `write`.");
+  checkDriverTakes(robot, commandKindOf(dossier.cell, dossier.skill));
   dossier.robot = robot.identity;
   dossier.driver = driverOf(robot);
   const runtime = await createRuntime({

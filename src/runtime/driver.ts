@@ -20,6 +20,18 @@ export function driveFor(cell: Cell, kind: CommandKind): Drive | null {
   return kind === "torque" ? new TorqueDrive(cell) : new VelocityDrive(cell);
 }
 
+/** Without `driven` values, the driver goes to the position by its own means. */
+export function writeTo(
+  robot: Robot,
+  kind: CommandKind,
+  driven: readonly number[] | null,
+  position: readonly number[],
+  nowMs: number,
+): unknown {
+  if (!driven || kind === "position") return robot.write(position, nowMs);
+  return robot[WRITERS[kind]]?.(driven, position, nowMs);
+}
+
 /** The writers of a driver that stands before `robot`. `around` is given each write to carry out, or not. */
 export function writersAround(
   robot: Robot,

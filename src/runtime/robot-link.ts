@@ -10,7 +10,7 @@ import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { Robot, RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
 import { type Envelope, startOutside } from "../trial/envelope.ts";
-import { checkDriverTakes, driveFor } from "./driver.ts";
+import { checkDriverTakes, driveFor, writeTo } from "./driver.ts";
 import { Encoders } from "./encoders.ts";
 import type { Inbox } from "./inbox.ts";
 
@@ -100,7 +100,7 @@ export class RobotLink {
     if (!position || this.leave === "receiveOnly") return;
     this.commanded = true;
     try {
-      const written: unknown = this.write(position, nowMs);
+      const written: unknown = writeTo(this.robot, this.kind, this.executor.driven, position, nowMs);
       if (written instanceof Promise) written.catch(this.fail);
     } catch (error) {
       this.fail(error);
@@ -110,13 +110,6 @@ export class RobotLink {
   /** A robot that has been commanded must still be stopped and held. Any other is left alone. */
   withdrawLeave(): void {
     if (!this.commanded) this.leave = "receiveOnly";
-  }
-
-  private write(position: readonly number[], nowMs: number): unknown {
-    const { robot, kind } = this;
-    const { driven } = this.executor;
-    if (!driven) return robot.write(position, nowMs);
-    return robot[kind === "torque" ? "writeTorque" : "writeVelocity"]?.(driven, position, nowMs);
   }
 
   private readonly fail = (error: unknown): void =>

@@ -118,7 +118,7 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
   session
     .stream("transition")
     .subscribe(({ machine }) => view.chartChanged(machine, session.core.snapshotOf(machine)));
-  if (clock === "paced") warmUp(cell);
+  if (clock === "paced") warmUp(cell, session.kind);
   if (!greeting) await shakeHands();
   const shadow = await Shadow.open(options, view.streams, cameras);
   if (clock === "virtual") session.shadow = shadow;

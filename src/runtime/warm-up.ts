@@ -1,4 +1,5 @@
 import { type Cell, cellSchema } from "../../actors/cell/cell.ts";
+import type { CommandKind } from "../../actors/cell/robot.ts";
 import type { Robot } from "../../actors/ports.ts";
 import { envelopeOf } from "../policy/envelope.ts";
 import { Session } from "./session.ts";
@@ -10,10 +11,11 @@ const TICKS_PER_CHUNK = 100;
  * Follows made-up chunks with a throwaway core, so that the JIT compiler does its work before the
  * robot's first tick and not during it.
  */
-export function warmUp(real: Cell): void {
+export function warmUp(real: Cell, kind: CommandKind): void {
   const { skills, actions } = cellSchema.pick({ skills: true, actions: true }).parse({});
   const cell: Cell = {
     ...real,
+    robot: { ...real.robot, commands: [kind] },
     skills,
     actions,
     chunks: {},

@@ -5,7 +5,10 @@ import { failuresOf, idealRobot, named } from "./outcomes.ts";
 
 const overrides = { robot: { rateHz: 100, startTimeoutS: 0.05 } };
 const follow = await loadCell("follow", { overrides });
-const insert = await loadCell("insert", { overrides });
+// Its torque servo is tuned for 1 kHz.
+const insert = await loadCell("insert", {
+  overrides: { robot: { ...overrides.robot, commands: ["position"] } },
+});
 
 it.each([follow, insert])("the simulator conforms on $name", async (cell) => {
   expect(await failuresOf(await robotCases({ cell, robot: simulate }))).toEqual({});

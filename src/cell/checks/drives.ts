@@ -10,9 +10,6 @@ import { skillsOf } from "./scope.ts";
 
 type Robot = CellSettings["robot"];
 
-/** For this long a torque arm may be driven with no reading to steer by. */
-const MAX_BLIND_MS = 50;
-
 function* checkTorqueKeys(robot: Robot): Problems {
   for (const [name, joint] of Object.entries(robot.joints)) {
     const missing = joint.gripper ? [] : TORQUE_KEYS.filter((key) => joint[key] === undefined);
@@ -23,10 +20,6 @@ function* checkTorqueKeys(robot: Robot): Problems {
   if (robot.compensatesGravity === undefined) {
     const message =
       "with torque commands, either the driver or Reins carries the arm's weight. Set robot.compensatesGravity to true if the driver does, or else to false.";
-    yield { path: ["robot", "commands"], message };
-  }
-  if (robot.maxStateAgeMs > MAX_BLIND_MS) {
-    const message = `a torque arm cannot be steered by a state ${robot.maxStateAgeMs} ms old. Set robot.maxStateAgeMs to ${MAX_BLIND_MS} or less.`;
     yield { path: ["robot", "commands"], message };
   }
 }

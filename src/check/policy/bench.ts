@@ -42,6 +42,8 @@ function standingRobot({ cell, pose }: Stand): Robot {
     simulated: true,
     read: (atMs) => ({ q: pose, atMs, ...(cell.robot.hasWrench && wrenchAt(atMs)) }),
     write: () => undefined,
+    writeVelocity: () => undefined,
+    writeTorque: () => undefined,
   };
 }
 

@@ -1,6 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Cell } from "../../../actors/cell/cell.ts";
+import type { CommandKind } from "../../../actors/cell/robot.ts";
+import type { Drive } from "../../../actors/executor/drive.ts";
+import { MotionState } from "../../../actors/motion/state.ts";
 import type { Robot, RobotReading } from "../../../actors/ports.ts";
+import { driveFor, writeTo } from "../../runtime/driver.ts";
 import { demand } from "../case.ts";
 
 /** A copy of a reading, and the time that `read` was given. */
@@ -15,6 +19,8 @@ export class RobotBench {
   /** What is written on each tick, to a simulated robot alone. */
   position: readonly number[] = [];
   mutated = false;
+  private readonly drive: Drive | null;
+  private readonly played: MotionState;
   private nowMs = 0;
   private readonly startedMs = performance.now();
 
@@ -22,7 +28,11 @@ export class RobotBench {
     readonly cell: Cell,
     readonly robot: Robot,
     private readonly paced: boolean,
-  ) {}
+    public kind: CommandKind,
+  ) {
+    this.drive = driveFor(cell, kind);
+    this.played = new MotionState(cell.limits.joints.length);
+  }
 
   /** Waits in real time, since a driver may be connecting. The first state becomes the first command. */
   async first(): Promise<Sample> {
@@ -30,6 +40,7 @@ export class RobotBench {
     for (let sample = this.read(); ; sample = this.read()) {
       if (sample) {
         this.position = Array.from(sample.q ?? []);
+        if (this.drive) this.played.restAt(this.position.slice(0, this.played.position.length));
         return sample;
       }
       demand(this.nowMs < 1000 * startTimeoutS, `\`read\` gave no state within ${startTimeoutS} s.`);
@@ -41,6 +52,8 @@ export class RobotBench {
     await this.advance(this.paced);
     const calledMs = performance.now();
     const sample = this.read();
+    if (sample?.q)
+      this.drive?.observe({ valid: true, q: Array.from(sample.q), eventT: sample.atMs }, this.nowMs);
     if (this.robot.simulated === true) await this.write(calledMs);
     else this.tookMs.push(performance.now() - calledMs);
     demand(sample, "`read` gave null after it had given a state.");
@@ -71,7 +84,9 @@ export class RobotBench {
 
   private async write(calledMs: number): Promise<void> {
     const given = [...this.position];
-    const written: unknown = this.robot.write(given, this.nowMs);
+    this.played.push(given);
+    const driven = this.drive?.next(this.played, { lease: "bench", torque: null, binding: null }) ?? null;
+    const written = writeTo(this.robot, this.kind, driven, given, this.nowMs);
     this.tookMs.push(performance.now() - calledMs);
     await written;
     this.mutated ||= given.join() !== this.position.join();

@@ -6,6 +6,7 @@ import type { ChartName } from "../../../machines/routing.ts";
 import type { Facts } from "../../../machines/signals.ts";
 import { asPolicy, type Policy, PolicyLost } from "../../policy/policy.ts";
 import { standIn } from "../../policy/stand-in.ts";
+import { writersAround } from "../../runtime/driver.ts";
 import { createRuntime, type Runtime } from "../../runtime/runtime.ts";
 import { simulate } from "../../sim/simulate.ts";
 import { closing, demand } from "../case.ts";
@@ -131,10 +132,10 @@ export class Stage {
         const reading = this.robot.read(nowMs);
         return reading && this.altered(reading);
       },
-      write: (position, nowMs) => {
+      ...writersAround(this.robot, (write, position) => {
         this.driver.add(position);
-        return this.robot.write(position, nowMs);
-      },
+        return write();
+      }),
     };
   }
 

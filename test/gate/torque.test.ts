@@ -1,0 +1,84 @@
+import { describe, expect, it } from "vitest";
+import { Bus } from "../../actors/bus.ts";
+import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
+import { Executor } from "../../actors/executor/executor.ts";
+import { TorqueDrive } from "../../actors/executor/torque-drive.ts";
+import { Gate } from "../../actors/gate/gate.ts";
+import { Kinematics } from "../../actors/geometry/kinematics.ts";
+import { StepLimits } from "../../actors/motion/limits.ts";
+import { MotionState } from "../../actors/motion/state.ts";
+import { readyCell } from "../charts/cells.ts";
+
+const cell = await readyCell("insert", { robot: { commands: ["torque"], compensatesGravity: true } });
+const { home } = cell.robot;
+const { torque: MOST_NM, torqueRate } = cell.robot.joints.waist;
+const STEP_NM = torqueRate / cell.robot.rateHz;
+const onWaist = (torque) => home.map((_, joint) => (joint === 0 ? torque : 0));
+const lease = { id: "arm-1", epoch: 1, holder: "contact", mode: "impedance", resource: "arm" };
+
+/** A gate under an impedance lease, on an arm that is held fast at home. Null plays a tick with no step. */
+function gateRig() {
+  const [bus, limits] = [new Bus(), new StepLimits(cell.limits, cell.robot.rateHz)];
+  const sent = new MotionState(limits.count);
+  sent.restAt(home);
+  const gate = new Gate({ bus, cell, skill: resolveSkill(cell), limits, sent }, new Kinematics(cell.model));
+  const refusals = [];
+  bus.refusal$.subscribe(({ code }) => refusals.push(code));
+  for (const type of ["lease.offered", "lease.granted"]) bus.signal$.next({ signal: { type, lease } });
+  const play = (effortNm, ticks = 1) =>
+    Array.from({ length: ticks }, () => {
+      bus.nowMs = ++bus.cycle;
+      bus.state$.next({ valid: true, q: home, t: bus.nowMs, eventT: bus.nowMs });
+      const step = { source: "contact", cycle: bus.cycle, epoch: 1, expiresAt: Infinity, binding: null };
+      if (effortNm !== null) bus.step$.next({ ...step, next: home, effort: onWaist(effortNm) });
+      const { torque, binding } = gate.send();
+      return { nm: torque[0], binding };
+    });
+  return { play, refusals };
+}
+
+describe("the gate on a torque arm", () => {
+  it("bounds a law's torque in rate and size, and says which binds", () => {
+    const { play } = gateRig();
+    play(0);
+    expect(play(STEP_NM * 2)[0]).toEqual({ nm: expect.closeTo(STEP_NM, 3), binding: "TORQUE_RATE_LIMIT" });
+    expect(play(1e6, 50).at(-1)).toEqual({ nm: MOST_NM, binding: "TORQUE_LIMIT" });
+    expect(play(1, 50).at(-1)).toEqual({ nm: 1, binding: null });
+  });
+
+  it("keeps a contact's torque through a handoff, and eases it in a stop", () => {
+    const { play } = gateRig();
+    play(4);
+    for (const { nm } of [...play(null, 2), ...play(4, 5)]) expect(nm).toBeCloseTo(4, 1);
+    const stop = play(null, 1000).map(({ nm }) => nm);
+    for (let tick = 1; tick < stop.length; tick++) expect(stop[tick - 1] - stop[tick]).toBeCloseTo(0.02, 1);
+    expect(stop.at(-1)).toBeCloseTo(0, 3);
+  });
+
+  it("stops on an effort that is not finite", () => {
+    const { play, refusals } = gateRig();
+    play(4);
+    expect(play(Number.NaN)[0].nm).toBe(4);
+    expect(refusals).toEqual(["RUNAWAY"]);
+  });
+});
+
+it.each([
+  ["too large", onWaist(MOST_NM + 0.1), MOST_NM],
+  ["too sudden", onWaist(STEP_NM + 2.1), 2],
+  ["not finite", onWaist(Number.NaN), 2],
+  ["missing", null, 2],
+])("the executor holds the arm itself when a torque is %s", (_, torque, beforeNm) => {
+  const drive = new TorqueDrive(cell);
+  const executor = new Executor(new StepLimits(cell.limits, cell.robot.rateHz), 250, drive);
+  for (const [cycle, given] of [onWaist(beforeNm), torque].entries()) {
+    expect(executor.report.fault).toBeNull();
+    drive.observe({ valid: true, q: home, eventT: cycle }, cycle);
+    executor.next(
+      { cycle, lease: null, epoch: 0, offer: null, sent: home, torque: given, binding: null },
+      cycle,
+    );
+  }
+  expect(executor.report.fault.code).toBe("LEASE_VIOLATION");
+  expect(executor.driven).toEqual(onWaist(beforeNm));
+});
