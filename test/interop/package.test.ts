@@ -37,7 +37,7 @@ it("passes publint", async () => {
   expect(messages).toEqual([]);
 });
 
-it.each(["follow", "insert"])("runs and records the %s cell from its bin", async (cell) => {
+it.each(["follow", "insert", "wipe"])("runs and records the %s cell from its bin", async (cell) => {
   const bin = join(unpacked, manifest.bin.reins);
   const printed = await run(process.execPath, [bin, "run", cell, "--duration", "0.5", "--json"]);
   expect(JSON.parse(printed)).toMatchObject({ cell, record: expect.stringContaining("record.mcap") });

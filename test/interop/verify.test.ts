@@ -6,6 +6,7 @@ import { expectCaught, PLANTED } from "../verify/planted.ts";
 
 it.each([
   ["the insert cell", () => loadCell("insert"), "insert"],
+  ["the wipe cell", () => loadCell("wipe"), "wipe"],
   ["a host's skill that branches and loops", sortingCell, "sort"],
   ["a host's skill with every kind of lease", switchCell, "switch"],
 ])("passes %s", async (_, load, skill) => {
