@@ -83,8 +83,8 @@ export function writeCommand(out: ProtobufWriter, command: CommandPacket): void 
   out.string(COMMAND.binding, command.binding);
   out.bool(COMMAND.stopping, command.stopping);
   out.view.setFloat64(out.doubleAt(COMMAND.queueMs), command.queueMs, true);
-  out.doubles(COMMAND.demand, command.demand);
   out.doubles(COMMAND.torque, command.torque);
+  out.doubles(COMMAND.demand, command.demand);
 }
 
 export function readCommand(from: ProtobufReader): CommandPacket {
