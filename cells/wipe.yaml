@@ -67,7 +67,7 @@ contact:
     linear: { stiffnessNPerM: 3000, dampingNsPerM: 160, maxOffsetM: 0.025, maxForceN: 30, maxRateNPerS: 2000 }
     angular:
       { stiffnessNmPerRad: 60, dampingNmsPerRad: 2, maxOffsetRad: 0.1, maxTorqueNm: 2.5, maxRateNmPerS: 200 }
-  force: { integralPerS: 6, linear: { dampingNsPerM: 500, maxCorrectionN: 4 } }
+  force: { integralPerS: 3, linear: { dampingNsPerM: 420, maxCorrectionN: 4 } }
   hybrid: { refineOverM: 0.004, maxTiltRad: 0.2 }
 
 simulation:
@@ -116,7 +116,7 @@ skills:
         mode: hybrid
         press: *tenNewtons
         chunks: *trimLate
-        toolSpeedMps: 0.06
+        toolSpeedMps: 0.08
         touch: *onPlate
         goal: { frame: high, toleranceM: 0.01 }
         while: [touchConfirmed]
@@ -128,7 +128,7 @@ skills:
         mode: hybrid
         press: *tenNewtons
         chunks: *trimLate
-        toolSpeedMps: 0.06
+        toolSpeedMps: 0.08
         touch: *onPlate
         goal: { frame: across, toleranceM: 0.01 }
         while: [touchConfirmed]

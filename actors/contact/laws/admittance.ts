@@ -127,10 +127,10 @@ export class Admittance extends CompliantLaw {
   }
 
   protected render(sent: MotionState): ReasonCode | null {
-    const { sliding, turning, twist, wanted, limits, motion } = this;
+    const { linear, angular, sliding, turning, twist, wanted, limits, motion } = this;
     const { reference } = motion;
     this.storedJ += sliding.weigh() + turning.weigh();
-    this.suppliedJ += motion.workAgainstWorldJ();
+    this.suppliedJ += linear.referenceWorkJ(linear.sensed, -1) + angular.referenceWorkJ(angular.sensed, -1);
     const spareJ = this.maxStoredJ - this.storedJ;
     if (sliding.step(spareJ)) this.saturated = true;
     if (turning.step(spareJ)) this.saturated = true;

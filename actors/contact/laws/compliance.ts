@@ -95,6 +95,18 @@ export class Compliance {
     copy(offset, lastOffset);
   }
 
+  /** What the reference did in this tick by moving, while the tool exerted `sign` × `wrench`. */
+  referenceWorkJ(wrench: Vector, sign: number): number {
+    const { forceAxis } = this.axes;
+    const { referenceVelocity } = this;
+    let powerW = sign * dot(wrench, referenceVelocity);
+    // Along a regulated axis it is the push that works, over the tool's own travel and not only the offset's.
+    if (forceAxis)
+      powerW +=
+        (dot(this.drive, forceAxis) - sign * dot(wrench, forceAxis)) * dot(referenceVelocity, forceAxis);
+    return powerW * this.periodS;
+  }
+
   private retune({ stiffnessShare, dampingScale }: Demand): void {
     const { stiffness, fullStiffness, terms } = this;
     for (let axis = 0; axis < 3; axis++) {

@@ -86,6 +86,10 @@ export abstract class CompliantLaw implements Law {
     };
   }
 
+  get referenceM(): Float64Array {
+    return this.motion.anchor.toolPosition;
+  }
+
   get referenceAdvanceM(): number {
     const { regulator, referenceVelocity, forceDamping, periodS } = this.linear;
     if (!regulator) return this.motion.referenceAdvanceM;

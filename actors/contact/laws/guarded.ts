@@ -3,6 +3,7 @@ import type { RobotModel } from "../../geometry/model.ts";
 import type { StepLimits } from "../../motion/limits.ts";
 import type { MotionState } from "../../motion/state.ts";
 import type { StatePacket } from "../../packets.ts";
+import { dot } from "../vectors.ts";
 import type { Law, Spring } from "./law.ts";
 import { ToolMotion } from "./tool-motion.ts";
 
@@ -25,6 +26,10 @@ export class Guarded implements Law {
     this.kinematics = this.motion.kinematics;
   }
 
+  get referenceM(): Float64Array {
+    return this.motion.anchor.toolPosition;
+  }
+
   get referenceAdvanceM(): number {
     return this.motion.referenceAdvanceM;
   }
@@ -36,7 +41,8 @@ export class Guarded implements Law {
 
   step(sent: MotionState, reference: readonly number[], _state: StatePacket, wrench: Float64Array): null {
     this.motion.update(sent, reference, wrench);
-    this.suppliedJ = this.motion.workAgainstWorldJ();
+    const { sensed, referenceVelocity, periodS } = this.motion;
+    this.suppliedJ = -(dot(sensed, referenceVelocity) + dot(sensed, referenceVelocity, 3)) * periodS;
     this.next.set(reference);
     return null;
   }

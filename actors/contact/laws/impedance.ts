@@ -1,6 +1,6 @@
 import type { ImpedanceGains } from "../../cell/contact-laws.ts";
 import { TwistSolver } from "../../geometry/twist.ts";
-import { dot, length, scale, subtract, type Vector, vector } from "../../geometry/vector.ts";
+import { length, scale, subtract, type Vector, vector } from "../../geometry/vector.ts";
 import type { StepLimits } from "../../motion/limits.ts";
 import { MotionState } from "../../motion/state.ts";
 import { Tracker } from "../../motion/tracker.ts";
@@ -35,7 +35,7 @@ class Exertion {
   }
 
   referenceWorkJ(): number {
-    return dot(this.exerted, this.compliance.referenceVelocity) * this.compliance.periodS;
+    return this.compliance.referenceWorkJ(this.exerted, 1);
   }
 }
 

@@ -39,6 +39,8 @@ export interface Law {
   readonly spring: Spring;
   /** At the arm's pose in the last step. */
   readonly kinematics: Kinematics;
+  /** Where the reference put the tool in the last step. */
+  readonly referenceM: Float64Array;
   /** How far the reference, or a force that is to be held, asked the tool to go along its axis in the last step. */
   readonly referenceAdvanceM: number;
   /** Whether one of the law's bounds held the last step back. */

@@ -21,8 +21,8 @@ export class ToolMotion {
   /** The world's wrench on the tool. */
   readonly sensed = new Float64Array(6);
   referenceAdvanceM = 0;
-  private readonly anchor: Kinematics;
-  private readonly periodS: number;
+  readonly anchor: Kinematics;
+  readonly periodS: number;
 
   constructor(model: RobotModel, { count, periodS }: StepLimits) {
     this.kinematics = new Kinematics(model);
@@ -64,13 +64,6 @@ export class ToolMotion {
     this.referenceAdvanceM = 0;
     for (let axis = 0; axis < 3; axis++)
       this.referenceAdvanceM += referenceVelocity[axis] * kinematics.toolRotation[3 * axis + 2] * periodS;
-  }
-
-  /** What the reference did in this tick, by moving against the sensed wrench. */
-  workAgainstWorldJ(): number {
-    let powerW = 0;
-    for (let i = 0; i < 6; i++) powerW -= this.sensed[i] * this.referenceVelocity[i];
-    return powerW * this.periodS;
   }
 
   private measureOffset(): void {
