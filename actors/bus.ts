@@ -47,6 +47,8 @@ export class Bus {
   episode: { readonly number: number; readonly prompt: string | null } = { number: 1, prompt: null };
   /** This tick's wrench, less bias and weight, if it is fresh. Only the contact owner writes it. */
   wrench: { readonly value: ArrayLike<number>; readonly sampledAtMs: number } | null = null;
+  /** Of the measured tool in this tick, row-major. Only the state feed writes it. */
+  readonly toolRotation = new Float64Array(9);
   private seq = 0;
 
   nextSeq(): number {

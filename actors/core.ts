@@ -23,6 +23,7 @@ import { type Outcome, outcomeOf, stopOutcome } from "./outcome.ts";
 import type { OwnerActor, OwnerContext } from "./owner.ts";
 import type { CommandPacket, Reading, StatePacket } from "./packets.ts";
 import { ProposerOwner } from "./proposer/proposer-owner.ts";
+import { BackOff } from "./safety/back-off.ts";
 import { SafetyOwner } from "./safety/safety-owner.ts";
 import { StateFeed } from "./state-feed.ts";
 import { type Inspector, Switchboard, statePath } from "./switchboard.ts";
@@ -74,6 +75,7 @@ const CRASH_REASONS: Record<ChartName, ReasonCode> = {
   safety: "SAFETY_FAILED",
   human: "HUMAN_FAILED",
   authority: "FALLBACK_FAILED",
+  energy: "CONTACT_FAILED",
 };
 
 export function chartsOf(cell: Cell, skill: Skill): ChartSet {
@@ -131,6 +133,7 @@ export class Core {
       new FeasibilityOwner(context),
       new ContactOwner(context),
       new FallbackOwner(context),
+      new BackOff(context),
       new TaskOwner(context, extension),
       ...(this.episodes ? [this.episodes] : []),
       new AuthorityOwner(context),
@@ -261,7 +264,7 @@ export class Core {
   }
 
   private ownerNamed(name: ChartName): OwnerActor {
-    return this.owners.find((owner) => owner.name === name) ?? this.safety;
+    return this.owners.find((owner) => owner.name === (name === "energy" ? "contact" : name)) ?? this.safety;
   }
 
   private doom(name: ChartName): void {

@@ -1,4 +1,5 @@
 import type { ContactState } from "../machines/contact.ts";
+import type { EnergyVerdict } from "../machines/energy.ts";
 import type { Finding, ReasonCode, Response } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type { Facts, Holder, Lease, Mode, Phase, Signal, Truth } from "../machines/signals.ts";
@@ -83,8 +84,6 @@ export interface CommandPacket extends Stamp {
   /** How long the queue would last with no new chunk. */
   readonly queueMs: number;
 }
-
-export type EnergyVerdict = "PASSIVE" | "DAMPING" | "ACTIVE" | "UNRESOLVED";
 
 /** One a tick while a lease that is not in `position` mode, or the retreat from one, is in force. */
 export interface ContactPacket extends Stamp {

@@ -25,6 +25,7 @@ export class StateFeed {
   stamp(reading: Reading): StatePacket {
     const { bus, kinematics } = this;
     if (reading.valid) kinematics.update(reading.q);
+    bus.toolRotation.set(kinematics.toolRotation);
     const tool = kinematics.toolPosition;
     const state: StatePacket = {
       source: "robot",

@@ -14,8 +14,7 @@ export type ContactEvent =
   | { type: "hole.found" }
   | { type: "part.wedged" }
   | { type: "part.freed" }
-  | { type: "part.seated" }
-  | { type: "anomaly"; finding: Finding };
+  | { type: "part.seated" };
 
 const contact = setup({
   types: { events: {} as ContactEvent, emitted: {} as Signal },

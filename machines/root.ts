@@ -1,6 +1,7 @@
 import { type AnyStateMachine, createMachine, spawnChild } from "xstate";
 import { authorityChart } from "./authority.ts";
 import { contactChart } from "./contact.ts";
+import { energyChart } from "./energy.ts";
 import { fallbackChart, type RecoveryBounds } from "./fallback.ts";
 import { feasibilityChart } from "./feasibility.ts";
 import { humanChart } from "./human.ts";
@@ -38,10 +39,11 @@ export function chartsFor(plan: TaskPlan, bounds: RecoveryBounds): ChartSet {
     safety: { logic: safetyChart },
     human: { logic: humanChart },
     authority: { logic: authorityChart },
+    energy: { logic: energyChart },
   };
 }
 
-/** Spawns the seven owners and the authority chart, once, and outlives any that throws. */
+/** Spawns the seven owners and the authority and energy charts, once, and outlives any that throws. */
 export function rootChart(charts: ChartSet): AnyStateMachine {
   return createMachine({
     id: "reins",

@@ -1,7 +1,8 @@
-import type { Owner } from "./reasons.ts";
+import { OWNERS } from "./reasons.ts";
 import type { Signal, SignalOf } from "./signals.ts";
 
-export type ChartName = Owner | "authority";
+export const CHARTS = [...OWNERS, "authority", "energy"] as const;
+export type ChartName = (typeof CHARTS)[number];
 
 export type Routes = Readonly<Record<Signal["type"], readonly ChartName[]>>;
 
@@ -12,10 +13,11 @@ export type Routes = Readonly<Record<Signal["type"], readonly ChartName[]>>;
 export const ROUTES = {
   fault: ["fallback"],
   notice: [],
+  anomaly: ["contact"],
   "lease.request": ["authority"],
   "lease.revoked": ["proposer", "human"],
   "lease.offered": [],
-  "lease.granted": ["feasibility", "proposer", "contact", "human", "fallback"],
+  "lease.granted": ["feasibility", "proposer", "contact", "energy", "human", "fallback"],
   "stop.latch": ["authority"],
   "stop.unlatch": ["authority"],
   "safety.cleared": ["fallback"],

@@ -37,6 +37,8 @@ export type Signal =
   | { type: "fault"; reason: ReasonCode; finding?: Finding }
   /** A reason to count and record, with no response. */
   | { type: "notice"; finding: Finding }
+  /** A monitor overrules the contact owner. */
+  | { type: "anomaly"; finding: Finding }
   | { type: "lease.request"; holder: Holder | null; mode: Mode; settle: "rest" | "clear" }
   | { type: "lease.revoked"; lease: Lease }
   | { type: "lease.offered"; lease: Lease }

@@ -1,14 +1,9 @@
 import { z } from "zod";
 import { lawSections } from "./contact-laws.ts";
 import { positive } from "./values.ts";
+import { monitorSchema, wrenchSchema } from "./wrench.ts";
 
 // No gain or limit has a default: one that suits one robot can break another.
-
-const wrenchSchema = z.strictObject({
-  maxAgeMs: positive.describe("A wrench that is older, or unchanged for longer, is stale."),
-  filterMs: positive.describe("The time constant of the low-pass filter."),
-  tareMs: positive.describe("How much of the recent wrench is averaged as bias and weight."),
-});
 
 const touchSchema = z.strictObject({
   forceN: positive.describe("The force that makes a candidate."),
@@ -25,6 +20,7 @@ export const contactSchema = z.strictObject({
   retreatM: positive.describe("The longest retreat along the way in."),
   retreatSpeedMps: positive,
   wrench: wrenchSchema,
+  monitor: monitorSchema.prefault({}),
   touch: touchSchema,
   ...lawSections,
 });

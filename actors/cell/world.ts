@@ -12,7 +12,7 @@ const shaped = <Extra extends z.ZodRawShape>(extra: Extra) =>
   ] as const;
 
 const obstacle = { ...placement, keepOut: z.boolean().default(false) };
-const obstacleSchema = z.discriminatedUnion("shape", [
+export const obstacleSchema = z.discriminatedUnion("shape", [
   z.strictObject({ shape: z.literal("plane"), ...obstacle }),
   ...shaped(obstacle),
 ]);
@@ -21,6 +21,7 @@ const partSchema = z.discriminatedUnion(
   "shape",
   shaped({
     grasp: z.strictObject(placement).prefault({}).describe("The tool's pose in the part's frame."),
+    massKg: nonNegative.default(0).describe("Its weight is taken out of the wrench while a card holds it."),
     maxAgeMs: positive.default(200).describe("How long a sighting counts as evidence."),
   }),
 );

@@ -5,6 +5,7 @@ import { copyOf } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket, StepPacket } from "../packets.ts";
 import { ContactController } from "./controller.ts";
+import { PortWatch } from "./port-watch.ts";
 
 const TOUCHING: ReadonlySet<ContactState> = new Set([
   "CONTACT_CONFIRMED",
@@ -18,6 +19,7 @@ const TOUCHING: ReadonlySet<ContactState> = new Set([
 /** Joins the contact controller to its chart and the streams. Without `cell.contact` it does nothing. */
 export class ContactOwner extends OwnerActor<typeof contactChart> {
   private readonly controller: ContactController | null;
+  private readonly port: PortWatch | null;
   private card: Card | null = null;
   /** The live lease, if it is compliant. */
   private lease: Lease | null = null;
@@ -29,6 +31,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     super("contact", context);
     const settings = context.cell.contact;
     this.controller = settings ? new ContactController(context, settings) : null;
+    this.port = settings && this.controller ? new PortWatch(context, settings, this.controller) : null;
     if (this.controller) this.subscribe(this.controller);
   }
 
@@ -38,6 +41,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.state = state;
     const before = this.snapshot.value;
     controller.observe(state, TOUCHING.has(before));
+    if (this.lease && before !== "RETREAT") this.port?.sense(state);
     const event = this.lease && before !== "RETREAT" ? controller.judge(before, state, this.gripped) : null;
     if (event) this.send(event);
     this.attestFacts(controller, event ? this.snapshot.value : before, state.t);
@@ -97,6 +101,10 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     });
   }
 
+  override work(): void {
+    if (this.state) this.port?.publish(this.snapshot.value, this.lease, this.state);
+  }
+
   private subscribe(controller: ContactController): void {
     const { bus } = this;
     this.onSignal("card.entered", ({ card }) => {
@@ -109,6 +117,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.onSignal("lease.granted", ({ lease }) => {
       this.lease = lease.mode === "position" ? null : lease;
       if (this.lease) controller.begin(this.snapshot.value, lease, this.card);
+      this.port?.begin(lease);
     });
     this.listen(bus.evidence$, ({ fact, truth }) => {
       if (fact === "gripped") this.gripped = truth === true;
@@ -116,9 +125,11 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.listen(bus.step$, (step) => {
       if (step.source === "feasibility") this.step = step;
     });
-    this.listen(bus.command$, ({ stopping }) => {
-      if (stopping) controller.restart();
+    this.listen(bus.command$, (command) => {
+      controller.monitor.observeCommand(command, controller.law);
+      if (command.stopping) controller.restart();
     });
+    this.listen(bus.scene$, ({ held }) => controller.wrench.compensation.hold(held));
   }
 
   private attestFacts(controller: ContactController, state: ContactState, nowMs: number): void {

@@ -4,6 +4,7 @@ import type { Lease } from "../../machines/signals.ts";
 import type { ContactSettings } from "../cell/contact.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import type { Vec3 } from "../geometry/model.ts";
+import { asksWrench } from "../motion/demands.ts";
 import { distanceBetween } from "../numbers.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
@@ -17,6 +18,8 @@ import { Wrench } from "./wrench.ts";
 
 /** A reference that backs away slower than this is standing still. */
 const WITHDRAWING_MPS = 0.0005;
+/** Even a stiff arm gives a little, so it must go this far to have left what it touched. */
+const LEAST_CLEAR_M = 0.005;
 
 /** The contact owner's numerics. Their mode is the chart's state, which each call is given. */
 export class ContactController {
@@ -34,15 +37,15 @@ export class ContactController {
     private readonly context: OwnerContext,
     private readonly settings: ContactSettings,
   ) {
-    const { skill } = context;
-    this.wrench = new Wrench(settings.wrench);
-    this.monitor = new WrenchMonitor(settings, skill.maxForceN, this.wrench);
+    this.wrench = new Wrench(context.cell, settings, context.bus.toolRotation);
+    this.monitor = new WrenchMonitor(context, settings, this.wrench);
     this.touch = new TouchDetector(settings.touch, this.wrench);
     this.law = lawFor(context, settings, "guarded", null);
   }
 
   observe(packet: StatePacket, touching: boolean): void {
     this.wrench.update(packet);
+    this.monitor.observe(packet);
     if (touching) this.touchedAtM = packet.tool;
     else if (this.touchedAtM && this.isClearOf(this.touchedAtM, packet.tool)) this.touchedAtM = null;
   }
@@ -51,8 +54,7 @@ export class ContactController {
   begin(state: ContactState, lease: Lease, card: Card | null): void {
     this.law = lawFor(this.context, this.settings, lease.mode, card);
     // A tare in contact would hide the force that is already there.
-    if (state === "IDLE" && !this.touchedAtM) this.wrench.tare();
-    this.monitor.reset();
+    this.monitor.begin(state === "IDLE" && !this.touchedAtM);
     this.attempt =
       card && lease.holder === "contact"
         ? new Attempt(this.context, card, this.law.spring, this.wrench)
@@ -71,10 +73,14 @@ export class ContactController {
   judge(state: ContactState, packet: StatePacket, gripped: boolean): ContactEvent | null {
     const { attempt } = this;
     attempt?.observe(state, packet);
+    // A small force that is asked for is no drift: taking it out would have the law push ever harder.
+    if (state === "APPROACH" && !asksWrench(this.demand.wrench)) this.wrench.followDrift(packet.still);
     const withdrawing =
       attempt?.mayPull || this.law.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
     const finding =
-      this.monitor.anomaly(packet.t, withdrawing) ?? this.law.finding ?? attempt?.failure(state, gripped);
+      this.monitor.anomaly(packet.t, this.law, withdrawing) ??
+      this.law.finding ??
+      attempt?.failure(state, gripped);
     if (finding) return { type: "anomaly", finding };
     const approaching = state === "APPROACH" || state === "CONTACT_CANDIDATE";
     return attempt && !approaching ? attempt.judgeFit(state, gripped) : this.judgeTouch(state, packet.tool);
@@ -105,6 +111,6 @@ export class ContactController {
   }
 
   private isClearOf(pointM: Vec3, toolM: Vec3): boolean {
-    return distanceBetween(toolM, pointM) > this.law.spring.maxOffsetM;
+    return distanceBetween(toolM, pointM) > Math.max(this.law.spring.maxOffsetM, LEAST_CLEAR_M);
   }
 }

@@ -1,11 +1,8 @@
 import type { Observable, Observer, Subscription } from "rxjs";
 import type { StateValue } from "xstate";
 import { TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
-import { OWNERS } from "../../machines/reasons.ts";
-import type { ChartName } from "../../machines/routing.ts";
+import { CHARTS, type ChartName } from "../../machines/routing.ts";
 import { type OnError, Outlet } from "./outlet.ts";
-
-export const CHARTS: readonly ChartName[] = [...OWNERS, "authority"];
 
 export interface ChartSnapshot {
   readonly value: StateValue;

@@ -25,6 +25,8 @@ export const PLAIN_EVENTS = {
   "part.wedged": "contact",
   "part.freed": "contact",
   "part.seated": "contact",
+  "account.broken": "energy",
+  "energy.gained": "energy",
   "rest.confirmed": "fallback",
   "window.passed": "fallback",
   "retreat.ended": "fallback",
@@ -35,6 +37,7 @@ const EVENTS_WITH_REASON = {
   "link.lost": "proposer",
   "motion.blocked": "feasibility",
   anomaly: "contact",
+  "energy.persisted": "energy",
   "handoff.timeout": "authority",
 } as const;
 

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { name, nonNegative, positive, vec3 } from "../../actors/cell/values.ts";
-import { OWNERS, REASONS, type ReasonCode } from "../../machines/reasons.ts";
+import { REASONS, type ReasonCode } from "../../machines/reasons.ts";
+import { CHARTS } from "../../machines/routing.ts";
 import { replySchema } from "../policy/envelope.ts";
 import { PROMISE_NAMES } from "../verify/promises.ts";
 import { cueSchema } from "./cues.ts";
 
 const code = z.enum(Object.keys(REASONS) as ReasonCode[]);
 const holder = z.enum(["task", "proposer", "contact", "fallback", "human"]);
-const chart = z.enum([...OWNERS, "authority"]);
+const chart = z.enum(CHARTS);
 const numbers = z.array(z.number());
 
 const moment = {

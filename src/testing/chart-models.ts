@@ -4,7 +4,13 @@ import { skillToRun } from "../../actors/episodes/cards.ts";
 import type { ChartName } from "../../machines/routing.ts";
 import type { ChartModel } from "./model.ts";
 import { authorityModel } from "./models/authority.ts";
-import { contactModel, feasibilityModel, humanModel, safetyModel } from "./models/contextless.ts";
+import {
+  contactModel,
+  energyModel,
+  feasibilityModel,
+  humanModel,
+  safetyModel,
+} from "./models/contextless.ts";
 import { fallbackModel } from "./models/fallback.ts";
 import { proposerModel } from "./models/proposer.ts";
 import { taskModel } from "./models/task.ts";
@@ -26,5 +32,6 @@ export function chartModels(
     safety: { ...charts.safety, ...safetyModel },
     human: { ...charts.human, ...humanModel },
     authority: { ...charts.authority, ...authorityModel },
+    energy: { ...charts.energy, ...energyModel },
   };
 }

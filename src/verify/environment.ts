@@ -54,6 +54,8 @@ const UNDER_A_LEASE: readonly Cue[] = [
 const UNDER_COMPLIANCE: readonly Cue[] = [
   ...plainEventsOf("contact"),
   { type: "anomaly", reason: "FORCE_LIMIT" },
+  ...plainEventsOf("energy"),
+  { type: "energy.persisted", reason: "UNEXPLAINED_ENERGY" },
 ];
 
 /** All that the world can do next, evidence aside. */

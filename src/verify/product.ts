@@ -1,7 +1,6 @@
 import { Exchange } from "../../machines/exchange.ts";
-import { OWNERS } from "../../machines/reasons.ts";
 import type { Wiring } from "../../machines/root.ts";
-import type { ChartName } from "../../machines/routing.ts";
+import { CHARTS, type ChartName } from "../../machines/routing.ts";
 import { factsOf, type TaskPlan } from "../../machines/task.ts";
 import { inputOf } from "../story/cues.ts";
 import { ChartTable, type Message, Messages, WatchTable } from "./automata.ts";
@@ -9,7 +8,6 @@ import { cue, everyEvidence, helps, REQUESTS, type Step, stepsFrom } from "./env
 import type { Watch } from "./monitor.ts";
 import { cardNamed, warrantOf } from "./warrant.ts";
 
-const CHARTS: readonly ChartName[] = [...OWNERS, "authority"];
 const SLOT = new Map(CHARTS.map((chart, slot) => [chart, slot]));
 const TASK = CHARTS.indexOf("task");
 const WATCH = CHARTS.length;

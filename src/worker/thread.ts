@@ -4,9 +4,9 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Extension } from "../../actors/task/guards.ts";
-import type { ChartName } from "../../machines/routing.ts";
+import { CHARTS, type ChartName } from "../../machines/routing.ts";
 import { InputError, messageOf } from "../errors.ts";
-import { CHARTS } from "../runtime/host-view.ts";
+
 import { drive } from "../runtime/loop.ts";
 import { checkExtension } from "../runtime/options.ts";
 import { release } from "../runtime/release.ts";

@@ -11,6 +11,7 @@ import { Tracker } from "../../actors/motion/tracker.ts";
 import type { CommandPacket, ReferencePacket, StepPacket } from "../../actors/packets.ts";
 import type { RobotReading } from "../../actors/ports.ts";
 import { type ContactEvent, type ContactState, contactChart } from "../../machines/contact.ts";
+import { energyChart } from "../../machines/energy.ts";
 import type { Finding } from "../../machines/reasons.ts";
 import type { Holder, Lease, Mode, Signal, Truth } from "../../machines/signals.ts";
 import type { Driver } from "../sim/driver.ts";
@@ -29,6 +30,7 @@ export class Rig {
   tamper: (sample: { wrench: number[]; wrenchT: number }) => Tampered = (sample) => sample;
   private readonly bus = new Bus();
   private readonly chart: Actor<typeof contactChart> = createActor(contactChart);
+  private readonly energy = createActor(energyChart).start();
   private readonly owner: ContactOwner;
   private readonly limits: StepLimits;
   private readonly tracker: Tracker;
@@ -39,7 +41,7 @@ export class Rig {
 
   constructor(readonly driver: Driver) {
     const { cell } = driver;
-    const { bus, chart } = this;
+    const { bus, chart, energy } = this;
     this.limits = new StepLimits(cell.limits, cell.robot.rateHz);
     this.tracker = new Tracker(this.limits);
     this.sent = new MotionState(this.limits.count);
@@ -52,13 +54,16 @@ export class Rig {
       bus,
       seed: 0,
       sent: this.sent,
-      snapshotOf: () => chart.getSnapshot(),
+      snapshotOf: (name) => (name === "energy" ? energy : chart).getSnapshot(),
       say: (_, signal) => this.signal(signal),
       onCrash: (_, error) => {
         throw error;
       },
     });
-    bus.event$.subscribe(({ event }) => chart.send(event as ContactEvent));
+    bus.event$.subscribe(({ chart: name, event }) =>
+      (name === "energy" ? energy : chart).send(event as never),
+    );
+    energy.on("anomaly", (anomaly) => chart.send(anomaly));
     bus.evidence$.subscribe(({ fact, truth }) => Object.assign(this.facts, { [fact]: truth }));
     bus.reference$.subscribe((reference) => Object.assign(this, { reference }));
     bus.step$.subscribe((step) => Object.assign(this, { step }));
@@ -111,6 +116,7 @@ export class Rig {
   private signal(signal: Signal): void {
     this.bus.signal$.next({ ...this.bus.stamp("authority"), signal });
     this.chart.send(signal as ContactEvent);
+    this.energy.send(signal as never);
   }
 
   private sense({ q, wrench = [], wrenchAtMs = 0, trueWrench = [] }: RobotReading): void {
@@ -118,6 +124,7 @@ export class Rig {
     bus.cycle++;
     bus.nowMs = this.driver.nowMs;
     tool.update(q);
+    bus.toolRotation.set(tool.toolRotation);
     if (this.lease)
       this.peakForceN = Math.max(this.peakForceN, Math.hypot(...Array.from(trueWrench).slice(0, 3)));
     const sample = this.tamper({ wrench: Array.from(wrench), wrenchT: wrenchAtMs });

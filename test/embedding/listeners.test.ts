@@ -129,7 +129,17 @@ it("shows an inspector the root and its eight spawned children", async () => {
   const events = [];
   await movingHost({ inspect: (event) => events.push(event) });
   const actors = events.filter(({ type }) => type === "@xstate.actor").map(({ actorRef }) => actorRef);
-  const children = ["authority", "contact", "fallback", "feasibility", "human", "proposer", "safety", "task"];
+  const children = [
+    "authority",
+    "contact",
+    "energy",
+    "fallback",
+    "feasibility",
+    "human",
+    "proposer",
+    "safety",
+    "task",
+  ];
   expect(actors.map(({ id }) => id).sort()).toEqual([...children, "reins"].sort());
   expect(Object.keys(actors.find(({ id }) => id === "reins").getSnapshot().children).sort()).toEqual(
     children,

@@ -1,5 +1,6 @@
 import { Kinematics } from "../../geometry/kinematics.ts";
 import type { RobotModel } from "../../geometry/model.ts";
+import { twistOf } from "../../geometry/twist.ts";
 import { subtract } from "../../geometry/vector.ts";
 import type { StepLimits } from "../../motion/limits.ts";
 import { MotionState } from "../../motion/state.ts";
@@ -39,27 +40,20 @@ export class ToolMotion {
 
   /** Compares `arm` with the reference that it was last given, which then moves on to `next`. */
   update(arm: MotionState, next: ArrayLike<number>, wrench: Float64Array): void {
-    const { kinematics, reference, jacobian, periodS, referenceVelocity } = this;
-    const count = reference.position.length;
+    const { kinematics, reference, jacobian, periodS, velocity, referenceVelocity, referenceChange } = this;
     kinematics.update(arm.position);
     kinematics.jacobian(jacobian);
     this.anchor.update(reference.position);
     this.measureOffset();
     rotateWrench(kinematics.toolRotation, wrench, this.sensed);
     reference.push(next);
+    twistOf(jacobian, arm.velocity, velocity);
+    twistOf(jacobian, reference.velocity, referenceVelocity);
+    twistOf(jacobian, reference.acceleration, referenceChange);
     for (let row = 0; row < 6; row++) {
-      let armStep = 0;
-      let step = 0;
-      let change = 0;
-      for (let joint = 0; joint < count; joint++) {
-        const entry = jacobian[row * count + joint];
-        armStep += entry * arm.velocity[joint];
-        step += entry * reference.velocity[joint];
-        change += entry * reference.acceleration[joint];
-      }
-      this.velocity[row] = (armStep - step + change) / periodS;
-      referenceVelocity[row] = step / periodS;
-      this.referenceChange[row] = change / periodS;
+      velocity[row] = (velocity[row] - referenceVelocity[row] + referenceChange[row]) / periodS;
+      referenceVelocity[row] /= periodS;
+      referenceChange[row] /= periodS;
     }
     this.referenceAdvanceM = 0;
     for (let axis = 0; axis < 3; axis++)

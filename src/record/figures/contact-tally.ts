@@ -1,5 +1,6 @@
 import { length } from "../../../actors/contact/vectors.ts";
-import type { ContactPacket, EnergyVerdict } from "../../../actors/packets.ts";
+import type { ContactPacket } from "../../../actors/packets.ts";
+import type { EnergyVerdict } from "../../../machines/energy.ts";
 
 export interface ContactFigures {
   /** Of the filtered wrench, less bias and weight. */

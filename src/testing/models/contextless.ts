@@ -1,4 +1,5 @@
 import type { ContactEvent } from "../../../machines/contact.ts";
+import type { EnergyEvent } from "../../../machines/energy.ts";
 import type { FeasibilityEvent } from "../../../machines/feasibility.ts";
 import type { HumanEvent } from "../../../machines/human.ts";
 import type { SafetyEvent } from "../../../machines/safety.ts";
@@ -19,6 +20,15 @@ export const contactModel: Abstraction = {
     { type: "anomaly", finding: findingOf("FORCE_LIMIT") },
   ],
   kindOf: (event: ContactEvent) => (event.type === "lease.granted" ? event.lease.mode : undefined),
+};
+
+export const energyModel: Abstraction = {
+  contextKey,
+  samples: (): EnergyEvent[] => [
+    grantTo("fallback", "position"),
+    ...bare("account.broken", "energy.gained"),
+    { type: "energy.persisted", finding: findingOf("UNEXPLAINED_ENERGY") },
+  ],
 };
 
 export const feasibilityModel: Abstraction = {
