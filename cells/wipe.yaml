@@ -68,7 +68,7 @@ contact:
     angular:
       { stiffnessNmPerRad: 60, dampingNmsPerRad: 2, maxOffsetRad: 0.1, maxTorqueNm: 2.5, maxRateNmPerS: 200 }
   force: { integralPerS: 3, linear: { dampingNsPerM: 420, maxCorrectionN: 4 } }
-  hybrid: { refineOverM: 0.004, maxTiltRad: 0.2 }
+  hybrid: { refineOverM: 0.008, maxTiltRad: 0.2 }
 
 simulation:
   scene: models/pad/wipe-scene.xml
