@@ -16,6 +16,8 @@ robot:
     flange_roll: *arm
   home: [0, -0.2, -0.1, 0, 1, 0]
   toolSpeedMps: 2
+  lagMs: 20 # These servos trail their commands by 15 ms.
+  collisionError: 0.01 # A joint this much further behind has hit something, and the arm stops.
 
 world:
   workspace: { minM: [-0.7, -0.7, 0], maxM: [0.7, 0.7, 0.85] }

@@ -9,7 +9,6 @@ robot:
   rateHz: 1000
   commands: [position, torque] # Torque under impedance control.
   compensatesGravity: false
-  maxStateAgeMs: 20
   joints: # Ranges come from the model.
     waist:
       &arm {
@@ -35,8 +34,8 @@ robot:
       }
     wrist_pitch: *wrist
     flange_roll: *wrist
-    # Half the gap. The peg stops it at 0.01, and the servo squeezes with the rest.
-    grip: { velocity: 0.1, acceleration: 2, jerk: 100, gripper: { open: 0.022, closed: 0.005 } }
+    # Half the gap. The peg stops it at 0.01, and 3.3 mm more is just under half of the servo's 80 N.
+    grip: { velocity: 0.1, acceleration: 2, jerk: 100, gripper: { open: 0.022, closed: 0.005, squeeze: 0.0033, gentle: true } }
   home: [-0.3, 0.1, 0.1, 0, 1.37, -0.3, 0.022]
   hasWrench: true
   toolSpeedMps: 1
@@ -180,8 +179,8 @@ skills:
         touch: *intoFixture
         goal: { frame: mouth } # Where the depth counts from.
         insertion:
-          depthM: 0.02
-          toleranceM: 0.001
+          depthM: 0.0198 # The peg creeps a little way out of the fingers while it is carried.
+          toleranceM: 0.0012
           speedMps: 0.02
           slowSpeedMps: 0.012
           rampMs: 50
@@ -200,8 +199,8 @@ skills:
             radiusM: 0.012
             pitchM: 0.004
             speedMps: 0.025
-            pressN: 4
-            maxSidewaysN: 8
+            pressN: 3.5
+            maxSidewaysN: 5
             dropM: 0.001
             timeoutS: 7
           wedge: { afterMs: 400, backOffM: 0.002, turnRad: 0.025, turnRadps: 0.1, tries: 3 }

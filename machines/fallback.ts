@@ -1,4 +1,4 @@
-import { assign, emit, setup } from "xstate";
+import { assign, emit, or, setup } from "xstate";
 import { REASONS, RESPONSES, type Response, severityOf } from "./reasons.ts";
 import type { HeardBy } from "./routing.ts";
 import type { Signal } from "./signals.ts";
@@ -47,6 +47,7 @@ const chart = setup({
       event.type === "fault" && (event.reason === "ACK_TIMEOUT" || event.reason === "NOT_AT_REST"),
     personLetsGo: ({ event }) =>
       event.type === "fault" && (event.reason === "HOLD_REQUESTED" || event.reason === "HUMAN_FAILED"),
+    armIsDisplaced: ({ event }) => event.type === "fault" && event.reason === "ARM_DISPLACED",
     fallbackHolds: ({ event }) => event.type === "lease.granted" && event.lease.holder === "fallback",
     notStopped: ({ context }) => context.severity < STOP_SEVERITY,
     needsPerson: ({ context }) => context.needsPerson,
@@ -196,7 +197,10 @@ export const fallbackChart = chart.createMachine({
       on: { "person.resume": byPerson },
       states: {
         holding: { entry: "takeLease" },
-        driving: { entry: "giveLeaseToPerson", on: { fault: { guard: "personLetsGo", target: "holding" } } },
+        driving: {
+          entry: "giveLeaseToPerson",
+          on: { fault: { guard: or(["personLetsGo", "armIsDisplaced"]), target: "holding" } },
+        },
       },
     },
     CONTACT_FALLBACK: {

@@ -10,6 +10,8 @@ import { limits } from "./limits.ts";
 import { linkFaults } from "./link-faults.ts";
 import { person } from "./person.ts";
 import { queue } from "./queue.ts";
+import { references } from "./references.ts";
+import { sensorless } from "./sensorless.ts";
 import { speedCap } from "./speed-cap.ts";
 import { stops } from "./stops.ts";
 
@@ -17,6 +19,7 @@ export const stories: Story[] = [
   clean,
   contact,
   contract,
+  references,
   grasp,
   admission,
   queue,
@@ -24,6 +27,7 @@ export const stories: Story[] = [
   limits,
   speedCap,
   stops,
+  sensorless,
   person,
   episodes,
   found,

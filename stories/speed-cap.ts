@@ -37,6 +37,23 @@ export const speedCap: Story[] = [
   capped("tool-jogs", {
     inputs: [takeOver, { at: 0.1, do: "jogTool", velocity: [0, 0.3, 0, 0, 0, 0], forMs: 900 }],
   }),
+  onFollow(
+    "speed-cap-in-a-stop",
+    "Joints that cancel at the tool brake one by one, and it stays under the cap.",
+    {
+      overrides: { robot: { toolSpeedMps: 0.06 } },
+      inputs: [
+        takeOver,
+        { at: 0.1, do: "jogTool", velocity: [0.022, -0.004, -0.03, -1.2, 1.2, -1.7], forMs: 600 },
+        { at: 0.35, do: "resume" },
+      ],
+      durationS: 0.6,
+      expect: {
+        outcome: "running",
+        spans: [{ at: 0.15, forS: 0.2, holder: "human", commands: "moving", binding }],
+      },
+    },
+  ),
   onInsert("speed-cap-contact-and-retreat", "The contact controller and the retreat ask for 0.3 m/s too.", {
     overrides: {
       ...CAPPED,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { gripperSchema } from "./gripper.ts";
 import { nonNegative, positive, vec3 } from "./values.ts";
 
 export const COMMAND_KINDS = ["position", "velocity", "torque"] as const;
@@ -20,10 +21,7 @@ const jointSchema = z.strictObject({
   torqueRate: positive.optional().describe("Under torque commands: its fastest change, per second."),
   stiffness: positive.optional().describe("Under torque commands: the joint servo's, per rad or m."),
   damping: positive.optional().describe("Under torque commands: the joint servo's, per rad/s or m/s."),
-  gripper: z
-    .strictObject({ open: z.number(), closed: z.number() })
-    .optional()
-    .describe("Makes this joint a gripper, with these two positions."),
+  gripper: gripperSchema.optional().describe("Makes this joint a gripper, with these two positions."),
 });
 
 const payloadSchema = z.strictObject({
@@ -34,6 +32,7 @@ const payloadSchema = z.strictObject({
 export const robotSchema = z.strictObject({
   model: z.string().describe("The robot's URDF or MJCF, relative to the cell file."),
   tool: z.string().describe("The link or site that is the tool frame."),
+  otherTools: z.array(z.string()).optional().describe("The tool frames of any other arms."),
   rateHz: z.number().min(5).max(2000).default(1000).describe("Commands a second."),
   commands: z
     .array(z.enum(COMMAND_KINDS))
@@ -60,6 +59,9 @@ export const robotSchema = z.strictObject({
   toolSpeedMps: positive.default(2),
   lagMs: nonNegative.max(1000).default(50).describe("How far the servos may trail their commands."),
   maxFollowingError: positive.default(0.1).describe("Beyond lag and sag, the arm counts as displaced."),
+  collisionError: positive
+    .optional()
+    .describe("The same, and tighter, wherever the arm should touch nothing."),
   stillTolerance: positive.default(0.002).describe("Joints that move less than this are at rest."),
   maxStateAgeMs: positive.default(200),
   startTimeoutS: positive.default(10).describe("How long to wait for the first valid state."),

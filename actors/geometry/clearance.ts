@@ -41,9 +41,17 @@ export class Clearance {
   }
 
   /** Null only if the step that led to `state`, and the whole stop from it, keep every limit. */
-  checkStop(state: MotionState): Finding | null {
+  checkStop(state: MotionState, toolSpeedMps = Infinity): Finding | null {
     this.list.adoptFoundRest();
-    return this.stopCheck.check(state);
+    return this.stopCheck.check(state, toolSpeedMps);
+  }
+
+  /** Whether a link is about as near a surface that it may touch as it may be sent into it. */
+  mayBeTouching(q: Float64Array): boolean {
+    return this.list.pairs.some((pair) => {
+      const zoneM = pair.clearanceM + (pair.touch?.depthM ?? 0);
+      return pair.touch !== null && pair.measureUnder(q, zoneM) < zoneM;
+    });
   }
 
   /** Checks all of the motion along a path, with a margin over `checkStop`, and `roomM` more where it can. */
@@ -82,7 +90,7 @@ export class Clearance {
   ): Work<Finding | null> {
     const rows = this.beginWork(points, count);
     return yield* this.charged(
-      new SpeedCaps(this.scene, stepS).run(this.list.pairs, rows, toolSpeedMps, out),
+      new SpeedCaps(this.scene, stepS, this.list.tools).run(this.list.pairs, rows, toolSpeedMps, out),
     );
   }
 

@@ -69,8 +69,14 @@ export interface RobotModel {
   readonly frames: Readonly<Record<string, Frame>>;
   /** The name of the tool's frame. */
   readonly tool: string;
+  /** The tool frames of any other arms. */
+  readonly otherTools?: readonly string[];
   /** Names of links that touch by design, beyond those joined directly. */
   readonly excludedPairs: readonly (readonly [string, string])[];
+}
+
+export function toolsOf({ tool, otherTools = [] }: RobotModel): string[] {
+  return [tool, ...otherTools];
 }
 
 export interface Obstacle extends Solid {

@@ -1,3 +1,4 @@
+import type { GripRange } from "./grip-range.ts";
 import type { StepLimits } from "./limits.ts";
 import type { Path } from "./path.ts";
 
@@ -47,6 +48,7 @@ export class GripperEvents {
   private readonly swing: number;
   private readonly arrival: number;
   private readonly turns: Turns;
+  private readonly grip: GripRange;
   /** Turning points not yet reached, oldest first. They alternate between highs and lows. */
   private readonly waiting = new Float64Array(MAX_WAITING);
   private waitingCount = 0;
@@ -62,6 +64,7 @@ export class GripperEvents {
   constructor(joint: number, limits: StepLimits) {
     const range = limits.upper[joint] - limits.lower[joint];
     this.joint = joint;
+    this.grip = limits.grip;
     this.swing = SWING_SHARE * range;
     this.arrival = ARRIVAL_SHARE * range;
     this.turns = new Turns(this.swing);
@@ -84,7 +87,8 @@ export class GripperEvents {
     this.lowest = Math.min(this.lowest, position);
     this.highest = Math.max(this.highest, position);
     this.feed(wanted, position);
-    if (this.waitingCount > 0 && this.firstSide * (this.waiting[0] - position) <= this.arrival) {
+    const turn = this.grip.endOf(this.joint, this.waiting[0]);
+    if (this.waitingCount > 0 && this.firstSide * (turn - position) <= this.arrival) {
       this.waiting.copyWithin(0, 1);
       this.waitingCount--;
       this.firstSide = -this.firstSide;

@@ -1,3 +1,5 @@
+import { GripRange } from "./grip-range.ts";
+
 /** Joint limits in SI units, in the order of `joints`. Grippers are joints too. */
 export interface JointLimits {
   readonly joints: readonly string[];
@@ -25,6 +27,7 @@ export class StepLimits {
   readonly velocity: Float64Array;
   readonly acceleration: Float64Array;
   readonly jerk: Float64Array;
+  readonly grip: GripRange;
   /** The folded pose that the arm was found in, which stands in for a taught rest pose. */
   foundRest: readonly number[] | null = null;
 
@@ -35,6 +38,7 @@ export class StepLimits {
     this.names = limits.joints;
     this.isGripper = limits.isGripper;
     this.armJoints = limits.isGripper.flatMap((isGripper, joint) => (isGripper ? [] : [joint]));
+    this.grip = new GripRange(this.count);
     this.periodS = 1 / rateHz;
     this.lower = Float64Array.from(limits.lower);
     this.upper = Float64Array.from(limits.upper);

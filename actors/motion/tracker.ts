@@ -65,9 +65,9 @@ export class Tracker {
     const { limits, range, wanted } = this;
     for (let joint = 0; joint < limits.count; joint++) {
       const position = state.position[joint];
-      const goal = target[joint];
-      const goalVelocity = targetVelocity[joint];
-      const goalAcceleration = targetAcceleration[joint];
+      const goal = limits.isGripper[joint] ? limits.grip.clamp(joint, target[joint]) : target[joint];
+      const goalVelocity = goal === target[joint] ? targetVelocity[joint] : 0;
+      const goalAcceleration = goal === target[joint] ? targetAcceleration[joint] : 0;
       const isStill = goalVelocity === 0 && goalAcceleration === 0;
       const lower = isStill && goal <= position ? goal : within.lower[joint];
       const upper = isStill && goal >= position ? goal : within.upper[joint];

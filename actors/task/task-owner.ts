@@ -124,7 +124,9 @@ export class TaskOwner extends OwnerActor {
     this.attempt = attempt;
     if (card.holding !== this.held?.name) this.held = card.holding ? this.heldPart(card.holding) : null;
     this.planner.clearance.configure(card.touch, this.held);
-    this.bus.scene$.next(this.bus.packet("task", { touches: card.touch, held: this.held }));
+    this.bus.scene$.next(
+      this.bus.packet("task", { touches: card.touch, held: this.held, toolSpeedMps: card.toolSpeedMps }),
+    );
   }
 
   /** Where the part was seen in the gripper or, unseen, where its grasp puts it. */

@@ -13,6 +13,8 @@ import { Motion } from "./promises/motion.ts";
 import { Room } from "./promises/room.ts";
 import { Sightings } from "./promises/sightings.ts";
 import { Stops } from "./promises/stops.ts";
+import { ToolSpeed } from "./promises/tool-speed.ts";
+import { Torques } from "./promises/torques.ts";
 import { type AuditResult, Ledger } from "./result.ts";
 
 export interface RecordEnd {
@@ -73,7 +75,8 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
   }
   const given: Case = { header, cell, skill: cell.skills[header.skill], ledger: new Ledger() };
   const [motion, sightings] = [new Motion(given), new Sightings(given)];
-  const room = new Room(given, await sceneOf(cell), motion, sightings);
+  const scene = await sceneOf(cell);
+  const room = new Room(given, scene, motion, sightings);
   // The first two only keep track, for those after them.
   return new StreamAuditor(given.ledger, [
     motion,
@@ -82,6 +85,8 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
     new Freshness(given, motion),
     room,
     new Limits(given, motion, room),
+    new Torques(given),
+    new ToolSpeed(given, scene, motion),
     new Stops(given),
     new Evidence(given, sightings),
     new Completeness(given),

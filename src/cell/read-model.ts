@@ -29,8 +29,14 @@ async function namesIn(file: string): Promise<Names> {
   }
 }
 
+function* checkOtherTools({ otherTools = [] }: Robot, frames: string[]): Problems {
+  for (const [index, tool] of otherTools.entries())
+    yield* checkName(["robot", "otherTools", index], tool, "link or site", frames);
+}
+
 function* checkModelNames(robot: Robot, names: Names): Problems {
   yield* checkName(["robot", "tool"], robot.tool, "link or site", [...names.site, ...names.body]);
+  yield* checkOtherTools(robot, [...names.site, ...names.body]);
   for (const joint of Object.keys(robot.joints)) {
     for (const problem of checkName(["robot", "joints", joint], joint, "joint", names.joint)) {
       yield { ...problem, inKey: true };
@@ -58,13 +64,16 @@ export async function readModel(
   robot: Robot,
   folder: string,
 ): Promise<{ model?: RobotModel; problems: Problem[] }> {
-  const { tool, mayTouch } = robot;
+  const { tool, otherTools, mayTouch } = robot;
   const joints = Object.keys(robot.joints);
   const problems = await checkFile(["robot", "model"], robot.model, folder);
   if (problems.length > 0 || joints.length === 0) return { problems };
   const file = resolve(folder, robot.model);
   try {
-    return { model: await loadRobotModel({ file, tool, joints, mayTouch }), problems: [] };
+    const model = await loadRobotModel({ file, tool, joints, mayTouch });
+    const wrongTools = [...checkOtherTools(robot, Object.keys(model.frames))];
+    if (wrongTools.length > 0) return { problems: wrongTools };
+    return { model: otherTools ? { ...model, otherTools } : model, problems: [] };
   } catch (error) {
     return { problems: await explainFailure(error, robot, file) };
   }

@@ -36,7 +36,8 @@ function robotLines({ tool, joints, pose, mayTouch }: Plan, { model }: Header): 
     ...mayTouch.map((pair) => `    - ${inline(pair)}`),
     "  # These and each joint's sag leave room for hobby servos. Lower them for a stiff arm.",
     "  lagMs: 150",
-    "  maxFollowingError: 0.2",
+    "  collisionError: 0.08 # A joint this far behind, beyond lag and sag, has hit something. The arm stops.",
+    "  maxFollowingError: 0.2 # The same, near a surface that it may touch.",
   ];
 }
 

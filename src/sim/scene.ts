@@ -28,6 +28,12 @@ function geomOf({ shape, pose }: Obstacle): string {
   });
 }
 
+function solidsOf(cell: Cell, obstacles: Cell["world"]["obstacles"]): Obstacle[] {
+  return resolveWorld({ ...cell, world: { ...cell.world, obstacles } }).obstacles.filter(
+    ({ keepOut }) => !keepOut,
+  );
+}
+
 /** Convex hulls overlap where the real links do not, and would jam the arm. They still meet all else. */
 function letLinksOverlap(mujoco: MainModule, model: MjModel, cell: Cell): void {
   const links = new Set(cell.model.links.map(({ name }) => name));
@@ -49,12 +55,11 @@ export function readScene(cell: Cell): Promise<ModelSource> {
 
 /** The cell's scene, or else its robot among its solid obstacles. The caller must `delete()` the model. */
 export async function compileScene(mujoco: MainModule, cell: Cell, given?: ModelSource): Promise<MjModel> {
-  const { scene } = cell.simulation;
+  const { scene, obstacles = {} } = cell.simulation;
   const described = given ?? (await readScene(cell));
   const source = extended(described, spareServos(cell.limits.joints));
-  if (scene) return compileSource(mujoco, source);
-  const solid = resolveWorld(cell).obstacles.filter(({ keepOut }) => !keepOut);
+  const solid = [...(scene ? [] : solidsOf(cell, cell.world.obstacles)), ...solidsOf(cell, obstacles)];
   const model = compileSource(mujoco, extended(source, element("worldbody", {}, ...solid.map(geomOf))));
-  letLinksOverlap(mujoco, model, cell);
+  if (!scene) letLinksOverlap(mujoco, model, cell);
   return model;
 }

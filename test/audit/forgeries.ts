@@ -79,6 +79,14 @@ const FORGERIES = {
     [/waist: the velocity/, () => commands(held, at(500), nudge(5e-3))],
     [/waist: the acceleration/, () => commands(held, at(500), nudge(3e-5))],
     [/waist: the jerk/, () => commands(held, at(500), nudge(4e-7))],
+    [
+      /tool moves at .* the limit is 0.01/,
+      () => withCell(held, ({ robot }) => Object.assign(robot, { toolSpeedMps: 0.01 })),
+    ],
+    [
+      /tool moves at .* the limit is 0.002/,
+      () => inserting((cards) => Object.assign(cards[5], { toolSpeedMps: 0.002 })),
+    ],
     [/workspace's max y/, () => withCell(insert, ({ world }) => world.workspace.maxM.splice(1, 1, 0.15))],
     [/from bead/, () => withCell(held, ({ world }) => Object.assign(world.obstacles, { bead: bead(tool) }))],
     [/peg is .* from fixture/, () => inserting((cards) => cards[6].touch.pop())],

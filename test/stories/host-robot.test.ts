@@ -91,6 +91,9 @@ describe("an abort at 0.5 rad/s, with braking of 1 rad/s²", async () => {
   test.each([
     { by: "the policy's error", second: throwing(new Error("empty plan")), cause: "POLICY_ERROR" },
     { by: "a thrown value that is no error", second: throwing(undefined), cause: "POLICY_ERROR" },
+    { by: "a thrown string", second: throwing("empty plan"), cause: "POLICY_ERROR" },
+    { by: "a thrown value that has no text", second: throwing(Object.create(null)), cause: "POLICY_ERROR" },
+    { by: "a holder that throws", faults: ["proposer-crash@1"], cause: "PROPOSER_FAILED" },
     { by: "a timeout", faults: ["drop=1@0.5"], cause: "POLICY_TIMEOUT" },
     { by: "an owner that throws", faults: ["feasibility-crash@1"], cause: "FEASIBILITY_FAILED" },
     { by: "cancellation", cancelAtMs: 1000, cause: "INTERRUPTED" },

@@ -4,6 +4,7 @@ import { Body } from "./body.ts";
 import { Chain, jointsBetween } from "./chain.ts";
 import { Pair, type PairCode } from "./pair.ts";
 import type { Scene } from "./scene.ts";
+import { ToolPoint } from "./tools.ts";
 
 const CONSTANT_M = 1e-6;
 /** Shares of a joint's range, uneven so that no symmetry of a shape can hide between them. */
@@ -34,6 +35,7 @@ export class PairList {
   pairs: readonly Pair[];
   rest: Float64Array | null = null;
   restWasFound = false;
+  readonly tools: readonly ToolPoint[];
   private readonly scene: Scene;
   private readonly world: World;
   private readonly links: readonly Body[];
@@ -44,6 +46,7 @@ export class PairList {
   constructor(scene: Scene, world: World, rest: readonly number[] | undefined) {
     this.scene = scene;
     this.world = world;
+    this.tools = ToolPoint.allOf(scene);
     this.links = scene.model.links.flatMap(({ name, solids }, link) =>
       solids.map((solid) => new Body(name, link, solid)),
     );
@@ -114,11 +117,9 @@ export class PairList {
 
   private workspacePairs(): Pair[] {
     const { scene } = this;
-    const { link, pose } = scene.model.frames[scene.model.tool];
-    const tool = new Body(scene.model.tool, link, { shape: { kind: "sphere", radiusM: 0 }, pose });
-    const chain = new Chain(tool, -1, scene);
-    return workspaceWalls(this.world.workspace).map(
-      (wall) => new Pair(tool, wall, "WORKSPACE_LIMIT", 0, chain, scene),
+    const walls = workspaceWalls(this.world.workspace);
+    return this.tools.flatMap(({ moving, chain }) =>
+      walls.map((wall) => new Pair(moving, wall, "WORKSPACE_LIMIT", 0, chain, scene)),
     );
   }
 

@@ -1,9 +1,10 @@
 import type { Finding } from "../../../machines/reasons.ts";
 import type { Work } from "../../work.ts";
-import { length, subtract, vector } from "../vector.ts";
+import { vector } from "../vector.ts";
 import { toolTooFast, touchTooFast } from "./findings.ts";
 import type { Pair } from "./pair.ts";
 import type { Scene } from "./scene.ts";
+import type { ToolPoint } from "./tools.ts";
 
 /** A path uses this share of a touch's speed, from this far outside the clearance. */
 const TOUCH_SPEED_SHARE = 0.8;
@@ -14,11 +15,14 @@ export class SpeedCaps {
   private readonly scene: Scene;
   private readonly stepS: number;
   private readonly normal = vector();
-  private readonly moved = vector();
   private lowestCap = 1;
   private binding: Finding | null = null;
 
-  constructor(scene: Scene, stepS: number) {
+  constructor(
+    scene: Scene,
+    stepS: number,
+    private readonly tools: readonly ToolPoint[],
+  ) {
     this.scene = scene;
     this.stepS = stepS;
   }
@@ -34,7 +38,9 @@ export class SpeedCaps {
     out.fill(1, 0, points.length);
     for (let index = 1; index < points.length; index++) {
       const [from, to] = [points[index - 1], points[index]];
-      let cap = toolSpeedMps < Infinity ? this.toolCap(from, to, toolSpeedMps) : 1;
+      let cap = 1;
+      if (toolSpeedMps < Infinity)
+        for (const tool of this.tools) cap = Math.min(cap, this.toolCap(tool, from, to, toolSpeedMps));
       for (const pair of touching) {
         cap = Math.min(cap, this.touchCap(pair, from, to));
         if (this.scene.sliceIsOver) yield this.scene.takeSpent();
@@ -46,12 +52,10 @@ export class SpeedCaps {
     return this.binding;
   }
 
-  private toolCap(from: Float64Array, to: Float64Array, limitMps: number): number {
-    const { scene } = this;
-    subtract(scene.place(from).toolPosition, scene.place(to).toolPosition, this.moved);
-    const speedMps = length(this.moved) / this.stepS;
+  private toolCap(tool: ToolPoint, from: Float64Array, to: Float64Array, limitMps: number): number {
+    const speedMps = tool.stepM(from, to) / this.stepS;
     const cap = speedMps > limitMps ? limitMps / speedMps : 1;
-    if (this.binds(cap)) this.binding = toolTooFast(scene.model.tool, speedMps, limitMps);
+    if (this.binds(cap)) this.binding = toolTooFast(tool.moving.name, speedMps, limitMps);
     return cap;
   }
 

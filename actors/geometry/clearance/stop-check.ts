@@ -50,7 +50,7 @@ export class StopCheck {
     this.ticksLeft = 0;
   }
 
-  check(state: MotionState): Finding | null {
+  check(state: MotionState, toolSpeedMps: number): Finding | null {
     const broken = this.stop.enclose(state);
     if (broken >= 0) return notFinite(this.scene.limits.names[broken]);
     if (state.atRest) return null;
@@ -58,6 +58,11 @@ export class StopCheck {
     this.speed.forgetStop();
     for (let i = 0; i < this.nearCount; i++) {
       const finding = this.checkDistance(this.near[i], state) ?? this.checkApproach(this.near[i], state);
+      if (finding) return finding;
+    }
+    const { tools } = this.list;
+    for (let i = 0; i < tools.length; i++) {
+      const finding = tools[i].checkStop(state, this.stop, toolSpeedMps);
       if (finding) return finding;
     }
     return null;

@@ -5,6 +5,8 @@ import type { Pair } from "./pair.ts";
 import type { Scene } from "./scene.ts";
 import type { StopPath } from "./stop-path.ts";
 
+type Mover = Pick<Pair, "moving" | "chain">;
+
 /** The Jacobian is kept until the body may have turned this far. */
 const STALE_RAD = 0.01;
 
@@ -29,7 +31,7 @@ export class StopSpeed {
   }
 
   /** `pair` must be with an obstacle. Pairs of one body come in a row, and share the answer. */
-  staysUnder(pair: Pair, stop: StopPath, speedMps: number): boolean {
+  staysUnder(pair: Mover, stop: StopPath, speedMps: number): boolean {
     if (pair.moving !== this.body || this.longestStepM < 0) {
       this.linearise(pair, stop.points[0]);
       this.findLongestStep(pair, stop);
@@ -37,7 +39,7 @@ export class StopSpeed {
     return this.longestStepM <= speedMps * this.scene.limits.periodS;
   }
 
-  private linearise({ moving, chain }: Pair, q: Float64Array): void {
+  private linearise({ moving, chain }: Mover, q: Float64Array): void {
     chain.measure(this.anchor, q);
     if (moving === this.body && chain.turnRad < STALE_RAD && chain.travelM < STALE_RAD) return;
     const kinematics = this.scene.place(q);
@@ -47,7 +49,7 @@ export class StopSpeed {
     this.body = moving;
   }
 
-  private findLongestStep({ moving, chain }: Pair, { points, last, box }: StopPath): void {
+  private findLongestStep({ moving, chain }: Mover, { points, last, box }: StopPath): void {
     const { jacobian: j, anchor } = this;
     const n = anchor.length;
     const radiusM = length(moving.convex.halfSizeM);

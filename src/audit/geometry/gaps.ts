@@ -1,5 +1,5 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
-import type { Pose } from "../../../actors/geometry/model.ts";
+import { type Pose, toolsOf } from "../../../actors/geometry/model.ts";
 import { type Leverage, leverageOf, type Mounted, reachOf } from "./levers.ts";
 import { linkSolidId, obstacleId, partId, shapeIn } from "./mjcf.ts";
 import type { Scene } from "./scene.ts";
@@ -78,21 +78,27 @@ export function heldGaps(cell: Cell, scene: Scene, name: string, pose: Pose): Ga
   return [...obstacleGaps(cell, scene, part), ...toLinks.filter((gap) => spansArm(cell, gap))];
 }
 
-function toolOf({ model }: Cell): Mounted {
-  const { link, pose } = model.frames[model.tool];
+export function toolLeverage(cell: Cell, tool: string): Leverage {
+  return leverageOf(cell, toolOf(cell, tool), BASE);
+}
+
+function toolOf({ model }: Cell, tool = model.tool): Mounted {
+  const { link, pose } = model.frames[tool];
   return { link, reachM: Math.hypot(...pose.position) };
 }
 
-/** The tool point against each face of the space that the boxes share. */
+/** Each tool point against each face of the space that the boxes share. */
 export function workspaceGaps(cell: Cell, scene: Scene, given: readonly Cell["world"]["workspace"][]): Gap[] {
   const boxes = given.filter((box) => box !== undefined);
-  const { joints, levers } = leverageOf(cell, toolOf(cell), BASE);
-  const face = (axis: number, side: "min" | "max"): Gap => {
+  const face = (tool: string, axis: number, side: "min" | "max"): Gap => {
+    const { joints, levers } = toolLeverage(cell, tool);
     const inward = side === "min" ? 1 : -1;
     const edgeM = Math.max(...boxes.map((box) => inward * box[`${side}M`][axis]));
-    const measure = (q: readonly number[]): number => inward * scene.toolPose(q).position[axis] - edgeM;
+    const measure = (q: readonly number[]): number => inward * scene.toolPoint(q, tool)[axis] - edgeM;
     const other = `the workspace's ${side} ${"xyz"[axis]}`;
-    return { joints, levers, kind: "workspace", mover: cell.model.tool, other, clearanceM: 0, measure };
+    return { joints, levers, kind: "workspace", mover: tool, other, clearanceM: 0, measure };
   };
-  return boxes.length === 0 ? [] : [0, 1, 2].flatMap((axis) => [face(axis, "min"), face(axis, "max")]);
+  const faces = (tool: string): Gap[] =>
+    [0, 1, 2].flatMap((axis) => [face(tool, axis, "min"), face(tool, axis, "max")]);
+  return boxes.length === 0 ? [] : toolsOf(cell.model).flatMap(faces);
 }

@@ -1,11 +1,12 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { ShapeSettings } from "../../../actors/cell/world.ts";
-import type { Link, Pose, Shape } from "../../../actors/geometry/model.ts";
+import { type Link, type Pose, type Shape, toolsOf } from "../../../actors/geometry/model.ts";
 import { ORIGIN, placed } from "./poses.ts";
 
 // Things are named by their places in the cell, so none of a user's text enters the XML.
 
 export const TOOL_BODY = "tool";
+export const toolId = (index: number): string => `tool-${index}`;
 export const linkSolidId = (link: number, solid: number): string => `solid-${link}-${solid}`;
 export const obstacleId = (index: number): string => `obstacle-${index}`;
 export const partId = (index: number): string => `part-${index}`;
@@ -59,7 +60,10 @@ function carriedBy(cell: Cell, parent: number): string {
     const geoms = link.solids.map(({ shape, pose }, solid) => geom(linkSolidId(index, solid), shape, pose));
     return `<body ${at(link.pose)}>${INERTIAL}${jointOf(link, index)}${geoms.join("")}${carriedBy(cell, index)}</body>`;
   });
-  return bodies.join("") + (frames[tool].link === parent ? toolOf(cell) : "");
+  const points = toolsOf(cell.model).map((name, index) =>
+    frames[name].link === parent ? `<body name="${toolId(index)}" ${at(frames[name].pose)}/>` : "",
+  );
+  return bodies.join("") + points.join("") + (frames[tool].link === parent ? toolOf(cell) : "");
 }
 
 /** The cell's plain model among its obstacles, as MJCF. */

@@ -1,9 +1,9 @@
 import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import type { Cell } from "../../../actors/cell/cell.ts";
-import type { Pose } from "../../../actors/geometry/model.ts";
+import { type Pose, toolsOf, type Vec3 } from "../../../actors/geometry/model.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { loadMujoco } from "../../model/mujoco.ts";
-import { jointId, mjcfOf, TOOL_BODY } from "./mjcf.ts";
+import { jointId, mjcfOf, TOOL_BODY, toolId } from "./mjcf.ts";
 
 /** Distances are measured up to this. */
 const FAR_M = 1;
@@ -39,6 +39,7 @@ export class Scene {
   private readonly token = {};
   private readonly joints: { address: number; source: number; multiplier: number; offset: number }[];
   private readonly tool: number;
+  private readonly toolPoints: ReadonlyMap<string, number>;
   private held: { readonly body: number; readonly pose: Pose } | null = null;
   private q: readonly number[] | null = null;
   private toolAt: Pose | null = null;
@@ -48,6 +49,9 @@ export class Scene {
     private readonly compiled: Compiled,
   ) {
     this.tool = this.idOf("mjOBJ_BODY", TOOL_BODY);
+    this.toolPoints = new Map(
+      toolsOf(cell.model).map((name, index) => [name, this.idOf("mjOBJ_BODY", toolId(index))]),
+    );
     this.joints = cell.model.links.flatMap(({ joint }, link) =>
       joint ? [{ ...joint, address: this.idOf("mjOBJ_JOINT", jointId(link)) }] : [],
     );
@@ -79,6 +83,13 @@ export class Scene {
       quaternion: [xquat[r], xquat[r + 1], xquat[r + 2], xquat[r + 3]],
     };
     return this.toolAt;
+  }
+
+  toolPoint(q: readonly number[], tool: string): Vec3 {
+    this.place(q);
+    const { xpos } = this.compiled.data;
+    const at = 3 * (this.toolPoints.get(tool) ?? this.tool);
+    return [xpos[at], xpos[at + 1], xpos[at + 2]];
   }
 
   private place(q: readonly number[]): void {

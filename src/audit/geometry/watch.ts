@@ -28,7 +28,7 @@ function requiredOf({ kind, mover, other, clearanceM }: Gap, touches: readonly T
   return touch && kind === "obstacle" ? -touch.depthM : clearanceM;
 }
 
-function shiftM(levers: Float64Array, from: readonly number[], to: readonly number[]): number {
+export function shiftM(levers: Float64Array, from: readonly number[], to: readonly number[]): number {
   let sumM = 0;
   for (let joint = 0; joint < levers.length; joint++)
     sumM += levers[joint] * Math.abs(to[joint] - from[joint]);

@@ -40,7 +40,7 @@ const NEARNESS: readonly ReasonCode[] = ["COLLISION", "SELF_COLLISION", "KEEP_OU
 const UNFIXED: Partial<Record<ReasonCode, string>> = {
   POSITION_LIMIT: "A cell cannot go past the model's range. Check the joint's calibration, sign and offset.",
   ARM_DISPLACED:
-    "Lag and sag do not explain it. If the arm presses on something there, raise robot.maxFollowingError.",
+    "Lag and sag do not explain it. If the arm presses on something there, raise robot.collisionError or maxFollowingError.",
 };
 
 async function openRecording(source: string, cell: Cell, skill: Skill): Promise<Recording> {

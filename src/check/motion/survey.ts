@@ -7,7 +7,7 @@ import { fitPath } from "../../../actors/motion/fit.ts";
 import { StepLimits } from "../../../actors/motion/limits.ts";
 import type { Path } from "../../../actors/motion/path.ts";
 import { BEND_SHARE, JERK_SHARE, VELOCITY_SHARE } from "../../../actors/motion/retime.ts";
-import { FollowingWatch } from "../../../actors/safety/following.ts";
+import { CollisionWatch } from "../../../actors/safety/collision.ts";
 import { finish } from "../../../actors/work.ts";
 import { Geometry } from "./geometry.ts";
 import type { Asked, Followed, Rows } from "./recording.ts";
@@ -91,8 +91,9 @@ export class Survey {
 
   /** Whether safety would take the servos' own trailing for a push. */
   addFollowed({ sent, measured, episode, atS, rateHz }: Followed): void {
-    const watch = new FollowingWatch({ ...this.cell, robot: { ...this.cell.robot, rateHz } });
-    const card = cardFor(this.skill, null).name;
+    const watch = new CollisionWatch({ ...this.cell, robot: { ...this.cell.robot, rateHz } }, this.clearance);
+    const { name: card, touch } = cardFor(this.skill, null);
+    this.clearance.configure(touch, null);
     watch.check(Array.from(measured[0]), Float64Array.from(measured[0]), 1);
     for (let row = 1; row < sent.length; row++) {
       const command = Float64Array.from(sent[row - 1]);
