@@ -22,6 +22,7 @@ export function mixDemand(rows: Float64Array, action: number, other: Float64Arra
     rows[first + axis] += share * (other[axis] - rows[first + axis]);
 }
 
-export function asksWrench(demand: readonly number[] | null): boolean {
-  return demand?.some((value, axis) => axis < FIRST_STIFFNESS && value !== 0) ?? false;
+export function asksWrench(demand: ArrayLike<number> | null): boolean {
+  for (let axis = 0; demand && axis < FIRST_STIFFNESS; axis++) if (demand[axis] !== 0) return true;
+  return false;
 }

@@ -1,6 +1,8 @@
 import { Bus } from "../../actors/bus.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Card, Skill } from "../../actors/cell/resolve-skill.ts";
+import { Wrench } from "../../actors/contact/wrench.ts";
+import { Kinematics } from "../../actors/geometry/kinematics.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { MotionState } from "../../actors/motion/state.ts";
 import type { OwnerContext } from "../../actors/owner.ts";
@@ -15,6 +17,8 @@ export class Onlooker {
   private readonly bus = new Bus();
   private readonly observer: Observer;
   private readonly card: Card | undefined;
+  private readonly kinematics: Kinematics;
+  private readonly wrench: Wrench | undefined;
   private dueMs = 0;
 
   constructor(
@@ -23,6 +27,8 @@ export class Onlooker {
   ) {
     const sent = new MotionState(cell.limits.joints.length);
     this.observer = new Observer({ cell, skill, sent, bus: this.bus } as OwnerContext);
+    this.kinematics = new Kinematics(cell.model);
+    this.wrench = cell.contact && new Wrench(cell, cell.contact, this.kinematics.toolRotation);
     this.card = skill.cards.find(({ usesPolicy, offer }) => usesPolicy && !offer);
   }
 
@@ -34,6 +40,7 @@ export class Onlooker {
   /** An observation, if one is due and all of it is fresh. */
   look(state: StatePacket): RequestPacket | null {
     const { bus, observer, card, cell } = this;
+    if (state.valid) this.feel(state);
     if (!card || state.t < this.dueMs || !state.valid) return null;
     if (state.t - state.eventT > cell.robot.maxStateAgeMs) return null;
     if (!observer.frames.allSeen || observer.frames.stalest(state.t)) return null;
@@ -46,5 +53,14 @@ export class Onlooker {
       0,
       cell.observation.committed ? { actions: [], delaySteps: 0 } : null,
     );
+  }
+
+  /** It is never tared, since nothing here knows when the tool is free. */
+  private feel(state: StatePacket): void {
+    const { wrench } = this;
+    if (!wrench) return;
+    this.kinematics.update(state.q);
+    wrench.update(state);
+    this.bus.wrench = wrench.isFresh(state.t) ? wrench : null;
   }
 }
