@@ -1,10 +1,11 @@
 import type { Cell } from "./cell/cell.ts";
-import type { Pose } from "./geometry/model.ts";
+import type { Pose, Vec3 } from "./geometry/model.ts";
 import type { Sighting } from "./inputs.ts";
 
 /** The newest sighting of each of the cell's parts. */
 export class Sightings {
   private readonly latest = new Map<string, Sighting>();
+  private readonly places = new Map<string, Vec3>();
 
   constructor(private readonly parts: Cell["world"]["parts"]) {}
 
@@ -12,6 +13,12 @@ export class Sightings {
     const earlier = this.latest.get(sighting.part);
     if (!Object.hasOwn(this.parts, sighting.part) || (earlier && earlier.atMs > sighting.atMs)) return;
     this.latest.set(sighting.part, sighting);
+    if (sighting.pose) this.places.set(sighting.part, sighting.pose.position);
+  }
+
+  /** Where each part was last found, however long ago. A hidden part is probably still there. */
+  lastPlaces(): Iterable<Vec3> {
+    return this.places.values();
   }
 
   /** Undefined unless the part was found lately, and no earlier than `sinceMs`. */

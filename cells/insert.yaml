@@ -35,7 +35,13 @@ robot:
     wrist_pitch: *wrist
     flange_roll: *wrist
     # Half the gap. The peg stops it at 0.01, and 3.3 mm more is just under half of the servo's 80 N.
-    grip: { velocity: 0.1, acceleration: 2, jerk: 100, gripper: { open: 0.022, closed: 0.005, squeeze: 0.0033, gentle: true } }
+    grip:
+      {
+        velocity: 0.1,
+        acceleration: 2,
+        jerk: 100,
+        gripper: { open: 0.022, closed: 0.005, squeeze: 0.0033, gentle: true },
+      }
   home: [-0.3, 0.1, 0.1, 0, 1.37, -0.3, 0.022]
   hasWrench: true
   toolSpeedMps: 1
@@ -200,6 +206,7 @@ skills:
             pitchM: 0.004
             speedMps: 0.025
             pressN: 3.5
+            mpsPerN: 0.002
             maxSidewaysN: 5
             dropM: 0.001
             timeoutS: 7

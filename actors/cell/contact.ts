@@ -38,6 +38,7 @@ const searchSchema = z.strictObject({
   pitchM: positive.describe("The gap between its turns. Keep it under the width that the chamfer catches."),
   speedMps: positive,
   pressN: positive.describe("How hard the part is pressed on the surface meanwhile."),
+  mpsPerN: positive.describe("How fast the reference makes up an error in that force."),
   maxSidewaysN: positive.describe("The spiral stands still at this force."),
   dropM: positive.describe("A part that sinks this far has found the hole."),
   timeoutS: positive.describe("For all the searching of one insertion."),

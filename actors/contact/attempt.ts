@@ -48,8 +48,8 @@ export class Attempt {
   }
 
   /** Whether a pull on the tool is this insertion's own doing. */
-  get mayPull(): boolean {
-    return this.unwedge?.mayPull ?? false;
+  mayPull(state: ContactState): boolean {
+    return (state === "SEARCH" ? this.search?.isSnagged : this.unwedge?.mayPull) ?? false;
   }
 
   observe(state: ContactState, { tool, t }: StatePacket): void {

@@ -76,7 +76,7 @@ export class ContactController {
     // A small force that is asked for is no drift: taking it out would have the law push ever harder.
     if (state === "APPROACH" && !asksWrench(this.demand.wrench)) this.wrench.followDrift(packet.still);
     const withdrawing =
-      attempt?.mayPull || this.law.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
+      attempt?.mayPull(state) || this.law.referenceAdvanceM < -WITHDRAWING_MPS * this.context.limits.periodS;
     const finding =
       this.monitor.anomaly(packet.t, this.law, withdrawing) ??
       this.law.finding ??

@@ -19,6 +19,11 @@ export class Search {
     this.growthM = settings.pitchM / (2 * Math.PI);
   }
 
+  /** Whether something holds the part sideways, so that the search is lifting it. */
+  get isSnagged(): boolean {
+    return this.wrench.sidewaysN > this.settings.maxSidewaysN / 2;
+  }
+
   begin(depthM: number): void {
     this.surfaceM = depthM;
   }
@@ -40,13 +45,15 @@ export class Search {
   steer(slowSpeedMps: number, twist: Float64Array): void {
     const { settings, wrench, growthM, turnedRad } = this;
     const radiusM = growthM * turnedRad;
-    const speedMps = settings.speedMps * easing(wrench.sidewaysN, settings.maxSidewaysN, 2);
-    const rateRadps = speedMps / Math.sqrt(radiusM ** 2 + growthM ** 2);
+    const freedom = easing(wrench.sidewaysN, settings.maxSidewaysN, 2);
+    const rateRadps = (freedom * settings.speedMps) / Math.sqrt(radiusM ** 2 + growthM ** 2);
     const cos = Math.cos(turnedRad);
     const sin = Math.sin(turnedRad);
     twist[0] = rateRadps * (growthM * cos - radiusM * sin);
     twist[1] = rateRadps * (growthM * sin + radiusM * cos);
-    twist[2] = slowSpeedMps * Math.max(-1, Math.min(1, 1 - wrench.pushN / settings.pressN));
+    // A part that snags on an edge is lifted over it.
+    const shortfallN = (2 * freedom - 1) * settings.pressN - wrench.pushN;
+    twist[2] = Math.max(-slowSpeedMps, Math.min(slowSpeedMps, settings.mpsPerN * shortfallN));
     this.turnedRad += rateRadps * this.periodS;
     this.spentS += this.periodS;
   }

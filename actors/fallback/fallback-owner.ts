@@ -1,32 +1,46 @@
 import type { fallbackChart } from "../../machines/fallback.ts";
 import { REASONS } from "../../machines/reasons.ts";
-import { routeThrough } from "../motion/route.ts";
-import { brief, copyOf, distanceBetween } from "../numbers.ts";
+import type { Cell } from "../cell/cell.ts";
+import type { ContactSettings } from "../cell/contact.ts";
+import { Feel } from "../contact/feel.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { CommandPacket, StatePacket } from "../packets.ts";
-import { NEXT_TICK, RoutePlayer } from "../route-player.ts";
+import { RoutePlayer } from "../route-player.ts";
 import { Job, type Work } from "../work.ts";
+import { Retreat } from "./retreat.ts";
+import { Strain } from "./strain.ts";
 import { WayIn } from "./way-in.ts";
 
-const RETREAT_SPEED_SHARE = 0.2;
-/** A retreat may meet this much more force than it began with, before it counts as blocked. */
-const FORCE_GROWTH = 1.25;
+/** What a retreat needs of its own, since the contact owner may be the one that failed. */
+interface ContactSense {
+  readonly settings: ContactSettings;
+  readonly feel: Feel;
+  readonly wayIn: WayIn;
+}
+
+function contactSenseOf(cell: Cell, settings: ContactSettings): ContactSense {
+  const feel = new Feel(cell, settings);
+  return { settings, feel, wayIn: new WayIn(settings.retreatM, settings.touch.forceN, feel) };
+}
 
 /** Tells the fallback chart when the arm may go on, and supplies the retreat. A hold needs no motion. */
 export class FallbackOwner extends OwnerActor<typeof fallbackChart> {
-  private readonly wayIn: WayIn;
+  private readonly contact: ContactSense | undefined;
   private readonly player: RoutePlayer;
   private readonly job = new Job();
   private state: StatePacket | null = null;
   private holdsLease = false;
   private activeAtMs = 0;
-  private retreatLimitN = Infinity;
+  private retreat: Retreat | null = null;
+  /** Whether the sensor has been at fault since the last compliant lease began. */
+  private doubtsWrench = false;
 
   constructor(context: OwnerContext) {
     super("fallback", context);
-    this.wayIn = new WayIn(context.cell.contact?.retreatM ?? 0);
+    this.contact = context.cell.contact && contactSenseOf(context.cell, context.cell.contact);
     this.player = new RoutePlayer(this.bus, "fallback");
     this.listen(this.bus.command$, (command) => this.watchCommand(command));
+    this.listen(this.bus.scene$, ({ held }) => this.contact?.feel.hold(held));
     this.listen(this.bus.ruling$, (ruling) => {
       this.player.ruling = ruling;
     });
@@ -38,15 +52,18 @@ export class FallbackOwner extends OwnerActor<typeof fallbackChart> {
     });
     this.onSignal("lease.granted", ({ lease }) => {
       this.holdsLease = lease.holder === "fallback";
-      if (lease.mode === "position" && !this.holdsLease) this.wayIn.takeReversed();
+      if (lease.mode !== "position") this.doubtsWrench = false;
+      else if (!this.holdsLease) this.contact?.wayIn.forget();
     });
     this.onSignal("lease.revoked", () => {
       this.holdsLease = false;
+      this.retreat = null;
       this.job.cancel();
     });
     this.onSignal("fault", ({ reason, finding }) => {
       const blocks = reason === "ARM_DISPLACED" || REASONS[reason].owner === "feasibility";
-      if (this.job.busy && blocks) this.endRetreat(finding?.message ?? reason);
+      if (this.retreat && blocks) this.retreat.blockedBy ??= finding?.message ?? reason;
+      this.doubtsWrench ||= finding?.subject === "wrench" && reason !== "FORCE_LIMIT";
     });
   }
 
@@ -54,8 +71,8 @@ export class FallbackOwner extends OwnerActor<typeof fallbackChart> {
     this.state = state;
     if (!this.holdsLease) return;
     if (this.snapshot.hasTag("recovering")) this.offerRecovery(state);
-    else if (this.job.busy) this.watchForce();
-    else if (this.snapshot.hasTag("retreating")) this.job.start(this.retreat());
+    else if (this.job.busy) this.retreat?.sense(state);
+    else if (this.snapshot.hasTag("retreating")) this.job.start(this.backAway(state));
   }
 
   override work(budget: number): void {
@@ -64,8 +81,12 @@ export class FallbackOwner extends OwnerActor<typeof fallbackChart> {
 
   /** A policy that holds the arm still on purpose is active too. */
   private watchCommand(command: CommandPacket): void {
-    const compliant = command.mode !== "position" && !command.stopping;
-    if (compliant && this.state) this.wayIn.extend(command.sent, this.state);
+    const { contact, state } = this;
+    if (contact && state) {
+      const compliant = command.mode !== "position" && !command.stopping;
+      contact.feel.see(state, compliant, this.holdsLease);
+      if (compliant) contact.wayIn.extend(command.sent, state);
+    }
     if (command.chunkId !== null || command.holder === "task" || !this.context.sent.atRest) {
       this.activeAtMs = command.t;
     }
@@ -80,37 +101,16 @@ export class FallbackOwner extends OwnerActor<typeof fallbackChart> {
     }
   }
 
-  /** Zero without a usable wrench: then only the retreat's speed and length bound it. */
-  private forceN(): number {
-    const { freeWrench } = this.wayIn;
-    return freeWrench && this.state?.wrench ? distanceBetween(this.state.wrench, freeWrench) : 0;
-  }
-
-  private watchForce(): void {
-    const forceN = this.forceN();
-    if (forceN <= this.retreatLimitN) return;
-    this.endRetreat(`The retreat met ${brief(forceN)} N, the limit is ${brief(this.retreatLimitN)} N.`);
-  }
-
-  private *retreat(): Work<void> {
-    const { cell, sent } = this.context;
-    this.retreatLimitN = Infinity;
-    while (!sent.atRest) yield NEXT_TICK;
-    const here = copyOf(sent.position);
-    const keepGrip = (corner: readonly number[]): number[] =>
-      corner.map((position, joint) => (cell.limits.isGripper[joint] ? here[joint] : position));
-    const corners = this.wayIn.takeReversed().map(keepGrip);
-    if (!cell.contact || corners.length === 0) return this.endRetreat(null);
-    this.retreatLimitN = Math.max(cell.contact.maxForceN, FORCE_GROWTH * this.forceN());
-    const route = routeThrough([here, ...corners], cell.limits, RETREAT_SPEED_SHARE);
-    const refusal = yield* this.player.play(route, cell.contact.retreatSpeedMps);
-    this.endRetreat(refusal?.message ?? null);
-  }
-
-  private endRetreat(blockedBy: string | null): void {
-    this.job.cancel();
-    this.bus.withdrawal$.next(this.bus.stamp("fallback"));
-    if (blockedBy) this.note({ code: "RETREAT_BLOCKED", message: blockedBy });
+  private *backAway(state: StatePacket): Work<void> {
+    const { context, contact } = this;
+    if (contact) {
+      const strain = new Strain(context, contact.settings, this.doubtsWrench ? null : contact.feel);
+      this.retreat = new Retreat(context, contact.settings, this.player, strain);
+      this.retreat.sense(state);
+      const blockedBy = yield* this.retreat.run(contact.wayIn);
+      if (blockedBy) this.note({ code: "RETREAT_BLOCKED", message: blockedBy });
+    }
+    this.retreat = null;
     this.send({ type: "retreat.ended" });
   }
 }

@@ -1,6 +1,16 @@
 /** Barely felt away from singularities, and bounds the gain to 100 at one. */
 const DEFAULT_DAMPING = 0.005;
 
+/** J·rates: the tool's twist for these joint rates. `jacobian` is 6×n, row-major. */
+export function twistOf(jacobian: Float64Array, rates: ArrayLike<number>, out: Float64Array): void {
+  const count = rates.length;
+  for (let row = 0; row < 6; row++) {
+    let sum = 0;
+    for (let joint = 0; joint < count; joint++) sum += jacobian[row * count + joint] * rates[joint];
+    out[row] = sum;
+  }
+}
+
 /** Damped least squares: the smallest joint motion that gives a twist as nearly as the arm can. */
 export class TwistSolver {
   private readonly jointCount: number;

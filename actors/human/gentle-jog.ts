@@ -1,7 +1,9 @@
 import type { Cell } from "../cell/cell.ts";
-import type { Sighting } from "../inputs.ts";
+import type { ContactSettings } from "../cell/contact.ts";
+import { Feel } from "../contact/feel.ts";
 import { distanceBetween } from "../numbers.ts";
 import type { StatePacket } from "../packets.ts";
+import { Sightings } from "../sightings.ts";
 
 /** The arm is stiff under a person, and needs this much of the force limit in hand to stop. */
 const FORCE_SHARE = 0.5;
@@ -12,50 +14,40 @@ const EASING_M = 0.01;
 
 /** The guard's model has no loose parts, and no walls inside a hole. Near either, a jog goes by feel. */
 export class GentleJog {
+  readonly sightings: Sightings;
+  readonly feel: Feel;
   private state: StatePacket | null = null;
-  private contactAt: ArrayLike<number> | null = null;
-  private readonly partsAt = new Map<string, ArrayLike<number>>();
-  /** From before anything was touched. */
-  private freeWrench: readonly number[] | null = null;
-  private wasNear = false;
 
   constructor(
-    private readonly settings: NonNullable<Cell["contact"]>,
-    private readonly parts: Cell["world"]["parts"],
-  ) {}
-
-  sight({ part, pose }: Sighting): void {
-    if (pose && Object.hasOwn(this.parts, part)) this.partsAt.set(part, pose.position);
+    cell: Cell,
+    private readonly settings: ContactSettings,
+  ) {
+    this.sightings = new Sightings(cell.world.parts);
+    this.feel = new Feel(cell, settings);
   }
 
   see(state: StatePacket, compliant: boolean, driving: boolean): void {
     this.state = state;
-    if (!this.wasNear && !driving) this.freeWrench = state.wrench;
-    if (compliant) this.contactAt = state.tool;
-    this.wasNear =
-      this.contactAt !== null && distanceBetween(state.tool, this.contactAt) < this.settings.retreatM;
+    this.feel.see(state, compliant, driving);
   }
 
   /** How much of a twist, given in the tool's frame, may be followed. None of one that presses harder. */
   share(twist: readonly number[]): number {
     const { state, settings } = this;
     if (!state || this.pressesHarder(twist, state)) return 0;
-    const places = [...this.partsAt.values(), ...(this.contactAt ? [this.contactAt] : [])];
+    const { contactAtM } = this.feel;
+    const places = [...this.sightings.lastPlaces(), ...(contactAtM ? [contactAtM] : [])];
     const nearestM = Math.min(...places.map((place) => distanceBetween(state.tool, place)));
-    const [speedMps, speedRadps] = [Math.hypot(...twist.slice(0, 3)), Math.hypot(...twist.slice(3))];
-    const slowest = Math.min(
-      settings.retreatSpeedMps / speedMps,
-      settings.retreatSpeedMps / (REACH_M * speedRadps),
-    );
-    return Math.min(1, slowest * (1 + Math.max(0, nearestM - REACH_M) / EASING_M));
+    const fastestMps = Math.max(Math.hypot(...twist.slice(0, 3)), REACH_M * Math.hypot(...twist.slice(3)));
+    const allowedMps = settings.retreatSpeedMps * (1 + Math.max(0, nearestM - REACH_M) / EASING_M);
+    return Math.min(1, allowedMps / fastestMps);
   }
 
-  private pressesHarder(twist: readonly number[], { wrench }: StatePacket): boolean {
-    const { freeWrench, settings } = this;
-    if (!wrench || !freeWrench) return false;
-    const isHigh =
-      distanceBetween(wrench, freeWrench) > FORCE_SHARE * settings.maxForceN ||
-      distanceBetween(wrench, freeWrench, 3) > FORCE_SHARE * settings.maxTorqueNm;
-    return isHigh && twist.reduce((sum, rate, axis) => sum + rate * (wrench[axis] - freeWrench[axis]), 0) < 0;
+  private pressesHarder(twist: readonly number[], state: StatePacket): boolean {
+    const { maxForceN, maxTorqueNm } = this.settings;
+    const wrench = this.feel.read(state);
+    if (!wrench) return false;
+    const isHigh = wrench.forceN > FORCE_SHARE * maxForceN || wrench.torqueNm > FORCE_SHARE * maxTorqueNm;
+    return isHigh && twist.reduce((sum, rate, axis) => sum + rate * wrench.value[axis], 0) < 0;
   }
 }

@@ -1,7 +1,8 @@
 import type { humanChart } from "../../machines/human.ts";
 import type { Lease } from "../../machines/signals.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
-import { TwistSolver } from "../geometry/twist.ts";
+import { rotateBack } from "../geometry/transform.ts";
+import { TwistSolver, twistOf } from "../geometry/twist.ts";
 import type { HumanRequest } from "../inputs.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
@@ -15,6 +16,7 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   private readonly solver: TwistSolver;
   private readonly jacobian: Float64Array;
   private readonly rates: Float64Array;
+  private readonly twist = new Float64Array(6);
   private readonly gentle: GentleJog | undefined;
   /** The last one granted. */
   private lease: Lease | null = null;
@@ -29,8 +31,9 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     this.solver = new TwistSolver(count);
     this.jacobian = new Float64Array(6 * count);
     this.rates = new Float64Array(count);
-    this.gentle = context.cell.contact && new GentleJog(context.cell.contact, context.cell.world.parts);
-    this.onInput("sighting", ({ sighting }) => this.gentle?.sight(sighting));
+    this.gentle = context.cell.contact && new GentleJog(context.cell, context.cell.contact);
+    this.listen(this.bus.scene$, ({ held }) => this.gentle?.feel.hold(held));
+    this.onInput("sighting", ({ sighting }) => this.gentle?.sightings.add(sighting));
     this.onInput("human", ({ request }) => this.take(request));
     this.onSignal("card.entered", () => this.attest("approved", "unknown"));
     this.onSignal("lease.revoked", () => {
@@ -78,12 +81,10 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
 
   /** In the tool's frame, like the wrench. */
   private toolTwist(rates: readonly number[]): number[] {
-    const turn = this.kinematics.toolRotation;
-    const inBase = (row: number): number =>
-      rates.reduce((sum, rate, joint) => sum + rate * this.jacobian[row * rates.length + joint], 0);
-    return [0, 3].flatMap((first) => {
-      const [x, y, z] = [inBase(first), inBase(first + 1), inBase(first + 2)];
-      return [0, 1, 2].map((axis) => turn[axis] * x + turn[3 + axis] * y + turn[6 + axis] * z);
-    });
+    const { twist } = this;
+    twistOf(this.jacobian, rates, twist);
+    for (const half of [twist.subarray(0, 3), twist.subarray(3)])
+      rotateBack(this.kinematics.toolRotation, half, half);
+    return Array.from(twist);
   }
 }

@@ -1,5 +1,5 @@
 import type { ImpedanceGains } from "../../cell/contact-laws.ts";
-import { TwistSolver } from "../../geometry/twist.ts";
+import { TwistSolver, twistOf } from "../../geometry/twist.ts";
 import { length, scale, subtract, type Vector, vector } from "../../geometry/vector.ts";
 import type { StepLimits } from "../../motion/limits.ts";
 import { MotionState } from "../../motion/state.ts";
@@ -55,14 +55,13 @@ class Posture {
 
   write(arm: MotionState, { reference, jacobian }: ToolMotion, out: Float64Array): void {
     const { gains, felt, atTool } = this;
-    const { armJoints, count, periodS } = this.limits;
-    felt.fill(0);
+    const { armJoints, periodS } = this.limits;
     for (const joint of armJoints) {
       out[joint] =
         gains.stiffnessNmPerRad * (reference.position[joint] - arm.position[joint]) +
         (gains.dampingNmsPerRad * (reference.velocity[joint] - arm.velocity[joint])) / periodS;
-      for (let row = 0; row < 6; row++) felt[row] += jacobian[row * count + joint] * out[joint];
     }
+    twistOf(jacobian, out, felt);
     this.solver.solve(jacobian, felt, atTool);
     for (const joint of armJoints) out[joint] -= atTool[joint];
   }
