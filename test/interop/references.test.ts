@@ -75,6 +75,39 @@ describe.each(["admittance", "impedance"])("on the table under %s", (controller)
   });
 });
 
+test("under hybrid control a policy's force adds to the card's, within what the cell leaves", async () => {
+  const { contact } = await loadCell("wipe");
+  const press = {
+    frame: "tool",
+    direction: [0, 0, 1],
+    forceN: 6,
+    rampMs: 200,
+    toleranceN: 1,
+    settledAfterMs: 100,
+  };
+  const cellAsking = (wrench) => {
+    const table = overTheTable();
+    const cards = table.skills.story.cards;
+    Object.assign(cards.at(-1), { mode: "hybrid", press, actions: { ...cards.at(-1).actions, wrench } });
+    return loadCell("insert", {
+      overrides: { ...table, contact: { force: contact.force, hybrid: contact.hybrid } },
+    });
+  };
+  const wrench = { axes: ["fz"], frame: "tool" };
+  await expect(cellAsking({ ...wrench, maxForceN: 20 })).rejects.toThrow('leaves the card "press" 19');
+  const cell = await cellAsking(wrench);
+  const infer = () => ({ actions: asking(() => [4, 1]), latencyMs: 60 });
+  const runtime = await createRuntime({
+    cell,
+    robot: await simulate(cell, { seed: 1 }),
+    policy: { simulated: true, infer },
+  });
+  const states = [];
+  runtime.states$.subscribe((state) => states.push(state));
+  expect((await runtime.run({ durationS: 3.5 })).cause).toBeNull();
+  expect(Math.abs(mean(between(states, 2500).map(({ trueWrench }) => -trueWrench[2])) - 10)).toBeLessThan(1);
+});
+
 describe("a demanded wrench", () => {
   const once =
     (actions, fields = {}) =>
