@@ -61,7 +61,7 @@ export function command(t: number, changes: Partial<packets.CommandPacket> = {})
     card: "reach",
   } as const;
   const motion = { chunkId: "C1", observedAt: 0, proposed: sent, projected: sent, sent, gripper: sent[6] };
-  const rest = { binding: null, stopping: false, queueMs: 400 };
+  const rest = { torque: wave(7, t + 0.4), binding: null, stopping: false, queueMs: 400 };
   return { topic: "command", packet: { ...stamp(t, "gate"), ...authority, ...motion, ...rest, ...changes } };
 }
 
@@ -152,7 +152,7 @@ export function sampleRun(ticks: number): Message[] {
   const noSource = { chunkId: null, observedAt: null, proposed: null, projected: null, gripper: null };
   const messages: Message[] = [
     state(0, { valid: false, q: [], wrench: null, wrenchT: 0, trueWrench: null, stop: true, still: false }),
-    command(0, { ...noSource, holder: "NONE", lease: null, card: null, offer, stopping: true }),
+    command(0, { ...noSource, holder: "NONE", lease: null, card: null, offer, stopping: true, torque: null }),
     command(0.25, { card: "größer 🎲", chunkId: "x".repeat(300), lease: "", binding: "JERK_LIMIT" }),
   ];
   for (let t = 1; t < ticks; t++) {

@@ -115,7 +115,10 @@ describe("exporting a topic", () => {
   }
 
   it("prints full precision, and leaves out a wrench or gripper that is not there", async () => {
-    const bare = [state(2, { wrench: null, trueWrench: null }), command(2, { gripper: null, chunkId: null })];
+    const bare = [
+      state(2, { wrench: null, trueWrench: null }),
+      command(2, { gripper: null, torque: null, chunkId: null }),
+    ];
     const file = await record([state(1), command(1), ...bare]);
     const states = await exported(file, "state");
     const commands = await exported(file, "command");
@@ -123,6 +126,7 @@ describe("exporting a topic", () => {
     expect(Object.keys(states.rows[1]).filter((key) => /wrench/i.test(key))).toEqual([]);
     expect(commands.rows).toEqual([command(1).packet, expect.objectContaining({ chunkId: null })]);
     expect(commands.rows[1]).not.toHaveProperty("gripper");
+    expect(commands.rows[1]).not.toHaveProperty("torque");
   });
 
   it("says afterwards that the record was cut", async () => {
