@@ -61,7 +61,7 @@ export function command(t: number, changes: Partial<packets.CommandPacket> = {})
     card: "reach",
   } as const;
   const motion = { chunkId: "C1", observedAt: 0, proposed: sent, projected: sent, sent, gripper: sent[6] };
-  const rest = { torque: wave(7, t + 0.4), binding: null, stopping: false, queueMs: 400 };
+  const rest = { torque: wave(7, t + 0.4), demand: null, binding: null, stopping: false, queueMs: 400 };
   return { topic: "command", packet: { ...stamp(t, "gate"), ...authority, ...motion, ...rest, ...changes } };
 }
 
