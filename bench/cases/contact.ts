@@ -45,18 +45,46 @@ async function measure(label: string, name: string, overrides: LoadOptions["over
   for (let seed = 0; seed < WARM_UPS + RUNS; seed++) costs.push(await timeContact(name, { overrides }, seed));
   const ratioOf = ({ tickUs, stepUs }: Cost): number => tickUs / stepUs;
   const middle = costs.slice(WARM_UPS).sort((a, b) => ratioOf(a) - ratioOf(b))[(RUNS - 1) / 2];
-  const detail = `${name}: median tick ${middle.tickUs.toFixed(1)} µs, median mj_step ${middle.stepUs.toFixed(1)} µs`;
-  return atMost(`tick in contact / mj_step, ${label}`, ratioOf(middle), 1, detail);
+  const detail = `median tick ${middle.tickUs.toFixed(1)} µs, median mj_step ${middle.stepUs.toFixed(1)} µs`;
+  return atMost(`tick in contact / mj_step, ${label}, ${name}`, ratioOf(middle), 1, detail);
 }
 
-const { cards } = (await loadCell("wipe")).skills.wipe;
+const [insert, wipe] = [await loadCell("insert"), await loadCell("wipe")];
+
+function wiping(mode: string): object {
+  return { wipe: { cards: wipe.skills.wipe.cards.map((card) => (card.press ? { ...card, mode } : card)) } };
+}
+
+/** `insert` up to its contact, and then the peg pressed on a fixture with no hole. */
+function pressing(mode: string): object {
+  const { cards } = insert.skills.insert;
+  const at = cards.findIndex(({ insertion }) => insertion);
+  const press = {
+    ...wipe.skills.wipe.cards.find((card) => card.press)?.press,
+    frame: "mouth",
+    settledAfterMs: 1500,
+  };
+  const last = {
+    ...cards[at],
+    holder: "task",
+    mode,
+    insertion: undefined,
+    press,
+    until: ["forceHeld"],
+    otherwise: "hold",
+  };
+  return { insert: { success: [], cards: [...cards.slice(0, at), last] } };
+}
+
 const results: Result[] = [];
 for (const controller of ["admittance", "impedance"] as const) {
-  const contact = { controller };
+  const contact = { controller, force: wipe.contact?.force, hybrid: wipe.contact?.hybrid };
   results.push(await measure(controller, "insert", { contact }));
-  for (const mode of ["force", "hybrid"] as const) {
-    const skills = { wipe: { cards: cards.map((card) => (card.press ? { ...card, mode } : card)) } };
-    results.push(await measure(`${mode} on ${controller}`, "wipe", { contact, skills }));
+  for (const mode of ["force", "hybrid"]) {
+    const label = `${mode} on ${controller}`;
+    const simulation = { holeMissingShare: 1 };
+    results.push(await measure(label, "insert", { contact, simulation, skills: pressing(mode) }));
+    results.push(await measure(label, "wipe", { contact, skills: wiping(mode) }));
   }
 }
 console.log(JSON.stringify(results));

@@ -62,7 +62,7 @@ class Bench {
 
   /** `wrench` is in the tool's frame. */
   step(wrench = [0, 0, 0, 0, 0, 0], q: ArrayLike<number> = this.sent.position): void {
-    const state = { q: Array.from(q), valid: true, eventT: ++this.t } as unknown as StatePacket;
+    const state = { q: Array.from(q), valid: true, eventT: ++this.t, t: this.t } as unknown as StatePacket;
     this.law.step(this.sent, this.reference, state, Float64Array.from(wrench), this.demand);
     this.sent.push(this.law.next);
   }

@@ -1,4 +1,5 @@
 import type { ImpedanceGains } from "../../cell/contact-laws.ts";
+import { Feedback } from "../../drives/feedback.ts";
 import { TwistSolver, twistOf } from "../../geometry/twist.ts";
 import { length, scale, subtract, type Vector, vector } from "../../geometry/vector.ts";
 import type { StepLimits } from "../../motion/limits.ts";
@@ -77,7 +78,7 @@ export class Impedance extends CompliantLaw {
   private readonly posture: Posture | null;
   private readonly measured: MotionState;
   private readonly tracker: Tracker;
-  private measuredAtMs = 0;
+  private readonly feedback: Feedback;
   private starting = true;
 
   constructor(setting: LawSetting, gains: ImpedanceGains) {
@@ -99,6 +100,7 @@ export class Impedance extends CompliantLaw {
     );
     this.posture = nullSpace && limits.armJoints.length > 6 ? new Posture(nullSpace, limits) : null;
     this.measured = new MotionState(limits.count);
+    this.feedback = new Feedback(setting.cell, "torque");
     this.tracker = new Tracker(limits, FOLLOWING_POLE_PER_S);
   }
 
@@ -109,17 +111,15 @@ export class Impedance extends CompliantLaw {
     this.starting = true;
   }
 
-  protected armOf(_sent: MotionState, { q, eventT, valid }: StatePacket): MotionState {
-    const { position, velocity } = this.measured;
-    const ticks = (eventT - this.measuredAtMs) / (1000 * this.limits.periodS);
-    // A reading that is given twice says nothing of the velocity.
-    if (!valid || (!this.starting && ticks <= 0)) return this.measured;
-    for (let joint = 0; joint < position.length; joint++) {
-      if (!this.starting) velocity[joint] = (q[joint] - position[joint]) / ticks;
-      position[joint] = q[joint];
+  /** The first reading alone says nothing of the velocity, so that stays the last command's. */
+  protected armOf(_sent: MotionState, state: StatePacket): MotionState {
+    const { feedback, measured } = this;
+    feedback.observe(state, state.t);
+    for (let joint = 0; joint < feedback.q.length; joint++) {
+      measured.position[joint] = feedback.q[joint];
+      if (!this.starting) measured.velocity[joint] = feedback.speed[joint] * this.limits.periodS;
     }
-    this.measuredAtMs = eventT;
-    return this.measured;
+    return measured;
   }
 
   /** `next` only tells where the arm is, so no limit on it shapes the command. */
