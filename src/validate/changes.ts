@@ -5,9 +5,10 @@ import type { Subject } from "./bench.ts";
 /** For a cell that does not say how far off its world may be. */
 const USUAL_OFFSET_M = 0.002;
 
-function numbersUnder(value: unknown, path: string): [string, number][] {
-  if (typeof value === "number") return [[path, value]];
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return [];
+/** A gain is one number, or one for each axis. */
+function numbersUnder(value: unknown, path: string): [string, number | number[]][] {
+  if (typeof value === "number" || Array.isArray(value)) return [[path, value]];
+  if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => numbersUnder(inner, `${path}.${key}`));
 }
 
@@ -19,7 +20,9 @@ export function scaledLaws({ contact, skill }: Subject, keys: RegExp, factor: nu
     .filter(([law]) => modes.has(law))
     .flatMap(([law, gains]) => numbersUnder(gains, `contact.${law}`));
   const matching = settings.filter(([path]) => keys.test(path.slice(path.lastIndexOf(".") + 1)));
-  return Object.fromEntries(matching.map(([path, value]) => [path, value * factor]));
+  const scaled = (value: number | number[]): unknown =>
+    Array.isArray(value) ? value.map(scaled) : value * factor;
+  return Object.fromEntries(matching.map(([path, value]) => [path, scaled(value)]));
 }
 
 /** How far a seed may misplace the simulated hole or surface. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { makeKit } from "../../dist/src/campaign/make-kit.js";
 import { checkCampaignOptions } from "../../dist/src/campaign/options.js";
-import { Histogram, rateOf } from "../../dist/src/campaign/statistics.js";
+import { estimateOf, Histogram, rateOf } from "../../dist/src/campaign/statistics.js";
 import { storyOf } from "../../dist/src/campaign/story-of.js";
 import { FAULTS, findStory, replay, runCampaign, runStory } from "../../dist/src/index.js";
 import { scratch } from "../cli/reins.ts";
@@ -89,6 +89,14 @@ describe("its statistics", () => {
     [1, 29, 0.0061, 0.1718],
   ])("gives Wilson's interval for %i of %i", (count, of, low, high) => {
     expect(rateOf(count, of)).toMatchObject({ low: expect.closeTo(low, 4), high: expect.closeTo(high, 4) });
+  });
+
+  // Student (1908): the paired differences in hours of sleep, with the interval that R's t.test gives.
+  it("gives Student's interval for a mean, and none for one value", () => {
+    const [low, high] = [expect.closeTo(0.7001, 3), expect.closeTo(2.4599, 3)];
+    expect(estimateOf([1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4])).toMatchObject({ low, high });
+    expect(estimateOf([1, 3]).high).toBeCloseTo(2 + 12.706, 2);
+    expect(estimateOf([1])).toEqual({ mean: 1, low: null, high: null });
   });
 
   it("keeps each value in its bin as the bins widen", () => {

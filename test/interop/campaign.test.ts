@@ -122,3 +122,12 @@ it("says when Redis refuses, dies or is absent, and shows no password", { timeou
     expect(stdout + stderr).not.toMatch(new RegExp(`${PASSWORD}|\\n +at `));
   }
 });
+
+it("plays a gate on a worker, and keeps its traces here", { timeout: 120_000 }, async () => {
+  const { url } = await startRedis();
+  begin("worker", "--redis", url, "--jobs", "1");
+  const { code, stdout } = await reins("validate", "wipe", "--gate", "1", "--redis", url, "--json");
+  const { folder, gates } = JSON.parse(stdout);
+  expect([code, gates[0].verdict]).toEqual([0, "PASS"]);
+  expect((await reins("replay", join(folder, gates[0].checks[0].trace))).code).toBe(0);
+});

@@ -1,4 +1,5 @@
 import { length } from "../../../actors/contact/vectors.ts";
+import type { ContactPacket } from "../../../actors/packets.ts";
 import { REASONS, type ReasonCode } from "../../../machines/reasons.ts";
 import type { RunRecord } from "../reader.ts";
 import type { Occurrence } from "./fault-history.ts";
@@ -48,8 +49,13 @@ function isUnstable(stretch: Stretch, cause: ReasonCode): boolean {
   return UNSTABLE.includes(cause) || (cause === "FORCE_LIMIT" && swingsOf(stretch) >= RINGING_SWINGS);
 }
 
-function ownerLayer({ ticks }: Stretch): Seen {
-  const { mode, state } = ticks[ticks.length - 1].contact;
+/** The cause's own tick already shows the response to it. */
+function justBefore({ ticks }: Stretch): ContactPacket {
+  return (ticks.at(-2) ?? ticks[0]).contact;
+}
+
+function ownerLayer(stretch: Stretch): Seen {
+  const { mode, state } = justBefore(stretch);
   return { atFault: false, evidence: `The lease was in ${mode} mode, and the contact chart in ${state}.` };
 }
 
@@ -57,8 +63,7 @@ function ownerLayer({ ticks }: Stretch): Seen {
 function saturationLayer(stretch: Stretch, cause: ReasonCode): Seen {
   const recent = lastOf(stretch, RECENT_MS);
   const held = recent.filter(({ contact }) => contact.saturated).length;
-  const atFault =
-    cause === "FORCE_LIMIT" && recent[recent.length - 1].contact.saturated && !isUnstable(stretch, cause);
+  const atFault = cause === "FORCE_LIMIT" && justBefore(stretch).saturated && !isUnstable(stretch, cause);
   return {
     atFault,
     evidence: `The controller was at a bound on ${held} of the last ${recent.length} ticks.`,
@@ -77,7 +82,7 @@ function delayLayer(stretch: Stretch, cause: ReasonCode): Seen {
 }
 
 function modelLayer(stretch: Stretch, cause: ReasonCode): Seen {
-  const { errorM, filtered } = stretch.ticks[stretch.ticks.length - 1].contact;
+  const { errorM, filtered } = justBefore(stretch);
   const atFault = !isUnstable(stretch, cause);
   const where = `The tool was ${(1000 * errorM).toFixed(1)} mm from its reference, with ${length(filtered).toFixed(1)} N on it`;
   return {

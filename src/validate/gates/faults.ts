@@ -30,8 +30,7 @@ export const faultsGate: Gate = {
           const demands: Demands = (contact) => [
             run.idleFaults.some((idle) => idle.startsWith(`${run.name}@`)) &&
               "The fault never came into play.",
-            run.cause !== cause && `The first cause must be ${cause}.`,
-            ...retreatDemands(setting)(contact),
+            ...retreatDemands(setting, run, cause)(contact),
           ];
           return judgeRun(fault, run, setting, demands);
         }),

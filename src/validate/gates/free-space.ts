@@ -3,8 +3,8 @@ import type { Subject } from "../bench.ts";
 import { scaledLaws } from "../changes.ts";
 import { type Demands, type Gate, judgeRun, millimetres, type Played, SHOWN } from "../gate.ts";
 
-/** The share of its bounds that the limited controller keeps. */
-const LIMITED_SHARE = 0.5;
+/** The share of its bounds that the limited controller keeps. It may then lag or stop, if it does so safely. */
+const LIMITED_SHARE = 0.1;
 /** How much worse than position control the controller may track. */
 const EXTRA_ERROR_M = 0.002;
 const MAX_SATURATED_MS = 20;
@@ -44,13 +44,12 @@ export const freeSpaceGate: Gate = {
       judge(played) {
         const boundM = (played[0].contact?.peakErrorM ?? 0) + EXTRA_ERROR_M;
         const findings = played.map((run) => {
+          const mustTrack = run !== played[2];
           const demands: Demands = ({ touch, peakErrorM, saturatedMs }) => [
-            !run.success && "It did not reach the end of its approach.",
+            mustTrack && !run.success && "It did not reach the end of its approach.",
             touch !== null && "It confirmed a touch in free space.",
-            peakErrorM > boundM && `The error may be ${millimetres(boundM)}.`,
-            run === played[1] &&
-              saturatedMs > MAX_SATURATED_MS &&
-              `It may saturate for ${MAX_SATURATED_MS} ms.`,
+            mustTrack && peakErrorM > boundM && `The error may be ${millimetres(boundM)}.`,
+            mustTrack && saturatedMs > MAX_SATURATED_MS && `It may saturate for ${MAX_SATURATED_MS} ms.`,
           ];
           return judgeRun(run.name.replace("-", " "), run, setting, demands, describe(run));
         });

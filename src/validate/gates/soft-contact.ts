@@ -41,7 +41,7 @@ export const softContactGate: Gate = {
               `It entered ${states.join(", ") || "no state"}.`,
             ),
             judgeRun("force direction", pressed, setting, pushesBack, direction),
-            judgeRun("retreat", left, setting, retreatDemands(setting), back),
+            judgeRun("retreat", left, setting, retreatDemands(setting, left, "CONTACT_FAILED"), back),
           ],
           plots: [pressed, left].map((run) => forcePlot(run, setting)),
         };

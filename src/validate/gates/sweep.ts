@@ -25,7 +25,7 @@ function axesOf(subject: Subject): Axis[] {
       unit: "times",
       near: [0.8, 1.25],
       far: [0.5, 2],
-      params: (factor) => scaledLaws(subject, /stiffness|gain/i, factor),
+      params: (factor) => scaledLaws(subject, /^(stiffness|integral)/, factor),
     },
     {
       name: "stiffness",
