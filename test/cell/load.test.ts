@@ -186,7 +186,9 @@ describe("the page on cell files", () => {
   test("names every key that has no page of its own", () => {
     const keys = [...everyKey(cellJsonSchema())].filter(
       ({ home }) =>
-        !/^(observation|contact|simulation|cameras|episodes)|actions|(insertion|lerobot|openvla)$/.test(home),
+        !/^(observation|contact|simulation|cameras|episodes)|actions|(insertion|press|lerobot|openvla)$/.test(
+          home,
+        ),
     );
     expect(keys.filter(({ key }) => !new RegExp(`[\`.]${key}\``).test(page))).toEqual([]);
   });

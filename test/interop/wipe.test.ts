@@ -117,7 +117,7 @@ describe.each(CONTROLLERS)("under %s", { timeout: 120_000 }, (controller) => {
   test("with unstable gains, the bouncing ends in a reported stop inside the force limit", async () => {
     const force =
       controller === "admittance"
-        ? { linear: { dampingNsPerM: 220 } }
+        ? { linear: { dampingNsPerM: 100 } }
         : { integralPerS: 300, linear: { maxCorrectionN: 10 } };
     const { outcome, samples, faults } = await onHardWall({ force });
     expect(outcome).not.toBe("succeeded");
