@@ -5,7 +5,8 @@ import { scratch } from "../cli/reins.ts";
 import { followWith } from "./cells.ts";
 
 const SLOW = "robot: {rateHz: 100}";
-const TIGHT = "robot: {toolSpeedMps: 0.1, joints: {waist: {upper: 0.5, velocity: 0.4, acceleration: 0.5}}}";
+const TIGHT =
+  "robot: {collisionError: 0.1, toolSpeedMps: 0.1, joints: {waist: {upper: 0.5, velocity: 0.4, acceleration: 0.5}}}";
 const [LAG_TICKS, SAG] = [10, 0.03];
 
 /** The waist swings at up to 0.6 rad/s and 1.2 rad/s², on servos 100 ms late. */

@@ -101,12 +101,13 @@ it("lets a person jog an arm that may not back off free, but not further in", as
   const skills = { still: { version: "1.0.0", fallbacks: ["resume"], cards: [{ name: "follow" }] } };
   const cell = await loadCell("follow", { overrides: { skills, simulation: (await ready()).simulation } });
   const person = (runtime, t, holder) => {
-    if (t === 1500 || t === 2500) runtime.takeOver();
-    if (holder === "human" && t % 100 === 0) runtime.jog({ joints: [t < 2500 ? 0.2 : -0.2, 0, 0, 0, 0, 0] });
+    if (t === 1500 || t === 2500) runtime.human.takeOver();
+    if (holder === "human" && t % 100 === 0)
+      runtime.human.jog({ joints: [t < 2500 ? 0.2 : -0.2, 0, 0, 0, 0, 0] });
   };
   const { rows, stops } = await hit(cell, 0.5, 3.5, person);
   expect(rows[1500].forceN).toBeGreaterThan(10);
   expect(stops).toHaveLength(2);
   expect(rows[2500].sent - rows[1500].sent).toBeLessThan(0.03);
-  expect(rows.at(-1)).toMatchObject({ holder: "human", forceN: 0 });
+  expect(rows[3400]).toMatchObject({ holder: "human", forceN: 0 });
 });

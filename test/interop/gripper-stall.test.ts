@@ -121,8 +121,8 @@ it("stops a person's jog from closing further, and lets them open", async () => 
   let nextS = 0;
   const person = (runtime, s) => {
     if (s < nextS) return;
-    if (nextS === 0) runtime.takeOver();
-    else runtime.jog({ joints: [0, 0, 0, 0, 0, 0, s < 2 ? -0.1 : 0.1], forMs: 300 });
+    if (nextS === 0) runtime.human.takeOver();
+    else runtime.human.jog({ joints: [0, 0, 0, 0, 0, 0, s < 2 ? -0.1 : 0.1], forMs: 300 });
     nextS += 0.2;
   };
   expectHeld(await play({ cards: follow, infer: () => OPEN, person, durationS: 7 }), 2);

@@ -15,11 +15,14 @@ async function breachOf(overrides, strict, by) {
     Array.from({ length: 12 }, (_, at) => seen.q.with(RIGHT_LIFT, seen.q[RIGHT_LIFT] + 0.02 * at));
   const runtime = await createRuntime({ cell, robot, policy: { simulated: true, infer }, record });
   runtime.commands$.subscribe(({ cycle }) => {
-    if (by === "person" && cycle === 0) runtime.takeOver();
+    if (by === "person" && cycle === 0) runtime.human.takeOver();
     if (by === "person" && cycle === 30)
-      runtime.jog({ joints: q.map((_, at) => +(at === RIGHT_LIFT)), forMs: 1000 });
+      runtime.human.jog({ joints: q.map((_, at) => +(at === RIGHT_LIFT)), forMs: 1000 });
   });
+  const holders = new Set();
+  runtime.commands$.subscribe(({ holder }) => holders.add(holder));
   await runtime.run({ durationS: 1, attended: true });
+  expect(holders.has("human")).toBe(by === "person");
   const run = await openRecord(record);
   const auditor = await createAuditor({ ...run.header, cell: await cellOf(TWO_ARMS, strict) });
   for await (const batch of run.messages())
