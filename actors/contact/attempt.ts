@@ -6,6 +6,7 @@ import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { Advance, easing } from "./advance.ts";
 import type { Spring } from "./laws/law.ts";
+import { Rest } from "./rest.ts";
 import { Search } from "./search.ts";
 import { Seat } from "./seat.ts";
 import { RELEASE_SHARE } from "./touch.ts";
@@ -24,6 +25,9 @@ export class Attempt {
   private readonly seat: Seat;
   private readonly search: Search | undefined;
   private readonly unwedge: Unwedge | undefined;
+  /** How long the part has stood, for each thing that this may mean. */
+  private readonly stood: Readonly<Record<"missed" | "wedged" | "jammed", Rest>>;
+  private readonly rests: readonly Rest[];
   private readonly periodS: number;
   /** Per second, in the tool's frame. */
   private readonly twist = new Float64Array(6);
@@ -45,6 +49,13 @@ export class Attempt {
     this.seat = new Seat(insertion, wrench);
     this.search = insertion.search && new Search(insertion.search, wrench, limits.periodS);
     this.unwedge = insertion.wedge && new Unwedge(insertion.wedge, wrench, limits.periodS);
+    const restOf = (forMs = Infinity): Rest => new Rest(insertion.stillBelowMps, forMs);
+    this.stood = {
+      missed: restOf(insertion.search?.afterMs),
+      wedged: restOf(insertion.wedge?.afterMs),
+      jammed: restOf(insertion.jammedAfterMs),
+    };
+    this.rests = Object.values(this.stood);
   }
 
   /** Whether a pull on the tool is this insertion's own doing. */
@@ -54,8 +65,9 @@ export class Attempt {
 
   observe(state: ContactState, { tool, t }: StatePacket): void {
     const { seat, unwedge } = this;
-    if (state === "SEARCH") seat.forgetRest();
     seat.update(this.advance.depthOf(tool), t);
+    if (state === "SEARCH") this.restartRests();
+    for (const rest of this.rests) rest.update(seat.depthM, t);
     if (unwedge && state !== "UNWEDGE" && this.wrench.pushN > 0) unwedge.mayPull = false;
   }
 
@@ -63,7 +75,7 @@ export class Attempt {
   failure(state: ContactState, gripped: boolean): Finding | null {
     const { seat } = this;
     if (state === "SEARCH") return this.search?.exhaustion() ?? null;
-    return state !== "SEATED" && seat.restedMs >= this.insertion.jammedAfterMs ? seat.jam(gripped) : null;
+    return state !== "SEATED" && this.stood.jammed.lasted ? seat.jam(gripped) : null;
   }
 
   /** Once a touch is confirmed. */
@@ -84,19 +96,25 @@ export class Attempt {
   }
 
   /** Moves the reference on by one tick. */
-  step(state: ContactState): void {
+  /** More damping at the same speed would mean more force, so the reference slows by as much. */
+  step(state: ContactState, dampingScale: number): void {
     const { twist, insertion } = this;
     twist.fill(0);
-    twist[2] = this.forwardSpeed(state);
+    twist[2] = this.forwardSpeed(state) / dampingScale;
     if (state === "ALIGN" || state === "UNWEDGE") this.giveWay();
     if (state === "UNWEDGE") this.unwedge?.steer(this.seat.depthM, insertion, twist);
     if (state === "SEARCH") this.search?.steer(insertion.slowSpeedMps, twist);
     this.advance.step(twist);
   }
 
+  /** Standing counts only while the part is pushed on, so a recovery starts the count again. */
+  private restartRests(): void {
+    for (const rest of this.rests) rest.restart();
+  }
+
   private judgeFreed(): ContactEvent | null {
     if (!this.unwedge?.isDone) return null;
-    this.seat.forgetRest();
+    this.restartRests();
     return { type: "part.freed" };
   }
 
@@ -105,13 +123,13 @@ export class Attempt {
     const { seat, search, unwedge, insertion } = this;
     if (!seat.pressed || seat.depthM >= insertion.depthM - insertion.toleranceM) return null;
     if (search && seat.depthM < search.settings.rimM) {
-      if (seat.restedMs < search.settings.afterMs) return null;
+      if (!this.stood.missed.lasted) return null;
       search.begin(seat.depthM);
       return { type: "hole.missed" };
     }
-    if (!unwedge?.hasTries || seat.restedMs < unwedge.settings.afterMs) return null;
+    if (!unwedge?.hasTries || !this.stood.wedged.lasted) return null;
     unwedge.begin(seat.depthM);
-    seat.forgetRest();
+    this.restartRests();
     return { type: "part.wedged" };
   }
 

@@ -29,7 +29,7 @@ export class Search {
   }
 
   hasFound(depthM: number): boolean {
-    return depthM - this.surfaceM > this.settings.dropM;
+    return depthM - this.surfaceM > this.settings.dropM || depthM > this.settings.rimM;
   }
 
   exhaustion(): Finding | null {

@@ -1,5 +1,6 @@
 import type { Finding } from "../../machines/reasons.ts";
 import type { Insertion } from "../cell/contact.ts";
+import { Rest } from "./rest.ts";
 import type { Wrench } from "./wrench.ts";
 
 /** A seat pushes back along the axis. A part that is caught between two walls is pushed aside more than this. */
@@ -10,14 +11,14 @@ export const millimetres = (lengthM: number): string => (1000 * lengthM).toFixed
 /** Version 1 of the seating rule. What it accepts may change only with `insertion.seatingRule`. */
 export class Seat {
   depthM = 0;
-  restedMs = 0;
-  private restDepthM = Infinity;
-  private restingSinceMs = 0;
+  private readonly rest: Rest;
 
   constructor(
     private readonly insertion: Insertion,
     private readonly wrench: Wrench,
-  ) {}
+  ) {
+    this.rest = new Rest(insertion.stillBelowMps, insertion.seatedAfterMs);
+  }
 
   get atDepth(): boolean {
     return Math.abs(this.depthM - this.insertion.depthM) <= this.insertion.toleranceM;
@@ -28,23 +29,12 @@ export class Seat {
   }
 
   update(depthM: number, nowMs: number): void {
-    // A distance over a window, since the difference of two samples is mostly noise.
-    const { stillBelowMps, seatedAfterMs } = this.insertion;
-    if (Math.abs(depthM - this.restDepthM) > (stillBelowMps * seatedAfterMs) / 1000) {
-      this.restDepthM = depthM;
-      this.restingSinceMs = nowMs;
-    }
     this.depthM = depthM;
-    this.restedMs = nowMs - this.restingSinceMs;
-  }
-
-  /** A rest counts only while the part is pushed on, so a recovery starts the count again. */
-  forgetRest(): void {
-    this.restDepthM = Infinity;
+    this.rest.update(depthM, nowMs);
   }
 
   isSeated(gripped: boolean): boolean {
-    return this.atDepth && this.restedMs >= this.insertion.seatedAfterMs && this.bearsEvenly && gripped;
+    return this.atDepth && this.rest.lasted && this.bearsEvenly && gripped;
   }
 
   jam(gripped: boolean): Finding {

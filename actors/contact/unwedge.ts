@@ -13,7 +13,7 @@ export class Unwedge {
   private readonly turnAxis = new Float64Array(3);
 
   constructor(
-    readonly settings: WedgeSettings,
+    private readonly settings: WedgeSettings,
     private readonly wrench: Wrench,
     private readonly periodS: number,
   ) {}

@@ -5,7 +5,10 @@ import type { StatePacket } from "../packets.ts";
 
 const SPACING_M = 0.002;
 /** A move with less than this share of its length along the tool's axis goes across it. */
-const STEEP_SHARE = 0.5;
+const STEEP_SHARE = 0.8;
+/** The wrench is looked at only this often, and a sliding tool may skip over the surface for this long. */
+const FEEL_EVERY_MS = 10;
+const SKIP_MS = 400;
 
 export type Corner = readonly number[];
 
@@ -24,6 +27,8 @@ const sum = (a: Corner, b: Corner): number[] => a.map((value, i) => value + b[i]
 export class WayIn {
   private readonly moves: Move[] = [];
   private last: { readonly sent: Corner; readonly tool: Vec3 } | null = null;
+  private feltAtMs = -Infinity;
+  private touchedAtMs = -Infinity;
 
   constructor(
     private readonly lengthM: number,
@@ -33,6 +38,7 @@ export class WayIn {
 
   extend(sent: Corner, state: StatePacket): void {
     const { last } = this;
+    if (state.t - this.feltAtMs >= FEEL_EVERY_MS) this.feelForTouch(state);
     if (last && distanceBetween(last.tool, state.tool) < SPACING_M) return;
     this.last = { sent, tool: state.tool };
     if (!last) return;
@@ -59,9 +65,14 @@ export class WayIn {
     return corners;
   }
 
+  private feelForTouch(state: StatePacket): void {
+    this.feltAtMs = state.t;
+    if ((this.feel.read(state)?.forceN ?? 0) > this.touchN) this.touchedAtMs = state.t;
+  }
+
   private slides({ toolM }: Move, state: StatePacket): boolean {
     const wrench = this.feel.read(state);
-    if (!wrench || wrench.forceN < this.touchN) return false;
+    if (!wrench || state.t - this.touchedAtMs > SKIP_MS) return false;
     const alongM = toolM.reduce((total, part, i) => total + part * wrench.toolRotation[3 * i + 2], 0);
     return Math.abs(alongM) < STEEP_SHARE * SPACING_M;
   }

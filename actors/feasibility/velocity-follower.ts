@@ -2,8 +2,6 @@ import type { ReasonCode } from "../../machines/reasons.ts";
 import { Scene } from "../geometry/clearance/scene.ts";
 import { ToolPoint } from "../geometry/clearance/tools.ts";
 import type { RobotModel } from "../geometry/model.ts";
-import { twistOf } from "../geometry/twist.ts";
-import { length } from "../geometry/vector.ts";
 import { limitStep } from "../motion/limiter.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import type { MotionState } from "../motion/state.ts";
@@ -18,7 +16,6 @@ export class VelocityFollower {
   private readonly tools: readonly ToolPoint[];
   private readonly ahead: Float64Array;
   private readonly wanted: Float64Array;
-  private readonly twist = new Float64Array(6);
 
   constructor(
     model: RobotModel,

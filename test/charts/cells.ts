@@ -11,8 +11,13 @@ export function switchCell(skill = {}) {
   const everywhere = exitsTo("idle", "drain", "purge", "comply");
   const touch = [{ links: ["peg"], surfaces: ["fixture"] }];
   const insertion = {
-    ...{ depthM: 0.01, toleranceM: 0.03, speedMps: 0.02, slowSpeedMps: 0.012, rampMs: 50, pushN: 12 },
+    ...{ depthM: 0.03, toleranceM: 0.015, speedMps: 0.02, slowSpeedMps: 0.012, rampMs: 50, pushN: 12 },
     ...{ alignAboveN: 1.5, seatedAboveN: 6, stillBelowMps: 0.01, seatedAfterMs: 80, jammedAfterMs: 5000 },
+    search: {
+      ...{ rimM: 0.002, afterMs: 100, radiusM: 0.01, pitchM: 0.004, speedMps: 0.01, pressN: 12 },
+      ...{ mpsPerN: 0.002, maxSidewaysN: 8, dropM: 0.001, timeoutS: 5 },
+    },
+    wedge: { afterMs: 100, backOffM: 0.002, turnRad: 0.01, turnRadps: 0.1, tries: 1 },
   };
   const cards = [
     { name: "idle", holder: "nobody", exits: everywhere },

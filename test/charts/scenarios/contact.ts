@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { acknowledge, causedBy, enter, set } from "../causes.ts";
+import { acknowledge, causedBy, enter, set, wait } from "../causes.ts";
 
 const pressing = (forceN) => set({ forceN });
 
@@ -8,6 +8,13 @@ const inserting = (forceN) => (world) => {
   world.forceN = forceN;
   if (world.core.bus.card !== "push") enter(world, "push");
   acknowledge(world);
+};
+
+/** Lets the part go in this much further, and then stops it. */
+const stoppingAfter = (furtherM) => (world) => {
+  const startM = world.toolM[2];
+  world.until(() => startM - world.toolM[2] >= furtherM, "the part go in");
+  Object.assign(world, { forceN: [world.forceN[0], 0, -12], gripStopsAt: 0.024 });
 };
 
 function grantCompliance(world, { before }) {
@@ -35,7 +42,11 @@ const causes = {
   "touch.faded": pressing([0, 0, 0]),
   "part.misaligned": inserting([3, 0, -3]),
   "part.aligned": inserting([0, 0, -3]),
-  "part.seated": set({ forceN: [0, 0, -12], gripStopsAt: 0.024 }),
+  "part.seated": stoppingAfter(0.028),
+  "hole.missed": stoppingAfter(0),
+  "hole.found": pressing([0, 0, -3]),
+  "part.wedged": stoppingAfter(0.014),
+  "part.freed": wait,
   anomaly: pressing([0, 0, -100]),
 };
 
