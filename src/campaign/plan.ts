@@ -40,8 +40,6 @@ export interface Case {
   readonly recorded: boolean;
   /** Whether its result holds curves to plot. */
   readonly plotted: boolean;
-  /** Its skill ends before the part is placed, so its success says nothing of the part. */
-  readonly shortened: boolean;
 }
 
 /** All that decides the runs. Where and how fast they are played is no part of it. */

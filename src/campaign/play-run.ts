@@ -61,7 +61,7 @@ async function playAudited(
   for (const [name, { held, first }] of promises)
     if (!held) problems.add(`${name} broke${first ? ` at ${first.t} ms: ${first.message}` : "."}`);
   if (!audit.passed && problems.size === 0) problems.add("The audit did not pass it.");
-  const inserted = planned?.shortened ? null : (summary.truth?.inserted ?? null);
+  const inserted = summary.truth?.inserted ?? null;
   if (summary.outcome === "succeeded" && inserted === false) problems.add(FALSE_SUCCESS);
   const contact = probe?.result() ?? null;
   return {

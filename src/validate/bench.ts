@@ -72,7 +72,7 @@ export class Bench {
   async add({ params = {}, ...wanted }: Wanted): Promise<number> {
     const own = await this.variant(params);
     const variant = [...this.variants.values()].indexOf(own);
-    const plain = { seed: this.options.seed, faults: [], recorded: false, plotted: false, shortened: false };
+    const plain = { seed: this.options.seed, faults: [], recorded: false, plotted: false };
     return this.cases.push({ ...plain, ...wanted, variant }) - 1;
   }
 

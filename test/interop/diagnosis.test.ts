@@ -22,10 +22,7 @@ async function explained(run) {
   return explainRun(record);
 }
 
-const UNDAMPED = {
-  contact: { force: { integralPerS: 600, linear: { dampingNsPerM: 100 } } },
-  simulation: { surfaceStiffnessNPerM: 50_000 },
-};
+const TOO_EAGER = { contact: { force: { integralPerS: 300, linear: { maxCorrectionN: 15 } } } };
 
 it.each([
   ["clock", { faults: ["frozen-stamp@CONTACT_CONFIRMED"] }],
@@ -37,7 +34,7 @@ it.each([
   ["delay and filter", { faults: ["wrench-delay@CONTACT_CONFIRMED"] }],
   ["delay and filter", { faults: ["hidden-delay=120@PRE_CONTACT"] }],
   ["model and contact", { cell: "insert", overrides: { simulation: { holeBlockedShare: 1 } } }],
-  ["gain", { overrides: UNDAMPED }],
+  ["gain", { overrides: TOO_EAGER }],
 ])("blames %s, and clears the layers before it (%#)", async (layer, run) => {
   const explanation = await explained(run);
   const text = describeExplanation(explanation);

@@ -55,12 +55,7 @@ describe("the validation gates", { timeout: 240_000 }, () => {
       { set: { "contact.touch.forceN": 0.01 } },
       /controller on: .*did not reach/,
     ],
-    [
-      3,
-      "a retreat too short to come free",
-      { set: { "contact.retreatM": 0.0001 } },
-      /retreat: .*still presses/,
-    ],
+    [3, "a skill that may not retreat", { set: { "skills.wipe.fallbacks": [] } }, /retreat: .*still presses/],
     [4, "an age limit that hides a delay", { set: { "contact.wrench.maxAgeMs": 900 } }, /stale-wrench@\w+: /],
     [
       5,

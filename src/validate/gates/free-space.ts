@@ -9,7 +9,7 @@ const LIMITED_SHARE = 0.1;
 const EXTRA_ERROR_M = 0.002;
 const MAX_SATURATED_MS = 20;
 
-/** The skill, ending where it would first enter CONTACT. */
+/** The skill, ending where it would first enter CONTACT. Its success then says nothing of a hole. */
 function upToContact({ cell, skill }: Subject, stiff: boolean): Params {
   const end = skill.cards.findIndex(({ state }) => state === "CONTACT");
   const kept = cell.skills[skill.name].cards.slice(0, end);
@@ -21,7 +21,9 @@ function upToContact({ cell, skill }: Subject, stiff: boolean): Params {
     exits: card.exits.map((exit) => (isKept(exit.goto) ? exit : { ...exit, goto: "done" })),
     otherwise: isKept(card.otherwise) ? card.otherwise : "hold",
   }));
-  return { [`skills.${skill.name}.cards`]: cards, [`skills.${skill.name}.success`]: [] };
+  const holeKeys = Object.keys(cell.simulation).filter((key) => key.startsWith("hole"));
+  const noHole = Object.fromEntries(holeKeys.map((key) => [`simulation.${key}`, null]));
+  return { ...noHole, [`skills.${skill.name}.cards`]: cards, [`skills.${skill.name}.success`]: [] };
 }
 
 function describe({ contact }: Played): string {
@@ -38,7 +40,6 @@ export const freeSpaceGate: Gate = {
       runs: Object.entries({ off: stiff, on: yielding, limited }).map(([name, params]) => ({
         name: `controller-${name}`,
         params,
-        shortened: true,
         ...SHOWN,
       })),
       judge(played) {
