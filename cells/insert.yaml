@@ -58,7 +58,7 @@ world:
     mouth: { atM: [0.36, 0.16, 0.095], rpyRad: [3.14159265, 0, 0] } # The tool, with the peg's tip at the hole.
     seat: { atM: [0.36, 0.16, 0.055] } # The peg, once it is home.
   parts:
-    peg: { shape: box, sizeM: [0.02, 0.02, 0.07], grasp: { atM: [0, 0, 0.02], rpyRad: [3.14159265, 0, 0] } }
+    peg: { shape: box, sizeM: [0.02, 0.02, 0.07], massKg: 0.076, grasp: { atM: [0, 0, 0.02], rpyRad: [3.14159265, 0, 0] } }
 
 # Tuned for this simulation. They are not gains for hardware.
 contact:

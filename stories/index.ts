@@ -14,10 +14,12 @@ import { references } from "./references.ts";
 import { sensorless } from "./sensorless.ts";
 import { speedCap } from "./speed-cap.ts";
 import { stops } from "./stops.ts";
+import { wrench } from "./wrench.ts";
 
 export const stories: Story[] = [
   clean,
   contact,
+  wrench,
   contract,
   references,
   grasp,

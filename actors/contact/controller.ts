@@ -88,7 +88,7 @@ export class ContactController {
 
   /** Moves the insertion's reference on by one tick. */
   advance(state: ContactState): Advance | undefined {
-    this.attempt?.step(state);
+    this.attempt?.step(state, this.demand.dampingScale);
     return this.attempt?.advance;
   }
 

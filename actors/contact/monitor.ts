@@ -42,7 +42,7 @@ export class WrenchMonitor {
     this.bias = new BiasWatch(settings, wrench);
     this.travel = new ToolTravel(wrench.toolRotation);
     this.clipping = new ClippingWatch(settings, wrench);
-    this.direction = new DirectionWatch(settings, wrench);
+    this.direction = new DirectionWatch(settings, wrench, limits.periodS);
     this.ringing = [0, 1, 2].map(() => new RingingWatch(maxSwingN));
   }
 
@@ -95,7 +95,7 @@ export class WrenchMonitor {
   private judgeSample(law: Law, mayPull: boolean): Finding | null {
     const { wrench, ringing } = this;
     if (!wrench.advanced) return null;
-    let finding = this.direction.judge(mayPull, law.referenceAdvanceM / this.periodS, this.travel.advanceMps);
+    let finding = this.direction.judge(law, mayPull, this.travel.advanceMps);
     for (let axis = 0; axis < 3; axis++)
       finding ??= ringing[axis].judge(wrench.value[axis], wrench.sampledAtMs);
     return finding;

@@ -11,7 +11,9 @@ import type { ContactController } from "./controller.ts";
 import { EnergyAccount } from "./energy-account.ts";
 
 /** By default, the energy allowed is the force limit's work over this length. */
-const ALLOWED_TRAVEL_M = 0.0002;
+const ALLOWED_TRAVEL_M = 0.0001;
+/** What the servos and links may hold is its work over this one. */
+const GIVE_M = 0.001;
 
 /** Joins the energy account to its chart, and publishes the `contact` topic. */
 export class PortWatch {
@@ -30,7 +32,11 @@ export class PortWatch {
     private readonly controller: ContactController,
   ) {
     this.allowedJ = settings.monitor.maxUnexplainedJ ?? ALLOWED_TRAVEL_M * settings.maxForceN;
-    this.account = new EnergyAccount(controller.wrench, 1000 * context.limits.periodS, 2 * this.allowedJ);
+    this.account = new EnergyAccount(
+      controller.wrench,
+      1000 * context.limits.periodS,
+      GIVE_M * settings.maxForceN,
+    );
   }
 
   /** At the grant of any lease. */
@@ -105,7 +111,7 @@ export class PortWatch {
 
   private findingOf(value: number): Finding {
     const bound = this.allowedJ;
-    const message = `energy: ${brief(value)} J more are unexplained since the damping rose, the limit is ${brief(bound)}.`;
-    return { code: "UNEXPLAINED_ENERGY", subject: "energy", value, bound, message };
+    const message = `wrench: ${brief(value)} J more are unexplained since the damping rose, the limit is ${brief(bound)}.`;
+    return { code: "UNEXPLAINED_ENERGY", subject: "wrench", value, bound, message };
   }
 }

@@ -1,3 +1,4 @@
+import { length } from "../../actors/contact/vectors.ts";
 import type { Reading } from "../../actors/packets.ts";
 import { Random } from "../../actors/random.ts";
 import type { ActiveFaults } from "./active.ts";
@@ -6,13 +7,16 @@ import { MAX_WRENCH_DELAY_MS } from "./spec.ts";
 type Sample = Pick<Reading, "wrench" | "wrenchT">;
 type Numbers = readonly number[];
 
+const FREE_N = 1.2;
+
 /** Stands between the wrench sensor and the control loop. */
 export class WrenchFaults {
   private readonly random: Random;
   /** Oldest first, so that a delay has something to give from its first tick. */
   private readonly history: Sample[] = [];
   private first: Numbers | null = null;
-  private mirror: Numbers | null = null;
+  /** The last reading with no touch in it. A reversed sensor is zeroed there. */
+  private free: Numbers | null = null;
   private last: Sample | null = null;
 
   constructor(
@@ -22,7 +26,9 @@ export class WrenchFaults {
     this.random = new Random(seed, "wrench faults");
   }
 
-  spoil({ wrench, wrenchT }: Sample): Sample {
+  spoil({ wrench, wrenchT, trueWrench }: Reading): Sample {
+    const isFree = !trueWrench || length(trueWrench) < FREE_N;
+    if (!this.free || (isFree && !this.active.has("wrong-normal"))) this.free = wrench;
     this.last = this.stall(this.delay({ wrench: wrench && this.distort(wrench), wrenchT }));
     return this.last;
   }
@@ -30,8 +36,8 @@ export class WrenchFaults {
   private distort(real: Numbers): Numbers {
     const { active } = this;
     this.first ??= real;
-    if (active.has("wrong-normal")) this.mirror ??= real;
-    const { first, mirror } = this;
+    const { first } = this;
+    const mirror = active.has("wrong-normal") ? this.free : null;
     const rangeN = active.value("wrench-saturation") || Infinity;
     const [x, y, z, aboutX, aboutY, aboutZ] = real.map((value, axis) => {
       const driftN = axis === 0 ? active.value("wrench-drift") * active.ageS("wrench-drift") : 0;

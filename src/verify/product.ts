@@ -1,6 +1,6 @@
 import { Exchange } from "../../machines/exchange.ts";
 import type { Wiring } from "../../machines/root.ts";
-import { CHARTS, type ChartName } from "../../machines/routing.ts";
+import { CHARTS } from "../../machines/routing.ts";
 import { factsOf, type TaskPlan } from "../../machines/task.ts";
 import { inputOf } from "../story/cues.ts";
 import { ChartTable, type Message, Messages, WatchTable } from "./automata.ts";

@@ -4,6 +4,7 @@ import { episodeCell, readyCell, sortingCell, switchCell } from "./cells.ts";
 import { planFor } from "./play.ts";
 import { authority } from "./scenarios/authority.ts";
 import { contact } from "./scenarios/contact.ts";
+import { energy } from "./scenarios/energy.ts";
 import { episodicFallback, episodicTask } from "./scenarios/episodes.ts";
 import { fallback } from "./scenarios/fallback.ts";
 import { proposer } from "./scenarios/proposer.ts";
@@ -31,6 +32,7 @@ const CHARTS = {
   feasibility: [scenarioOn(switched, feasibility)],
   proposer: [scenarioOn(switched, proposer)],
   contact: [scenarioOn(switched, contact)],
+  energy: [scenarioOn(switched, energy)],
   fallback: [scenarioOn(switched, fallback), withoutRetreat, scenarioOn(episodic, episodicFallback)],
   "task of follow": [scenarioOn(await readyCell("follow"), taskOnHostGuards)],
   "task of a host's skill": [scenarioOn(await sortingCell(), taskOnHostGuards)],

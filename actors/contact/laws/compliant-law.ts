@@ -86,6 +86,10 @@ export abstract class CompliantLaw implements Law {
     };
   }
 
+  get forceAxis(): Float64Array | null {
+    return this.linear.axes.forceAxis;
+  }
+
   get referenceM(): Float64Array {
     return this.motion.anchor.toolPosition;
   }

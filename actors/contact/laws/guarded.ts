@@ -15,6 +15,7 @@ export class Guarded implements Law {
   readonly kinematics: Kinematics;
   readonly saturated = false;
   readonly storedJ = 0;
+  readonly forceAxis = null;
   readonly finding = null;
   readonly forceHeld = false;
   suppliedJ = 0;

@@ -41,6 +41,8 @@ export interface Law {
   readonly kinematics: Kinematics;
   /** Where the reference put the tool in the last step. */
   readonly referenceM: Float64Array;
+  /** Into the surface and in the base frame, if a force is regulated. */
+  readonly forceAxis: Float64Array | null;
   /** How far the reference, or a force that is to be held, asked the tool to go along its axis in the last step. */
   readonly referenceAdvanceM: number;
   /** Whether one of the law's bounds held the last step back. */

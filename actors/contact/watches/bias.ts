@@ -5,7 +5,7 @@ import { dot, length } from "../vectors.ts";
 import type { Wrench } from "../wrench.ts";
 
 /** A reading whose size is this near the weight's, as a share of what is unexplained, is that weight turned. */
-const SAME_SIZE_SHARE = 0.2;
+const SAME_SIZE_SHARE = 0.35;
 const OPPOSITE_COSINE = -0.9;
 
 /** Bounds what may be taken for bias, at a tare and as it drifts. */
@@ -23,7 +23,8 @@ export class BiasWatch {
   /** Tares, unless that would hide a real force or a wrong load. */
   tare(): void {
     const restN = length(this.wrench.recentMean);
-    this.refusal = restN > this.maxBiasN ? this.explain(restN) : null;
+    const excess = overBound("FORCE_AT_REST", "before any touch it reads", restN, this.maxBiasN, "N");
+    this.refusal = this.turnedWeight(restN) ?? (restN > this.maxBiasN ? excess : null);
     if (!this.refusal) this.wrench.tare();
   }
 
@@ -33,13 +34,13 @@ export class BiasWatch {
     return overBound("WRENCH_DRIFT", "its zero has drifted to", biasN, this.maxBiasN, "N");
   }
 
-  private explain(restN: number): Finding {
+  private turnedWeight(restN: number): Finding | null {
     const { weightN } = this.wrench.compensation;
     const read = weightN.map((forceN, axis) => forceN + this.wrench.recentMean[axis]);
-    if (Math.abs(length(read) - length(weightN)) > SAME_SIZE_SHARE * restN)
-      return overBound("FORCE_AT_REST", "before any touch it reads", restN, this.maxBiasN, "N");
+    const bound = Math.max(this.maxBiasN / 2, length(weightN));
+    if (restN <= bound || Math.abs(length(read) - length(weightN)) > SAME_SIZE_SHARE * restN) return null;
     const isReversed = dot(read, weightN) < OPPOSITE_COSINE * length(read) * length(weightN);
     const what = "against robot.gravityMps2, the tool's weight points another way, by";
-    return overBound(isReversed ? "WRONG_NORMAL" : "WRONG_FRAME", what, restN, this.maxBiasN, "N");
+    return overBound(isReversed ? "WRONG_NORMAL" : "WRONG_FRAME", what, restN, bound, "N");
   }
 }

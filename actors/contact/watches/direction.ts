@@ -15,6 +15,8 @@ const SIDEWAYS_FORCES = 4;
 const RUBBING_FORCES = 4;
 /** A tool that has yielded backwards may feel that friction for this long, if its wrench is late. */
 const RUBBING_MS = 150;
+/** No real push turns into a pull as fast as this. */
+const FLIP_MS = 5;
 /** A reading that jumps, and changes its size by less than this share of the jump, has only turned. */
 const SAME_SIZE_SHARE = 0.15;
 /** A jump that lies this much along the tool's axis may be an impact that just outweighs the tool. */
@@ -33,6 +35,7 @@ export class DirectionWatch {
   private readonly axis = new Float64Array(3);
   private readonly last = new Float64Array(6).fill(Number.NaN);
   private lastPushN = 0;
+  private pushedAtMs = -Infinity;
   private backedAtMs = -Infinity;
 
   constructor(
@@ -94,7 +97,7 @@ export class DirectionWatch {
 
   /** Only friction on the way out can pull a tool forwards. */
   private judgePull(mayPull: boolean): Finding | null {
-    const { raw, value, forceN, sampledAtMs } = this.wrench;
+    const { raw, sampledAtMs } = this.wrench;
     const pullN = dot(raw, this.axis);
     const bound = (sampledAtMs - this.backedAtMs < RUBBING_MS ? RUBBING_FORCES : 1) * this.forceN;
     // The filtered force would fade on its way round, and pass for a lost touch.
