@@ -1,6 +1,7 @@
 import type { Finding } from "../../../machines/reasons.ts";
 import type { ContactSettings } from "../../cell/contact.ts";
 import { rotateBack } from "../../geometry/transform.ts";
+import { distanceBetween } from "../../numbers.ts";
 import type { Law } from "../laws/law.ts";
 import { overBound } from "../over-bound.ts";
 import { Streak } from "../streak.ts";
@@ -35,6 +36,8 @@ export class DirectionWatch {
   private readonly axis = new Float64Array(3);
   private readonly last = new Float64Array(6).fill(Number.NaN);
   private lastPushN = 0;
+  private steadySamples = 0;
+  private turn: { readonly jumpN: number; readonly to: readonly number[] } | null = null;
   private pushedAtMs = -Infinity;
   private backedAtMs = -Infinity;
 
@@ -63,12 +66,16 @@ export class DirectionWatch {
     for (let axis = 0; axis < 6; axis++) last[axis] = reading[axis];
     const bound = JUMP_FORCES * this.forceN;
     const keptSize = growthN + growthNm / NOISE_LEVER_M < SAME_SIZE_SHARE * jumpN;
-    const finding =
-      jumpN > bound && keptSize && axialN < IMPACT_SHARE * jumpN
-        ? overBound("WRONG_FRAME", "it kept its size and turned at once, by", jumpN, bound, "N")
-        : null;
+    const isTurn = jumpN > bound && keptSize && axialN < IMPACT_SHARE * jumpN;
     this.lastPushN = this.wrench.samplePushN;
-    return finding;
+    if (jumpN > this.forceN) {
+      this.turn = isTurn && this.steadySamples >= STEADY_SAMPLES ? { jumpN, to: reading } : null;
+      this.steadySamples = 0;
+    }
+    const { turn } = this;
+    if (++this.steadySamples !== STEADY_SAMPLES || !turn || distanceBetween(reading, turn.to) > this.forceN)
+      return null;
+    return overBound("WRONG_FRAME", "it kept its size and turned at once, by", turn.jumpN, bound, "N");
   }
 
   /** Call with each new sample of a lease. `toolMps` is along the tool's axis. */
