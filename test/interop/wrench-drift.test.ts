@@ -12,10 +12,8 @@ const WAIT = { name: "wait", holder: "task", mode: "admittance", until: ["approv
 function hangingArm() {
   const folder = scratchFolder();
   cpSync("cells", folder, { recursive: true });
-  const edit = (file, from, to) =>
-    writeFileSync(join(folder, file), readFileSync(join(folder, file), "utf8").replace(from, to));
-  edit("models/gripper/tool.xml", 'mass="0.4"', 'mass="0.92"');
-  edit("models/arm.xml", "<option ", `<option gravity="${GRAVITY.join(" ")}" `);
+  const tool = join(folder, "models/gripper/tool.xml");
+  writeFileSync(tool, readFileSync(tool, "utf8").replace('mass="0.4"', 'mass="0.92"'));
   return join(folder, "insert.yaml");
 }
 
@@ -55,21 +53,21 @@ it("a wrong load keeps contact control from beginning", async () => {
   expect(run.movedM).toBeLessThan(0.001);
 });
 
-it("so does gravity that is declared the wrong way up", async () => {
-  const run = await untouched({ robot: { ...DECLARED, gravityMps2: [0, 0, -9.81] }, durationS: 1 });
-  expect(run.cause.message).toContain("robot.gravityMps2");
+it("so does a sensor that is declared with the wrong sign", async () => {
+  const run = await untouched({ wrench: { sensor: { sign: -1 } }, durationS: 1 });
+  expect(run.cause.code).toBe("WRONG_NORMAL");
   expect(run.movedM).toBeLessThan(0.001);
 });
 
 it("the weight stays out of the wrench as the tool tilts", async () => {
   const tilt = {
     ...WAIT,
-    moves: [{ to: [-0.3, 0.1, 0.1, 0, 0.4, -0.3, 0.022], speed: 0.1 }],
+    moves: [{ joints: [-0.3, 0.1, 0.1, 0, 0.4, -0.3, 0.022], speed: 0.1 }],
     until: ["movesDone"],
   };
   const run = await untouched({ cards: [tilt], durationS: 10 });
   expect(run.summary.outcome).toBe("succeeded");
   expect(run.movedM).toBeGreaterThan(0.1);
   expect(new Set(run.contacts.map(({ state }) => state))).toEqual(new Set(["APPROACH"]));
-  expect(run.summary.cards.find(({ card }) => card === "wait").contact.peakForceN).toBeLessThan(0.75);
+  expect(run.summary.figures.cards.find(({ card }) => card === "wait").contact.peakForceN).toBeLessThan(0.75);
 });

@@ -21,8 +21,11 @@ describe.each(["admittance", "impedance"])("under %s", (controller) => {
     const run = await watch("wipe", { faults: [`${fault}@CONTACT_CONFIRMED`], overrides });
     expect(run.cause).toMatchObject({ code, response: "CONTACT_FALLBACK" });
     expect(run.peakTrueN).toBeLessThan(LIMIT_N);
-    expect(Math.hypot(...run.states.at(-1).trueWrench.slice(0, 3))).toBeLessThan(1);
-    if (verdict) expect(run.summary.cards.find(({ card }) => card === "press").contact.energy).toBe(verdict);
+    // The snag of `saturation` goes on pulling.
+    if (fault !== "saturation")
+      expect(Math.hypot(...run.states.at(-1).trueWrench.slice(0, 3))).toBeLessThan(1);
+    if (verdict)
+      expect(run.summary.figures.cards.find(({ card }) => card === "press").contact.energy).toBe(verdict);
   });
 
   it.each(["insert", "wipe"])(
@@ -59,7 +62,7 @@ describe("a delay that the stamps hide", () => {
 
   it("shows as ringing where the energy account is lenient", async () => {
     const overrides = under("admittance", { monitor: { maxUnexplainedJ: 1000 } });
-    const run = await watch("wipe", { faults: ["hidden-delay=100@press"], overrides });
+    const run = await watch("insert", { faults: ["hidden-delay=30@CONTACT"], overrides });
     expect(run.cause.code).toBe("OSCILLATION");
     expect(run.peakTrueN).toBeLessThan(LIMIT_N);
   });

@@ -108,8 +108,9 @@ export class DirectionWatch {
     const pullN = dot(raw, this.axis);
     const bound = (sampledAtMs - this.backedAtMs < RUBBING_MS ? RUBBING_FORCES : 1) * this.forceN;
     // The filtered force would fade on its way round, and pass for a lost touch.
-    const flipped =
-      pullN > RUBBING_FORCES * this.forceN && dot(value, this.axis) < -forceN / 2 && forceN > pullN / 3;
+    const firmN = RUBBING_FORCES * this.forceN;
+    if (pullN < -firmN) this.pushedAtMs = sampledAtMs;
+    const flipped = pullN > firmN && sampledAtMs - this.pushedAtMs <= FLIP_MS;
     const lasted = this.pull.add(pullN > bound && !mayPull, sampledAtMs);
     return lasted || flipped
       ? overBound("WRONG_NORMAL", "the tool is pulled forwards with", pullN, bound, "N")
