@@ -22,6 +22,8 @@ const FLIP_MS = 5;
 const SAME_SIZE_SHARE = 0.15;
 /** A jump that lies this much along the tool's axis may be an impact that just outweighs the tool. */
 const IMPACT_SHARE = 0.85;
+/** A turn is one step between readings that are steady for this long. A knock may look like one, but rings. */
+const STEADY_SAMPLES = 8;
 /** Of its sideways force, the least that a real surface pushes back with: one that stops a tool, and one that is pressed on. */
 const STOPPING_SHARE = 0.1;
 const PRESSING_SHARE = 0.6;
