@@ -1,5 +1,5 @@
 import type { Law } from "./laws/law.ts";
-import { dot, lagGain } from "./vectors.ts";
+import { dot, lagGain, length } from "./vectors.ts";
 import type { Wrench } from "./wrench.ts";
 
 /** Small errors must not add up for ever, so unexplained energy fades. */
@@ -38,11 +38,12 @@ export class EnergyAccount {
   private readonly arm: Balance;
   private readonly world = new Balance(Infinity);
 
-  /** The joint servos and the links are springs that no law counts. They may hold `slackJ`. */
+  /** The joint servos and the links are springs that no law counts. They may hold `slackJ`. A tare may be off by `doubtN`. */
   constructor(
     private readonly wrench: Wrench,
     private readonly periodMs: number,
     slackJ: number,
+    private readonly doubtN: number,
   ) {
     this.arm = new Balance(slackJ);
   }
@@ -62,7 +63,7 @@ export class EnergyAccount {
     this.storedJ = storedJ;
     this.meanForceN += lagGain(this.periodMs, EASING_MS) * (forceN - this.meanForceN);
     this.unexplainedJ *= 1 - lagGain(this.periodMs, FORGET_MS);
-    this.unexplainedJ += this.arm.give(armGaveJ);
+    this.unexplainedJ += this.arm.give(armGaveJ - this.doubtN * length(step));
     const worldGainedJ = this.world.give(workJ);
     // A force that does work and does not ease has a source of its own, such as a hand.
     if (isFree) this.world.clear();

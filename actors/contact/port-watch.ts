@@ -36,6 +36,7 @@ export class PortWatch {
       controller.wrench,
       1000 * context.limits.periodS,
       GIVE_M * settings.maxForceN,
+      settings.touch.forceN,
     );
   }
 

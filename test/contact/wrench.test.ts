@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { EnergyAccount } from "../../actors/contact/energy-account.ts";
 import { SampleFeed } from "../../actors/contact/sample-feed.ts";
 import { ClippingWatch } from "../../actors/contact/watches/clipping.ts";
 import { Wrench } from "../../actors/contact/wrench.ts";
@@ -68,5 +69,26 @@ describe("the samples", () => {
     const watch = new ClippingWatch(settings, wrenchOf({}, {}));
     expect(watch.judge([49, 0, 0, 0, 1.9, 0])).toBeNull();
     expect(watch.judge([0, 0, 0, 0, -2, 0]).code).toBe("WRENCH_SATURATED");
+  });
+});
+
+describe("the energy account", () => {
+  /** 100 ticks of pressing 0.1 mm further against 10 N, which is 0.1 J. */
+  function unexplainedBy(law) {
+    const wrench = { raw: [0, 0, -10, 0, 0, 0], forceN: 10, isFree: false };
+    const account = new EnergyAccount(wrench, 1, 0, 0);
+    const step = Float64Array.of(0, 0, 1e-4, 0, 0, 0);
+    for (let tick = 0; tick < 100; tick++) if (!account.book(step, law)) return "unresolved";
+    expect(account.portJ).toBeCloseTo(-0.1, 9);
+    return account.unexplainedJ;
+  }
+
+  it("holds an arm to what it was supplied with", () => {
+    expect(unexplainedBy({ storedJ: 0, suppliedJ: 0.001 })).toBeCloseTo(0, 9);
+    expect(unexplainedBy({ storedJ: 0, suppliedJ: 0 })).toBeGreaterThan(0.09);
+  });
+
+  it("cannot be closed on a number that is not finite", () => {
+    expect(unexplainedBy({ storedJ: Number.NaN, suppliedJ: 0 })).toBe("unresolved");
   });
 });

@@ -17,12 +17,12 @@ function hangingArm() {
   return join(folder, "insert.yaml");
 }
 
-async function untouched({ robot = DECLARED, cards = [WAIT], wrench = {}, ...options }) {
+async function untouched({ robot = DECLARED, cards = [WAIT], wrench = {}, biasN = 1, ...options }) {
   const overrides = {
     robot,
     contact: { wrench },
     world: { parts: null },
-    simulation: { scene: "models/gripper/robot.xml", hole: null },
+    simulation: { scene: "models/gripper/robot.xml", hole: null, wrench: { biasN } },
     skills: { insert: null, rest: { version: "1.0.0", deadlineS: 100, cards } },
   };
   const run = await watch(hangingArm(), { overrides, attended: true, ...options });
@@ -59,15 +59,22 @@ it("so does a sensor that is declared with the wrong sign", async () => {
   expect(run.movedM).toBeLessThan(0.001);
 });
 
-it("the weight stays out of the wrench as the tool tilts", async () => {
+it.each([
+  ["declared", DECLARED],
+  ["from the model", { gravityMps2: GRAVITY }],
+])("a weight that is %s leaves under 0.5 N to tare, after a tilt of 1 rad", async (_, robot) => {
   const tilt = {
-    ...WAIT,
-    moves: [{ joints: [-0.3, 0.1, 0.1, 0, 0.4, -0.3, 0.022], speed: 0.1 }],
-    until: ["movesDone"],
+    name: "tilt",
+    holder: "task",
+    moves: [{ joints: [-0.3, 0.1, 0.1, 0, 0.37, -0.3, 0.022], speed: 0.2 }],
   };
-  const run = await untouched({ cards: [tilt], durationS: 10 });
-  expect(run.summary.outcome).toBe("succeeded");
-  expect(run.movedM).toBeGreaterThan(0.1);
-  expect(new Set(run.contacts.map(({ state }) => state))).toEqual(new Set(["APPROACH"]));
-  expect(run.summary.figures.cards.find(({ card }) => card === "wait").contact.peakForceN).toBeLessThan(0.75);
+  const run = await untouched({
+    robot,
+    cards: [tilt, WAIT],
+    biasN: 0,
+    wrench: { maxBiasN: 0.5 },
+    durationS: 4,
+  });
+  expect(run.cause).toBeUndefined();
+  expect(run.states.at(-1).q[4]).toBeCloseTo(0.37, 2);
 });

@@ -65,6 +65,19 @@ export function command(t: number, changes: Partial<packets.CommandPacket> = {})
   return { topic: "command", packet: { ...stamp(t, "gate"), ...authority, ...motion, ...rest, ...changes } };
 }
 
+export function contact(t: number, changes: Partial<packets.ContactPacket> = {}): Sample<"contact"> {
+  const wrench = { raw: wave(6, t), filtered: wave(6, t + 0.1), sampleAgeMs: 2 };
+  const law = { state: "INSERT", mode: "admittance", saturated: false, errorM: 1e-3 / 3 } as const;
+  const energy = {
+    portJ: -0.1,
+    storedJ: 0.01,
+    unexplainedJ: 1e-4,
+    verdict: "PASSIVE",
+    dampingScale: 1,
+  } as const;
+  return { topic: "contact", packet: { ...stamp(t, "contact"), ...wrench, ...law, ...energy, ...changes } };
+}
+
 export function input(t: number, value: Input): Sample<"input"> {
   return { topic: "input", packet: { ...stamp(t, "host"), input: value } };
 }
@@ -160,6 +173,7 @@ export function sampleRun(ticks: number): Message[] {
     if (t % 100 === 1) messages.push(request(t), arrival(t), chunk(t));
     if (t % 100 === 50) messages.push(reason(t, "QUEUE_DRY"), fallback(t, "VALIDATE", "RUNNING"));
     messages.push(command(t));
+    if (t % 100 === 2) messages.push(contact(t, t === 2 ? { sampleAgeMs: null, saturated: true } : {}));
   }
   return messages;
 }

@@ -52,7 +52,7 @@ describe("a record", () => {
 
   it("has JSON schemas that fit its messages", () => {
     for (const { topic, packet } of sampleRun(60)) {
-      if (topic === "state" || topic === "command") continue;
+      if (topic === "state" || topic === "command" || topic === "contact") continue;
       const schema = z.fromJSONSchema(JSON_SCHEMAS[topic]);
       const json = JSON.parse(eventToJson(packet));
       expect(schema.safeParse(json).error).toBeUndefined();
