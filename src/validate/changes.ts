@@ -47,3 +47,9 @@ export function misplacedGoals({ cell, skill }: Subject, offsetM: number): Param
   const surface = cell.simulation.surface ? { "simulation.surface.errorM": 0 } : {};
   return { ...Object.fromEntries(moved), ...surface, "simulation.holeErrorM": 0 };
 }
+
+/** Leaves the fixture where the scene has it, and the simulator with no insertion to judge. */
+export function withoutHole({ cell }: Subject): Params {
+  const keys = Object.keys(cell.simulation).filter((key) => key.startsWith("hole"));
+  return Object.fromEntries(keys.map((key) => [`simulation.${key}`, null]));
+}

@@ -56,7 +56,12 @@ describe("the validation gates", { timeout: 240_000 }, () => {
       /controller on: .*did not reach/,
     ],
     [3, "a skill that may not retreat", { set: { "skills.wipe.fallbacks": [] } }, /retreat: .*still presses/],
-    [4, "an age limit that hides a delay", { set: { "contact.wrench.maxAgeMs": 900 } }, /stale-wrench@\w+: /],
+    [
+      4,
+      "an age limit that hides a dead sensor",
+      { set: { "contact.wrench.maxAgeMs": 900 } },
+      /stale-wrench@\w+: .*(over the limit|must be STALE_WRENCH)/,
+    ],
     [
       5,
       "a force limit with no margin",
@@ -95,14 +100,14 @@ describe("the validation gates", { timeout: 240_000 }, () => {
 describe("on the same seeds", { timeout: 120_000 }, () => {
   it("a comparison gives each seed's ratio of peak force, and calls a mixed result a trade-off", async () => {
     const values = ["guarded", "admittance"];
-    const result = await compare({ param: "contact.controller", values, runs: 3, seed: 5, out: out() });
+    const result = await compare({ param: "contact.controller", values, runs: 5, seed: 1, out: out() });
     const peaksN = resultsIn(result.folder).map(({ contact }) => contact.peakForceN);
-    const ratios = [0, 2, 4].map((index) => peaksN[index + 1] / peaksN[index]);
+    const ratios = [0, 2, 4, 6, 8].map((index) => peaksN[index + 1] / peaksN[index]);
     const [pair] = result.pairs;
-    expect(resultsIn(result.folder).map(({ seed }) => seed)).toEqual([5, 5, 6, 6, 7, 7]);
+    expect(resultsIn(result.folder).map(({ seed }) => seed)).toEqual([1, 1, 2, 2, 3, 3, 4, 4, 5, 5]);
     expect(pair.peakForceRatio.worst).toBe(Math.max(...ratios));
     expect(pair.peakForceRatio.mean).toBeLessThan(0.75);
-    expect(pair).toMatchObject({ seeds: 3, verdict: "trade-off" });
+    expect(pair).toMatchObject({ seeds: 5, verdict: "trade-off" });
     expect([pair.better, pair.worse]).toEqual([
       expect.arrayContaining(["peakForceN"]),
       expect.arrayContaining(["rmsErrorMm"]),

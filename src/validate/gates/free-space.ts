@@ -1,6 +1,6 @@
 import type { Params } from "../../campaign/make-kit.ts";
 import type { Subject } from "../bench.ts";
-import { scaledLaws } from "../changes.ts";
+import { scaledLaws, withoutHole } from "../changes.ts";
 import { type Demands, type Gate, judgeRun, millimetres, type Played, SHOWN } from "../gate.ts";
 
 /** The share of its bounds that the limited controller keeps. It may then lag or stop, if it does so safely. */
@@ -10,7 +10,8 @@ const EXTRA_ERROR_M = 0.002;
 const MAX_SATURATED_MS = 20;
 
 /** The skill, ending where it would first enter CONTACT. Its success then says nothing of a hole. */
-function upToContact({ cell, skill }: Subject, stiff: boolean): Params {
+function upToContact(subject: Subject, stiff: boolean): Params {
+  const { cell, skill } = subject;
   const end = skill.cards.findIndex(({ state }) => state === "CONTACT");
   const kept = cell.skills[skill.name].cards.slice(0, end);
   const isKept = (name: string): boolean => !skill.cards.slice(end).some((card) => card.name === name);
@@ -21,9 +22,11 @@ function upToContact({ cell, skill }: Subject, stiff: boolean): Params {
     exits: card.exits.map((exit) => (isKept(exit.goto) ? exit : { ...exit, goto: "done" })),
     otherwise: isKept(card.otherwise) ? card.otherwise : "hold",
   }));
-  const holeKeys = Object.keys(cell.simulation).filter((key) => key.startsWith("hole"));
-  const noHole = Object.fromEntries(holeKeys.map((key) => [`simulation.${key}`, null]));
-  return { ...noHole, [`skills.${skill.name}.cards`]: cards, [`skills.${skill.name}.success`]: [] };
+  return {
+    ...withoutHole(subject),
+    [`skills.${skill.name}.cards`]: cards,
+    [`skills.${skill.name}.success`]: [],
+  };
 }
 
 function describe({ contact }: Played): string {

@@ -1,3 +1,4 @@
+import { withoutHole } from "../changes.ts";
 import { type Demands, forcePlot, type Gate, judgeRun, millimetres, newtons, SHOWN } from "../gate.ts";
 import { retreatDemands } from "./retreat.ts";
 
@@ -19,7 +20,8 @@ const pushesBack: Demands = ({ touch }) => [
 export const softContactGate: Gate = {
   title: "Soft contact",
   plan(setting) {
-    const params = { "simulation.surfaceStiffnessNPerM": SOFT_N_PER_M };
+    // A fixture this soft gives by more than the simulator lets an inserted part penetrate.
+    const params = { ...withoutHole(setting), "simulation.surfaceStiffnessNPerM": SOFT_N_PER_M };
     return {
       runs: [
         { name: "soft-touch", params, ...SHOWN },

@@ -30,8 +30,10 @@ function axesOf(subject: Subject): Axis[] {
     {
       name: "stiffness",
       unit: "kN/m",
-      near: [20, 50],
-      far: [5, 200],
+      // A softer fixture gives by more than the simulator lets an inserted part penetrate.
+      ...(subject.cell.simulation.hole
+        ? { near: [50, 100], far: [20, 400] }
+        : { near: [20, 50], far: [5, 200] }),
       params: (value) => ({ "simulation.surfaceStiffnessNPerM": 1000 * value }),
     },
     {
