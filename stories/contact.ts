@@ -22,6 +22,14 @@ function retreats(name: string, fault: string, cause: ReasonCode, description: s
   });
 }
 
+const BACKS_OUT = {
+  outcome: "held",
+  without: ["RETREAT_BLOCKED"],
+  never: ["SEATED", "VERIFY"],
+  toolEndsIn: OUT_OF_THE_HOLE,
+  inserted: false,
+} satisfies Story["expect"];
+
 const DOWN = [Math.PI, 0, 0];
 const ON_TABLE = [{ links: ["left_finger", "right_finger"], surfaces: ["table"], depthM: 0.01 }];
 const fingersOnTable = { mode: "admittance", touch: ON_TABLE };
@@ -55,9 +63,37 @@ export const contact: Story[] = [
     expect: {
       outcome: "held",
       cause: "CONTACT_JAM",
+      reasons: ["RETREAT_BLOCKED"],
       holders: [...UP_TO_CONTACT, "fallback"],
       never: ["SEATED", "VERIFY"],
       inserted: false,
+    },
+  }),
+  onInsert("impedance", "A torque-controlled arm seats the peg as a spring and damper.", {
+    overrides: { contact: { controller: "impedance" } },
+    expect: {
+      outcome: "succeeded",
+      inserted: true,
+      states: { contact: ["CONTACT_CANDIDATE", "CONTACT_CONFIRMED", "INSERT", "SEATED"] },
+    },
+  }),
+  onInsert("search", "The peg lands on the rim, well beyond the chamfer, and a spiral finds the hole.", {
+    seed: 7,
+    overrides: { simulation: { holeErrorM: 0.011 } },
+    expect: { outcome: "succeeded", inserted: true, states: { contact: ["SEARCH", "ALIGN", "SEATED"] } },
+  }),
+  onInsert("blocked-hole", "Something lies just above the seat. The force is right, and the depth is not.", {
+    seed: 1,
+    overrides: { simulation: { holeBlockedShare: 1 } },
+    expect: { ...BACKS_OUT, cause: "CONTACT_JAM", states: { contact: ["UNWEDGE", "RETREAT"] } },
+  }),
+  onInsert("missing-hole", "The search ends at its radius, and the retreat lifts the peg from there.", {
+    overrides: { simulation: { holeMissingShare: 1 } },
+    expect: {
+      ...BACKS_OUT,
+      cause: "SEARCH_EXHAUSTED",
+      states: { contact: ["SEARCH", "RETREAT"] },
+      toolEndsIn: { minM: [0.345, 0.145, 0.105], maxM: [0.375, 0.175, 0.125] },
     },
   }),
   onInsert(

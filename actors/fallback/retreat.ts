@@ -25,6 +25,7 @@ export class Retreat {
   /** Why it cannot go on. */
   blockedBy: string | null = null;
   private way: Corner[] = [];
+  private measured: Corner = [];
   private leastStrain = Infinity;
   private speedMps: number;
 
@@ -39,6 +40,7 @@ export class Retreat {
 
   sense(state: StatePacket): void {
     const { strain } = this;
+    this.measured = state.q;
     const hadWrench = strain.wrench !== null;
     strain.update(state, this.speedMps);
     const isSameMeasure = hadWrench === (strain.wrench !== null);
@@ -69,11 +71,19 @@ export class Retreat {
     });
   }
 
+  /** Back along the way, and then to where the arm really is, for what it was pulling with before it began. */
   private *easeOff(): Work<void> {
+    const { sent, limits } = this.context;
+    yield* this.easeAlong(this.way.slice(0, this.nextCorner()).reverse());
+    yield* this.easeAlong([
+      this.measured.map((at, joint) => (limits.isGripper[joint] ? sent.position[joint] : at)),
+    ]);
+  }
+
+  private *easeAlong(corners: Corner[]): Work<void> {
     this.blockedBy = null;
     this.leastStrain = Infinity;
-    const back = this.way.slice(0, this.nextCorner()).reverse();
-    yield* this.follow(back, EASING_SHARE, () => this.strain.share < SLACK || this.strainHasRisen);
+    yield* this.follow(corners, EASING_SHARE, () => this.strain.share < SLACK || this.strainHasRisen);
   }
 
   /** Ends at rest, at the last corner or as soon as it is blocked or `isOver`. */

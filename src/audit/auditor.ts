@@ -11,6 +11,7 @@ import { Leases } from "./promises/leases.ts";
 import { Limits } from "./promises/limits.ts";
 import { Motion } from "./promises/motion.ts";
 import { Room } from "./promises/room.ts";
+import { Seating } from "./promises/seating.ts";
 import { Sightings } from "./promises/sightings.ts";
 import { Stops } from "./promises/stops.ts";
 import { ToolSpeed } from "./promises/tool-speed.ts";
@@ -89,6 +90,7 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
     new ToolSpeed(given, scene, motion),
     new Stops(given),
     new Evidence(given, sightings),
+    new Seating(given),
     new Completeness(given),
   ]);
 }

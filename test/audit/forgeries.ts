@@ -122,6 +122,13 @@ const FORGERIES = {
       /no fresh sighting/,
       () => edit(insert, "input", (one) => isInput("sighting")(one) && one.cycle > 7500, farSighting),
     ],
+    [
+      /as seated, with contact in INSERT/,
+      () => edit(insert, "transition", ({ to }) => to === "SEATED", null),
+    ],
+    [/pressed with only 1.0 N/, () => edit(insert, "contact", all, { filtered: [0, 0, -1, 0, 0, 0] })],
+    [/bore on a wall/, () => edit(insert, "contact", all, { filtered: [8, 0, -10, 0, 0, 0] })],
+    [/mm deep/, () => inserting((cards) => Object.assign(cards[6].insertion, { depthM: 0.025 }))],
     [/not inserted/, () => withSummary(insert, { truth: { ...insert.summary.truth, inserted: false } })],
     [/Episode 1 is a success/, () => edit(episodes, "episode", all, { verdict: "success" })],
     [/with 1 of 2 episodes/, () => withSummary(episodes, { outcome: "succeeded" })],

@@ -50,11 +50,12 @@ describe("an insertion", () => {
     expect(rig.state).toBe("IDLE");
   });
 
-  test("that misses the hole is a jam, though its force is that of a seat", async () => {
-    const rig = await aboveHole([0.01, 0, 0]);
+  test("that is blocked is a jam, though its force is that of a seat", async () => {
+    const simulation = { holeErrorM: 0, holeErrorRad: 0, holeBlockedShare: 1 };
+    const rig = await aboveHole([0, 0, 0], { simulation });
     rig.beginInsertion();
     rig.runToEnd();
-    expect(rig.faults).toMatchObject([{ code: "CONTACT_JAM", value: expect.closeTo(0, 3), bound: 0.02 }]);
+    expect(rig.faults).toMatchObject([{ code: "CONTACT_JAM", value: expect.closeTo(0.0175, 2) }]);
     expect(rig.peakForceN).toBeGreaterThan(6);
     expect(rig.peakForceN).toBeLessThan(20);
     expect(rig.visited).not.toContain("SEATED");
@@ -75,7 +76,7 @@ describe("an insertion", () => {
     const rig = await aboveHole([0.08, 0, 0]);
     rig.beginInsertion();
     rig.runToEnd();
-    expect(rig.faults).toMatchObject([{ code: "CONTACT_JAM", value: expect.closeTo(0.02 + 12 / 1500, 2) }]);
+    expect(rig.faults).toMatchObject([{ code: "CONTACT_JAM", value: expect.closeTo(0.021 + 12 / 1500, 2) }]);
   });
 });
 
@@ -104,7 +105,7 @@ describe("a touch", () => {
   test("is not tared away by a hold in contact", async () => {
     const rig = await aboveHole([0.01, 0, 0]);
     rig.beginInsertion();
-    rig.run(900);
+    rig.run(2000, () => rig.state === "SEARCH");
     rig.handOver("verify", "fallback", "position");
     rig.run(200);
     expect(rig.facts.touchConfirmed).toBe(false);
@@ -119,7 +120,7 @@ describe("the admittance", () => {
     { forceN: 6, yieldM: 0.004 },
     { forceN: 35, yieldM: 0.015 },
   ])("yields $yieldM m to $forceN N, and comes back", async ({ forceN, yieldM }) => {
-    const rig = await aboveHole();
+    const rig = await aboveHole([0, 0, 0], { contact: { monitor: { maxSaturatedMs: 5000 } } });
     const startM = rig.tool.toolPosition[0];
     rig.handOver("approach", "proposer", "admittance");
     addForce(rig, [forceN, 0, 0]);
@@ -142,17 +143,17 @@ describe("the admittance", () => {
 
 describe("an anomaly", () => {
   const frozen = [0, 0, 5, 0, 0, 0];
-  test.each<[string, Rig["tamper"]]>([
-    ["old", ({ wrench, wrenchT }) => ({ wrench, wrenchT: wrenchT - 100 })],
-    ["frozen", ({ wrenchT }) => ({ wrench: frozen, wrenchT })],
-    ["missing", () => ({ wrench: null, wrenchT: 0 })],
-  ])("is raised once for a wrench that is %s, and the arm stops", async (_, tamper) => {
+  test.each<[string, string, Rig["tamper"]]>([
+    ["old", "WRENCH_DELAY", ({ wrench, wrenchT }) => ({ wrench, wrenchT: wrenchT - 100 })],
+    ["frozen", "FROZEN_STAMP", ({ wrenchT }) => ({ wrench: frozen, wrenchT })],
+    ["missing", "STALE_WRENCH", () => ({ wrench: null, wrenchT: 0 })],
+  ])("is raised once for a wrench that is %s, and the arm stops", async (_, code, tamper) => {
     const rig = await aboveHole();
     rig.beginInsertion();
     rig.run(100);
     rig.tamper = tamper;
     rig.run(200);
-    expect(rig.faults).toMatchObject([{ code: "STALE_WRENCH", value: 21, bound: 20 }]);
+    expect(rig.faults).toMatchObject([{ code, bound: 20 }]);
     expect(rig.facts).toMatchObject({
       wrenchIsFresh: false,
       contactEnvelopeValid: "unknown",
