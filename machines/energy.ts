@@ -9,7 +9,7 @@ export type EnergyEvent =
   | { type: "energy.gained" }
   | { type: "energy.persisted"; finding: Finding };
 
-/** The verdict of the energy account under one lease. It never gets better until the next. */
+/** The verdict of the energy account under one lease. It never gets better while that lasts. */
 export const energyChart = setup({
   types: { events: {} as EnergyEvent, emitted: {} as Signal },
   actions: { overrule: emit((_, finding: Finding): Signal => ({ type: "anomaly", finding })) },
@@ -18,16 +18,17 @@ export const energyChart = setup({
   initial: "PASSIVE",
   states: {
     PASSIVE: { on: { "energy.gained": "DAMPING", "account.broken": "UNRESOLVED" } },
-    UNRESOLVED: { on: { "energy.gained": "DAMPING", "lease.granted": "PASSIVE" } },
+    UNRESOLVED: { on: { "energy.gained": "DAMPING", "lease.revoked": "PASSIVE" } },
     DAMPING: {
       on: {
         "energy.persisted": {
           target: "ACTIVE",
           actions: { type: "overrule", params: ({ event }): Finding => event.finding },
         },
-        "lease.granted": "PASSIVE",
+        "lease.revoked": "PASSIVE",
       },
     },
+    // Its own retreat revokes the lease at once, and must not wipe the verdict.
     ACTIVE: { on: { "lease.granted": "PASSIVE" } },
   },
 });

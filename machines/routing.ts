@@ -15,7 +15,7 @@ export const ROUTES = {
   notice: [],
   anomaly: ["contact"],
   "lease.request": ["authority"],
-  "lease.revoked": ["proposer", "human"],
+  "lease.revoked": ["proposer", "energy", "human"],
   "lease.offered": [],
   "lease.granted": ["feasibility", "proposer", "contact", "energy", "human", "fallback"],
   "stop.latch": ["authority"],

@@ -33,6 +33,8 @@ const CALM = {
   policy: creep,
   trembling: false,
   pushedByRad: 0,
+  /** The age of the joints' reading. */
+  lateByMs: 0,
   /** On the tool, in its own frame. */
   forceN: [0, 0, 0],
   /** Where a part stops the gripper. */
@@ -201,7 +203,13 @@ export class World {
     if (this.trembling) q[SHOULDER] += flicker * TREMBLE_RAD;
     // The flicker stands for noise, without which a sensor counts as frozen.
     const wrench = powered && cell.robot.hasWrench ? [...this.forceN, flicker * 1e-9, 0, 0] : null;
-    const reading = { eventT: nowMs, wrench, wrenchT: nowMs, trueWrench: null, stop: this.stopInput };
+    const reading = {
+      eventT: nowMs - this.lateByMs,
+      wrench,
+      wrenchT: nowMs,
+      trueWrench: null,
+      stop: this.stopInput,
+    };
     return { ...reading, valid: powered, q: powered ? q : [] };
   }
 }

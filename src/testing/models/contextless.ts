@@ -26,6 +26,7 @@ export const energyModel: Abstraction = {
   contextKey,
   samples: (): EnergyEvent[] => [
     grantTo("fallback", "position"),
+    { type: "lease.revoked", lease: leaseOf("contact") },
     ...bare("account.broken", "energy.gained"),
     { type: "energy.persisted", finding: findingOf("UNEXPLAINED_ENERGY") },
   ],

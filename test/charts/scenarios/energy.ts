@@ -27,16 +27,13 @@ export const energy = {
     "energy.persisted": pump("ACTIVE"),
     "account.broken": (world) => {
       comply(world);
-      world.powered = false;
+      world.lateByMs = 30;
+      world.tick();
+      world.lateByMs = 0;
     },
-    "lease.granted": (world) => {
-      Object.assign(world, { powered: true, forceN: [0, 0, 0] });
-      world.person("hold");
-      acknowledge(world);
-    },
+    "lease.revoked": (world) => world.person("hold"),
+    "lease.granted": acknowledge,
   }),
-  // This world cannot lose the joints' state and keep the wrench, so its lease ends with the account.
-  injects: ({ before, event }) => before.matches("UNRESOLVED") && event.type === "energy.gained",
   finally(world, { event }) {
     if (event.type !== "energy.persisted") return;
     expect(world.codes).toContain("UNEXPLAINED_ENERGY");
