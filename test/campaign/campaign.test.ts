@@ -42,7 +42,7 @@ describe("a campaign", () => {
 
   it("keeps a false success as a story and a record", async () => {
     const cards = [{ name: "look", holder: "nobody", until: ["partSeen"], timeoutS: 1 }];
-    const overrides = { skills: { insert: { target: { toleranceM: 1 }, cards } } };
+    const overrides = { skills: { insert: { target: { toleranceM: 1, sidewaysM: 1 }, cards } } };
     const result = await runCampaign({ overrides, runs: 1, randomFaults: 0, out: join(scratch, "false") });
     expect([result.passed, result.overall.success.count]).toEqual([false, 0]);
     const [{ story, problems }] = result.failures;
@@ -73,7 +73,9 @@ describe("a campaign", () => {
     expect(new Set(stories.map(({ faults }) => faults.length))).toEqual(new Set([0, 1, 2, 3]));
     const kinds = new Set(stories.flatMap(({ faults }) => faults.map((spec) => spec.split(/[=@]/)[0])));
     const unused = Object.keys(FAULTS).filter((kind) => !kinds.has(kind));
-    expect(unused).toEqual(["stale-wrench", "wrong-normal", "controller-crash", "object-stuck"]);
+    const needContact =
+      /wrench|^(frozen-stamp|hidden-delay|wrong-.*|saturation|controller-crash|object-stuck)$/;
+    expect(unused).toEqual(Object.keys(FAULTS).filter((kind) => needContact.test(kind)));
     const acts = new Set(stories.flatMap(({ inputs }) => inputs.map((input) => input.do)));
     expect(acts).toEqual(
       new Set(["hold", "takeOver", "jogJoints", "jogTool", "handBack", "reset", "resume"]),
