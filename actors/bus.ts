@@ -1,6 +1,7 @@
 import { Subject } from "rxjs";
 import type { Finding } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
+import type { MotionState } from "./motion/state.ts";
 import type * as packets from "./packets.ts";
 
 /** An event from an owner's numerics to its own chart. */
@@ -49,6 +50,8 @@ export class Bus {
   wrench: { readonly value: ArrayLike<number>; readonly sampledAtMs: number } | null = null;
   /** Of the measured tool in this tick, row-major. Only the state feed writes it. */
   readonly toolRotation = new Float64Array(9);
+  /** Under a compliant lease, the motion that the law yields from. Only feasibility writes it. */
+  unyielded: MotionState | null = null;
   private seq = 0;
 
   nextSeq(): number {

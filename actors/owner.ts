@@ -25,6 +25,11 @@ export interface OwnerContext {
   onCrash(chart: ChartName, error: unknown): void;
 }
 
+/** Where the holder has put the arm. A law adds its yielding to that, so its commands never quite rest. */
+export function intendedOf({ bus, sent }: OwnerContext): MotionState {
+  return bus.unyielded ?? sent;
+}
+
 /**
  * The numerics beside one chart. The core calls the four hooks in this order on each tick from the
  * first valid state on. An owner that throws, there or in a listener, is dead for the rest of the run.

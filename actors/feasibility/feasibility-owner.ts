@@ -164,6 +164,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   private changeLease(lease: Lease | null): void {
     this.lease = lease;
+    this.bus.unyielded = lease && lease.mode !== "position" ? this.motion : null;
     const { cell } = this.context;
     const isPolicy = lease?.holder === "proposer";
     // Each player counts its own progress, and a request carries that count before any chunk has come.

@@ -6,7 +6,7 @@ import { Kinematics } from "../geometry/kinematics.ts";
 import type { Pose, Vec3 } from "../geometry/model.ts";
 import { composePoses, invertPose, poseError } from "../geometry/pose.ts";
 import { detached, distanceBetween } from "../numbers.ts";
-import type { OwnerContext } from "../owner.ts";
+import { intendedOf, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { Sightings } from "../sightings.ts";
 import type { Extension } from "./guards.ts";
@@ -53,7 +53,7 @@ export class Evidence {
   truthOf(fact: string, state: StatePacket): Truth {
     switch (fact) {
       case "atRest":
-        return state.still && this.context.sent.atRest;
+        return state.still && intendedOf(this.context).atRest;
       case "poseInTolerance":
         return this.poseInTolerance(state);
       case "partSeen":

@@ -7,7 +7,7 @@ import { Planner } from "../geometry/planner.ts";
 import { composePoses } from "../geometry/pose.ts";
 import { type Route, routeThrough } from "../motion/route.ts";
 import { copyOf } from "../numbers.ts";
-import type { OwnerContext } from "../owner.ts";
+import { intendedOf, type OwnerContext } from "../owner.ts";
 import { Random } from "../random.ts";
 import type { Work } from "../work.ts";
 import { type Evidence, shifted } from "./evidence.ts";
@@ -37,8 +37,8 @@ export class MovePlanner {
   }
 
   *plan(move: PlannedMove, offer: Pose | undefined): Work<Route | Finding> {
-    const { cell, sent, limits } = this.context;
-    const from = copyOf(sent.position);
+    const { cell, limits } = this.context;
+    const from = copyOf(intendedOf(this.context).position);
     if (move.gripper || move.grippersAt)
       return routeThrough([from, this.withGrippers(from, move)], cell.limits, move.speed);
     const goal = this.goalOf(move, from, offer);

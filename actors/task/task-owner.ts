@@ -6,7 +6,7 @@ import { poseOf, shapeOf } from "../cell/resolve-world.ts";
 import { isEpisodeCard } from "../episodes/cards.ts";
 import type { HeldPart, Pose } from "../geometry/model.ts";
 import { composePoses, invertPose } from "../geometry/pose.ts";
-import { OwnerActor, type OwnerContext } from "../owner.ts";
+import { intendedOf, OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { NEXT_TICK, RoutePlayer } from "../route-player.ts";
 import { textOf } from "../thrown.ts";
@@ -170,7 +170,7 @@ export class TaskOwner extends OwnerActor {
     if (card.offer && !offer)
       return this.tell({ type: "card.failed", why: "the policy offers no pose for this try" });
     for (const move of card.moves) {
-      while (!this.context.sent.atRest) yield NEXT_TICK;
+      while (!intendedOf(this.context).atRest) yield NEXT_TICK;
       const route = yield* this.planner.plan(move, offer);
       const failure = "code" in route ? route : yield* this.player.play(route, card.toolSpeedMps);
       if (failure) return this.failCard(failure);
