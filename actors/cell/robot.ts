@@ -43,6 +43,10 @@ export const robotSchema = z.strictObject({
     .boolean()
     .optional()
     .describe("Under torque commands: whether the driver adds the torque that carries the arm's weight."),
+  speedFilterMs: nonNegative
+    .max(20)
+    .default(0)
+    .describe("Under torque commands: smooths the speed that is taken from the encoders' steps."),
   gravityMps2: vec3.default([0, 0, -9.81]).describe("Gravity in the base frame: how the arm is mounted."),
   payload: payloadSchema.optional().describe("All that hangs beyond the wrist sensor."),
   joints: z.record(z.string(), jointSchema).describe("The commanded joints, in order, with their limits."),

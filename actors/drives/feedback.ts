@@ -1,6 +1,7 @@
 import type { Cell } from "../cell/cell.ts";
 import { maxStateAgeMs } from "../cell/command-kind.ts";
 import type { CommandKind } from "../cell/robot.ts";
+import { lagGain } from "../contact/vectors.ts";
 import type { MotionState } from "../motion/state.ts";
 import type { Reading } from "../packets.ts";
 
@@ -13,7 +14,9 @@ export type Sensed = Pick<Reading, "valid" | "q" | "eventT">;
 export class Feedback {
   /** The last new reading. Empty before the first. */
   q: readonly number[] = [];
-  /** Measured, per second. */
+  /** How many periods after the first it was taken. */
+  atPeriod = 0;
+  /** Measured, per second, through `robot.speedFilterMs`. */
   readonly speed: Float64Array;
   /** The command less the reading, and the same of their speeds. */
   readonly error: Float64Array;
@@ -24,6 +27,7 @@ export class Feedback {
   blind = true;
   private readonly rateHz: number;
   private readonly maxAgeMs: number;
+  private readonly filterMs: number;
   private measuredAtMs = Number.NaN;
   private ticks = 0;
 
@@ -33,6 +37,7 @@ export class Feedback {
     this.error = this.speed.slice();
     this.speedError = this.speed.slice();
     this.rateHz = robot.rateHz;
+    this.filterMs = robot.speedFilterMs;
     this.maxAgeMs = maxStateAgeMs(cell, kind);
   }
 
@@ -44,8 +49,10 @@ export class Feedback {
     if (this.isNew) {
       // In whole periods, and no fewer than were played, so that jitter in the stamps is never taken for speed.
       const periods = Math.max(this.ticks, Math.round(((eventT - this.measuredAtMs) * rateHz) / 1000));
+      const gain = lagGain((1000 * periods) / rateHz, this.filterMs);
       for (let joint = 0; joint < this.q.length; joint++)
-        speed[joint] = ((q[joint] - this.q[joint]) * rateHz) / periods;
+        speed[joint] = (1 - gain) * speed[joint] + (gain * (q[joint] - this.q[joint]) * rateHz) / periods;
+      if (this.q.length > 0) this.atPeriod += periods;
       this.q = q;
       this.measuredAtMs = eventT;
       this.ticks = 0;

@@ -8,36 +8,47 @@ import { brief } from "../numbers.ts";
 const SPEED_SHARE = 1.25;
 /** One bad reading makes two speeds wrong. */
 const READINGS = 3;
+/** Speed is taken over this long, so that an encoder's step or a repeated position neither fakes nor hides it. */
+const SPAN_MS = 4;
 const OVERRUN = { hinge: 0.02, slide: 0.005 };
 
 /** Limits on commands do not bind an arm that is sent torques, so its measured motion is held to them too. */
 export class RunawayWatch {
   finding: Finding | null = null;
   private streak = 0;
+  private readonly earlier: Pick<Feedback, "q" | "atPeriod">[] = [];
 
   constructor(
     private readonly cell: Cell,
     private readonly limits: StepLimits,
   ) {}
 
-  update(feedback: Feedback): void {
-    if (!feedback.isNew) return;
-    const { armJoints } = this.limits;
+  update({ isNew, q, atPeriod }: Feedback): void {
+    if (!isNew) return;
+    const { earlier } = this;
+    const { armJoints, periodS } = this.limits;
+    earlier.push({ q, atPeriod });
+    while (earlier.length > 2 && 1000 * periodS * (atPeriod - earlier[1].atPeriod) >= SPAN_MS)
+      earlier.shift();
+    if (earlier.length < 2) return;
+    const spanS = periodS * (atPeriod - earlier[0].atPeriod);
     let found: Finding | null = null;
-    for (let at = 0; at < armJoints.length && !found; at++) found = this.check(armJoints[at], feedback);
+    for (let at = 0; at < armJoints.length && !found; at++) {
+      const joint = armJoints[at];
+      found = this.check(joint, q[joint], (q[joint] - earlier[0].q[joint]) / spanS);
+    }
     this.streak = found ? this.streak + 1 : 0;
     this.finding = this.streak >= READINGS ? found : null;
   }
 
-  private check(joint: number, { q, speed }: Feedback): Finding | null {
+  private check(joint: number, position: number, speed: number): Finding | null {
     const { cell, limits } = this;
     const fastest = SPEED_SHARE * cell.limits.velocity[joint];
-    if (Math.abs(speed[joint]) > fastest)
-      return this.found(joint, "measured speed", Math.abs(speed[joint]), fastest);
+    if (Math.abs(speed) > fastest) return this.found(joint, "measured speed", Math.abs(speed), fastest);
     const overrun = OVERRUN[cell.model.joints[joint].kind];
-    const past = Math.max(limits.lower[joint] - q[joint], q[joint] - limits.upper[joint]);
+    const past = Math.max(limits.lower[joint] - position, position - limits.upper[joint]);
     // An arm that is outside may come back.
-    const outwards = speed[joint] * (q[joint] - limits.upper[joint]) > 0;
+    const outwards = speed * (position - limits.upper[joint]) > 0;
     return past > overrun && outwards ? this.found(joint, "distance past its range", past, overrun) : null;
   }
 

@@ -17,7 +17,7 @@ const onWaist = (torque) => home.map((_, joint) => (joint === 0 ? torque : 0));
 const lease = { id: "arm-1", epoch: 1, holder: "contact", mode: "impedance", resource: "arm" };
 
 /** A gate under an impedance lease, on an arm that is held fast at home. Null plays a tick with no step. */
-function gateRig() {
+function gateRig(measuredAt = (_tick) => home) {
   const [bus, limits] = [new Bus(), new StepLimits(cell.limits, cell.robot.rateHz)];
   const sent = new MotionState(limits.count);
   sent.restAt(home);
@@ -28,7 +28,7 @@ function gateRig() {
   const play = (effortNm, ticks = 1) =>
     Array.from({ length: ticks }, () => {
       bus.nowMs = ++bus.cycle;
-      bus.state$.next({ valid: true, q: home, t: bus.nowMs, eventT: bus.nowMs });
+      bus.state$.next({ valid: true, q: measuredAt(bus.cycle), t: bus.nowMs, eventT: bus.nowMs });
       const step = { source: "contact", cycle: bus.cycle, epoch: 1, expiresAt: Infinity, binding: null };
       if (effortNm !== null) bus.step$.next({ ...step, next: home, effort: onWaist(effortNm) });
       const { torque, binding } = gate.send();
@@ -53,6 +53,22 @@ describe("the gate on a torque arm", () => {
     const stop = play(null, 1000).map(({ nm }) => nm);
     for (let tick = 1; tick < stop.length; tick++) expect(stop[tick - 1] - stop[tick]).toBeCloseTo(0.02, 1);
     expect(stop.at(-1)).toBeCloseTo(0, 3);
+  });
+
+  it.each([
+    [1.5, 1, true],
+    [1.5, 2, true],
+    [1.5, 4, true],
+    [1, 2, false],
+    [1, 4, false],
+  ])("at %f of the speed limit, with a new position every %i ticks, runaway is %s", (share, every, trips) => {
+    const perTick = (share * cell.robot.joints.waist.velocity) / cell.robot.rateHz;
+    const { play, refusals } = gateRig((tick) => [
+      home[0] + perTick * (tick - (tick % every)),
+      ...home.slice(1),
+    ]);
+    play(0, 12);
+    expect(refusals.includes("RUNAWAY")).toBe(trips);
   });
 
   it("stops on an effort that is not finite", () => {
