@@ -95,8 +95,7 @@ export class Attempt {
     return seated ? { type: "part.seated" } : null;
   }
 
-  /** Moves the reference on by one tick. */
-  /** More damping at the same speed would mean more force, so the reference slows by as much. */
+  /** Moves the reference on by one tick. More damping would mean more force, so it slows by as much. */
   step(state: ContactState, dampingScale: number): void {
     const { twist, insertion } = this;
     twist.fill(0);

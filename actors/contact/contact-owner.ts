@@ -26,6 +26,8 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
   private step: StepPacket | null = null;
   private state: StatePacket | null = null;
   private gripped = false;
+  /** Until its lease comes, the chart still tells of the insertion before. */
+  private awaitsInsertion = false;
 
   constructor(context: OwnerContext) {
     super("contact", context);
@@ -109,6 +111,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     const { bus } = this;
     this.onSignal("card.entered", ({ card }) => {
       this.card = this.context.skill.card(card.name);
+      this.awaitsInsertion = this.card.holder === "contact";
     });
     this.onSignal("lease.revoked", () => {
       this.lease = null;
@@ -117,6 +120,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.onSignal("lease.granted", ({ lease }) => {
       this.lease = lease.mode === "position" ? null : lease;
       if (this.lease) controller.begin(this.snapshot.value, lease, this.card);
+      if (lease.holder === "contact") this.awaitsInsertion = false;
       this.port?.begin(lease);
     });
     this.listen(bus.evidence$, ({ fact, truth }) => {
@@ -139,6 +143,6 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.attest("contactEnvelopeValid", fresh ? controller.monitor.insideEnvelope : "unknown");
     this.attest("touchConfirmed", fresh ? TOUCHING.has(state) : "unknown");
     this.attest("forceHeld", fresh ? this.lease !== null && controller.law.forceHeld : "unknown");
-    this.attest("seated", fresh ? state === "SEATED" : "unknown");
+    this.attest("seated", fresh ? state === "SEATED" && !this.awaitsInsertion : "unknown");
   }
 }
