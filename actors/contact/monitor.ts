@@ -2,6 +2,7 @@ import type { Finding } from "../../machines/reasons.ts";
 import type { ContactSettings } from "../cell/contact.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { CommandPacket, StatePacket } from "../packets.ts";
+import { forceLimitN } from "./force-limit.ts";
 import type { Law } from "./laws/law.ts";
 import { overBound } from "./over-bound.ts";
 import { ToolTravel } from "./tool-travel.ts";
@@ -37,7 +38,7 @@ export class WrenchMonitor {
     private readonly wrench: Wrench,
   ) {
     const { maxSwingN = SWING_SHARE_OF_LIMIT * settings.maxForceN } = settings.monitor;
-    this.maxForceN = Math.min(settings.maxForceN, skill.maxForceN ?? Infinity);
+    this.maxForceN = forceLimitN(settings, skill);
     this.periodS = limits.periodS;
     this.bias = new BiasWatch(settings, wrench);
     this.travel = new ToolTravel(wrench.toolRotation);

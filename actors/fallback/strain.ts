@@ -1,5 +1,6 @@
 import type { ContactSettings } from "../cell/contact.ts";
 import type { Feel } from "../contact/feel.ts";
+import { forceLimitN } from "../contact/force-limit.ts";
 import type { Wrench } from "../contact/wrench.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import { brief, distanceBetween } from "../numbers.ts";
@@ -26,7 +27,7 @@ export class Strain {
     private readonly feel: Feel | null,
   ) {
     this.commanded = new Kinematics(context.cell.model);
-    this.maxForceN = Math.min(settings.maxForceN, context.skill.maxForceN ?? Infinity);
+    this.maxForceN = forceLimitN(settings, context.skill);
   }
 
   get description(): string {

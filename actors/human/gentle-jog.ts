@@ -1,7 +1,8 @@
-import type { Cell } from "../cell/cell.ts";
 import type { ContactSettings } from "../cell/contact.ts";
 import { Feel } from "../contact/feel.ts";
+import { forceLimitN } from "../contact/force-limit.ts";
 import { distanceBetween } from "../numbers.ts";
+import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { Sightings } from "../sightings.ts";
 
@@ -16,12 +17,14 @@ const EASING_M = 0.01;
 export class GentleJog {
   readonly sightings: Sightings;
   readonly feel: Feel;
+  private readonly maxForceN: number;
   private state: StatePacket | null = null;
 
   constructor(
-    cell: Cell,
+    { cell, skill }: Pick<OwnerContext, "cell" | "skill">,
     private readonly settings: ContactSettings,
   ) {
+    this.maxForceN = forceLimitN(settings, skill);
     this.sightings = new Sightings(cell.world.parts);
     this.feel = new Feel(cell, settings);
   }
@@ -44,7 +47,8 @@ export class GentleJog {
   }
 
   private pressesHarder(twist: readonly number[], state: StatePacket): boolean {
-    const { maxForceN, maxTorqueNm } = this.settings;
+    const { maxForceN } = this;
+    const { maxTorqueNm } = this.settings;
     const wrench = this.feel.read(state);
     if (!wrench) return false;
     const isHigh = wrench.forceN > FORCE_SHARE * maxForceN || wrench.torqueNm > FORCE_SHARE * maxTorqueNm;

@@ -31,7 +31,7 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     this.solver = new TwistSolver(count);
     this.jacobian = new Float64Array(6 * count);
     this.rates = new Float64Array(count);
-    this.gentle = context.cell.contact && new GentleJog(context.cell, context.cell.contact);
+    this.gentle = context.cell.contact && new GentleJog(context, context.cell.contact);
     this.listen(this.bus.scene$, ({ held }) => this.gentle?.feel.hold(held));
     this.onInput("sighting", ({ sighting }) => this.gentle?.sightings.add(sighting));
     this.onInput("human", ({ request }) => this.take(request));
