@@ -1,6 +1,6 @@
 import type { Extension } from "../../actors/task/guards.ts";
 import { applyOverrides, isMap, isOverridden } from "./data.ts";
-import { type Problem, type Problems, pathText } from "./problem.ts";
+import { listed, type Problem, type Problems, pathText } from "./problem.ts";
 import { type Placed, refusal } from "./refusal.ts";
 import type { YamlFile } from "./yaml/yaml-file.ts";
 
@@ -10,6 +10,8 @@ export interface LoadOptions {
   /** Merged over the file before it is checked: maps merge, lists and scalars replace, null deletes. */
   readonly overrides?: object;
 }
+
+const NOT_IN_FILE = Number.MAX_SAFE_INTEGER;
 
 function withSkills(data: Record<string, unknown>, skills: Extension["skills"] = {}): unknown {
   const own = data.skills ?? {};
@@ -34,13 +36,31 @@ export class Draft {
   }
 
   refusal(problems: Problems): Error {
-    return refusal([...problems].map((problem) => this.place(problem)));
+    // A mistake under an anchor is found at each of its aliases, and is mended once.
+    const mistakes = new Map<string, { placed: Placed; paths: Set<string> }>();
+    for (const problem of problems) {
+      const placed = this.place(problem);
+      const isInFile = placed.offset !== NOT_IN_FILE;
+      const key = isInFile
+        ? `${placed.offset} ${String(problem.path.at(-1))} ${problem.message}`
+        : placed.text;
+      const mistake = mistakes.get(key) ?? { placed, paths: new Set() };
+      mistake.paths.add(pathText(problem.path));
+      mistakes.set(key, mistake);
+    }
+    return refusal(
+      [...mistakes.values()].map(({ placed, paths: [, ...others] }) =>
+        others.length > 0
+          ? { ...placed, text: `${placed.text} The same goes for ${listed(others)}.` }
+          : placed,
+      ),
+    );
   }
 
   private place({ path, message, inKey }: Problem): Placed {
     const { extension, overrides } = this.options;
     const elsewhere = (origin: string): Placed => ({
-      offset: Number.MAX_SAFE_INTEGER,
+      offset: NOT_IN_FILE,
       text: `${this.file.name}: ${pathText(path) || "the cell"} (from ${origin}): ${message}`,
     });
     if (isMap(this.base) && isOverridden(this.base, overrides, path)) return elsewhere("the overrides");

@@ -6,7 +6,7 @@ import { closest } from "../suggest.ts";
 
 export const DEFAULT_CELL = "insert";
 
-function readyFolder(): string {
+export function readyFolder(): string {
   return dirname(fileURLToPath(import.meta.resolve(`#cells/${DEFAULT_CELL}.yaml`)));
 }
 

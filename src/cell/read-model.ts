@@ -5,18 +5,26 @@ import { compileModel } from "../model/compile.ts";
 import { namesOf } from "../model/fields.ts";
 import { loadRobotModel } from "../model/load-model.ts";
 import { loadMujoco } from "../model/mujoco.ts";
-import { isFile, similarFile } from "./find-cell.ts";
+import { isFile, readyFolder, similarFile } from "./find-cell.ts";
 import { checkName, type Path, type Problem, type Problems, quoted } from "./problem.ts";
 
 type Robot = CellSettings["robot"];
 type Names = Record<"joint" | "body" | "site", string[]>;
 
+async function fixForMissing(name: string, folder: string): Promise<string> {
+  const meant = await similarFile(name.replaceAll("\\", "/"), folder);
+  if (meant) return `Did you mean ${quoted(meant)}?`;
+  if (name.startsWith("models/") && (await isFile(resolve(readyFolder(), name))))
+    return `It is a ready cell's. Copy the folder ${resolve(readyFolder(), "models")} beside this file.`;
+  return "Give its path from the cell file's folder.";
+}
+
 /** A problem if the cell names a file that is not there. */
 export async function checkFile(path: Path, name: string | undefined, folder: string): Promise<Problem[]> {
   if (name === undefined || (await isFile(resolve(folder, name)))) return [];
-  const meant = await similarFile(name.replaceAll("\\", "/"), folder);
-  const fix = meant ? `Did you mean ${quoted(meant)}?` : "Give its path from the cell file's folder.";
-  return [{ path, message: `there is no file ${resolve(folder, name)}. ${fix}` }];
+  return [
+    { path, message: `there is no file ${resolve(folder, name)}. ${await fixForMissing(name, folder)}` },
+  ];
 }
 
 async function namesIn(file: string): Promise<Names> {

@@ -87,8 +87,7 @@ test("a mistake that is merged in is placed at its anchor", async () => {
     ["elbow: { velocity: 2,", "elbow: { <<: *arm,"],
   );
   expect(await refusalOf(writeCell(text))).toEqual([
-    "cell.yaml:8:32: robot.joints.shoulder.velocity: -2 is too small. Make it more than 0.",
-    "cell.yaml:8:32: robot.joints.elbow.velocity: -2 is too small. Make it more than 0.",
+    "cell.yaml:8:32: robot.joints.shoulder.velocity: -2 is too small. Make it more than 0. The same goes for robot.joints.elbow.velocity.",
   ]);
 });
 

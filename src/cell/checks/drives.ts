@@ -48,7 +48,11 @@ export function* checkDrives(cell: CellSettings, model: RobotModel | undefined):
   for (const { cards } of skillsOf(cell)) {
     const needy = cards.find(({ resolved }) => commandKindOf(cell, { cards: [resolved] }) === "torque");
     if (!needy) continue;
-    const message = `impedance control needs torque commands, and robot.commands has only ${listed(robot.commands)}. Add torque if the driver takes it, or else use admittance.`;
+    const otherLaw =
+      (needy.card.mode ?? needy.skill.mode) === "impedance"
+        ? "set mode: admittance"
+        : "use admittance as contact.controller";
+    const message = `impedance control needs torque commands, and robot.commands has only ${listed(robot.commands)}. Add torque there if the driver takes it, or else ${otherLaw}.`;
     yield { path: needy.card.mode ? [...needy.path, "mode"] : needy.path, message };
   }
 }
