@@ -40,10 +40,10 @@ function describeCards({ cards }: Configured): string {
 }
 
 function describeTerms(
-  { name, policy }: Configured["cards"][number],
+  { policy }: Configured["cards"][number],
   { cameras, prompt }: Configured,
-): string[] {
-  if (!policy) return [];
+): string | undefined {
+  if (!policy) return undefined;
   const { wants, actions, columns, chunks, vectors } = policy;
   const sent = [
     ...Object.entries(vectors).map(([key, names]) => [key, names.join(", ")]),
@@ -61,7 +61,17 @@ function describeTerms(
       ? "  It answers with candidate tool poses."
       : `  It answers with ${actions.rateHz} actions a second, each of ${actions.width ?? columns.length} numbers and at most ${actions.maxStep} from the last:\n${table([["name", "drives", "anchor", "1 is worth"], ...rows], "    ")}`;
   const ages = `  An observation may be ${chunks.maxObservationAgeMs} ms old when its chunk arrives, and ${chunks.maxActionAgeMs} ms when an action is sent.`;
-  return [`  On ${name}, the policy is sent:\n${table(sent, "    ")}\n${reply}\n${ages}`];
+  return `${table(sent, "    ")}\n${reply}\n${ages}`;
+}
+
+/** Cards with the same terms share one paragraph. */
+function describeAllTerms(configured: Configured): string[] {
+  const cardsByTerms = new Map<string, string[]>();
+  for (const card of configured.cards) {
+    const terms = describeTerms(card, configured);
+    if (terms) cardsByTerms.set(terms, [...(cardsByTerms.get(terms) ?? []), card.name]);
+  }
+  return [...cardsByTerms].map(([terms, cards]) => `  On ${cards.join(", ")}, the policy is sent:\n${terms}`);
 }
 
 function describeAssumed({ assumed }: Configured): string {
@@ -183,7 +193,7 @@ export function describeCheck({ cell, skill, passed, remarks, configured, measur
     `CONFIGURED: cell ${cell}, skill ${skill}, ${configured.rateHz} commands a second`,
     ...describeOwners(configured),
     describeCards(configured),
-    ...configured.cards.flatMap((card) => describeTerms(card, configured)),
+    ...describeAllTerms(configured),
     describeAssumed(configured),
     ...(measured.policy ? describePolicy(measured.policy) : []),
     ...(measured.motion ? describeMotion(measured.motion) : []),

@@ -10,16 +10,34 @@ const HEADLINES: Record<Summary["outcome"], string> = {
   estop: "ended in an emergency stop",
 };
 
+type Contact = NonNullable<Summary["figures"]["cards"][number]["contact"]>;
+
+/** A run can succeed while its energy account is in trouble, and no reason code says so. */
+function describeContact({ peakForceN, energy }: Contact): string {
+  return `${peakForceN.toFixed(1)} N${energy === "PASSIVE" ? "" : `, energy ${energy}`}`;
+}
+
 function cardRows({ figures }: Summary): string[][] {
-  const rows = figures.cards.map(({ card, timeMs, proposals, verdicts, actionAgeMs, projectionDistance }) => [
-    card ?? "",
-    seconds(timeMs),
-    proposals > 0 ? `${proposals - verdicts.rejected - verdicts.ignored} of ${proposals}` : "",
-    actionAgeMs ? `${Math.round(actionAgeMs.max)} ms` : "",
-    actionAgeMs && projectionDistance ? `${projectionDistance.max.toFixed(4)} rad` : "",
-  ]);
+  const hasContact = figures.cards.some(({ contact }) => contact);
+  const rows = figures.cards.map(
+    ({ card, timeMs, contact, proposals, verdicts, actionAgeMs, projectionDistance }) => [
+      card ?? "",
+      seconds(timeMs),
+      proposals > 0 ? `${proposals - verdicts.rejected - verdicts.ignored} of ${proposals}` : "",
+      actionAgeMs ? `${Math.round(actionAgeMs.max)} ms` : "",
+      actionAgeMs && projectionDistance ? `${projectionDistance.max.toFixed(4)} rad` : "",
+      contact ? describeContact(contact) : "",
+    ],
+  );
   return [
-    ["card", "time", "chunks used", "oldest action", "moved off the policy by"],
+    [
+      "card",
+      "time",
+      "chunks used",
+      "oldest action",
+      "moved off the policy by",
+      hasContact ? "peak force" : "",
+    ],
     ...rows.filter(([card]) => card),
   ];
 }
