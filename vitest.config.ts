@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     maxWorkers: 2,
+    globalSetup: "test/scratch-folder.ts",
     // The built package runs as users get it, with no test transform in its hot loops.
     server: { deps: { external: [/\/dist\//] } },
     projects: [
@@ -11,6 +12,8 @@ export default defineConfig({
         extends: true,
         test: {
           name: "node",
+          // Files share a worker, so MuJoCo loads and V8 warms up once.
+          isolate: false,
           include: ["test/**/*.test.ts", "examples/**/*.test.ts"],
           exclude: ["test/interop/**"],
         },

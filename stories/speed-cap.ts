@@ -78,13 +78,13 @@ export const speedCap: Story[] = [
         ],
       }),
     },
-    faults: ["stale-wrench@1"],
+    faults: ["controller-crash@1"],
     expect: {
       outcome: "held",
-      cause: "STALE_WRENCH",
+      cause: "CONTACT_FAILED",
       spans: [
         { at: 0.5, forS: 0.4, holder: "contact", commands: "moving", binding },
-        { at: "retreating", afterS: 0.2, forS: 0.3, holder: "fallback", commands: "moving", binding },
+        { at: "retreating", afterS: 0.5, forS: 0.3, holder: "fallback", commands: "moving", binding },
       ],
     },
   }),

@@ -1,13 +1,11 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
 import { createAuditor, findStory, openRecord, runStory } from "../../dist/src/index.js";
 import { CommandHash } from "../../dist/src/record/command-hash.js";
 import { openRecorder } from "../../dist/src/record/recorder.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "reins-audit-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 export const newFolder = () => mkdtempSync(join(scratch, "run-"));
 
 export async function read(folder: string) {

@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { type LoadOptions, loadCell } from "../../src/cell/load-cell.ts";
 import { InputError } from "../../src/errors.ts";
@@ -58,7 +58,6 @@ export function edited(text: string, ...edits: readonly Edit[]): string {
 }
 
 export const root = mkdtempSync(join(tmpdir(), "reins-cell-"));
-afterAll(() => rmSync(root, { recursive: true }));
 
 /** Writes `cell.yaml` and `arm.xml` to a new folder, and returns the first one's path. */
 export function writeCell(content: string | Uint8Array, model = MODEL): string {

@@ -1,13 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
 
 export const DIST = join(import.meta.dirname, "../../dist");
 export const scratch = mkdtempSync(join(tmpdir(), "reins-cli-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 export function start(script: string, args: string[], env = {}) {
   const child = spawn(process.execPath, [join(DIST, script), ...args], {

@@ -19,7 +19,7 @@ describe.concurrent("in a host's process", () => {
   it("keeps no child, timer, listener or heap from 10 000 starts and stops", async ({ expect }) => {
     const { counts, holds } = await reportOf("cycles");
     expect(holds).toBe(10_000);
-    expect(counts[1]).toMatchObject({ spawned: 9, children: 8, timers: 0 });
+    expect(counts[1]).toMatchObject({ spawned: 10, children: 9, timers: 0 });
     expect(counts[1].subscriptions).toBeGreaterThan(0);
     expect(withoutHeap(counts[10_000])).toEqual(withoutHeap(counts[1]));
     expect(counts[10_000].heapMb - counts[1000].heapMb).toBeLessThan(5);

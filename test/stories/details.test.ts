@@ -24,6 +24,7 @@ test("the C41 trace keeps the reference's times and epochs", async () => {
 test("a touch that is over again by the time C41 comes still counts as divergence", async () => {
   const story = await findStory("c41");
   Object.assign(story.overrides.skills.story.cards.at(-1), { holder: "proposer", insertion: undefined });
+  story.policy.replies.at(-1).latencyMs = 140;
   story.policy.replies.push({ card: "press", latencyMs: 100 });
   const { chunks, transitions } = await play(story);
   const c41 = chunks.find(({ chunkId }) => chunkId === "C41");
@@ -32,13 +33,25 @@ test("a touch that is over again by the time C41 comes still counts as divergenc
 });
 
 test.each(["stale-wrench", "controller-crash"])("%s retreats along the way in", async (name) => {
-  const { commands, states } = await play(name);
+  // With the hole where it should be, the way in has no sliding, which a retreat leaves out.
+  const overrides = { simulation: { holeErrorM: 0, holeErrorRad: 0 } };
+  const { commands, states } = await play({ ...(await findStory(name)), overrides });
   const toolsOf = (wanted) => commands.filter(wanted).map(({ cycle }) => states[cycle].tool);
   const wayIn = toolsOf(({ mode }) => mode === "admittance");
   const wayOut = toolsOf(({ holder }) => holder === "fallback");
   expect(wayOut.at(-1)[2] - wayOut[0][2]).toBeGreaterThan(0.02);
   const strayed = wayOut.filter((tool) => !wayIn.some((passed) => distance(tool, passed) < 0.001));
   expect(strayed).toEqual([]);
+});
+
+test("a retreat from the chamfer does not scrape its way out", async () => {
+  const { commands, states } = await play("controller-crash");
+  const forcesN = (holder) =>
+    commands
+      .filter((command) => command.holder === holder)
+      .map(({ cycle }) => Math.hypot(...states[cycle].trueWrench.slice(0, 3)));
+  expect(Math.max(...forcesN("fallback"))).toBeLessThan(Math.max(...forcesN("contact")));
+  expect(forcesN("fallback").at(-1)).toBeLessThan(1);
 });
 
 test("the retreat from a stuck part stops at the force limit", async () => {

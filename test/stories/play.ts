@@ -24,8 +24,8 @@ export async function play(source, record?: string) {
   return { ...result, ...seen, cell: await loadCell(story.cell, { overrides: story.overrides }) };
 }
 
-/** Stories are dealt out to several test files, which run side by side. */
-export async function testStories(share: number, shares: number) {
+/** Records each story, and audits, replays and repeats it. They are dealt out to files that run side by side. */
+export async function testStoryRecords(share: number, shares: number) {
   const stories = (await readyStories()).filter((_, index) => index % shares === share);
   test.each(stories)("$name: $description", async (story) => {
     const record = join(await scratchFolder(), "run");

@@ -1,14 +1,13 @@
 import { generateKeyPairSync } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, vi } from "vitest";
+import { vi } from "vitest";
 import { loadCell, signCard, tupleOf } from "../../src/index.ts";
 import { STAGES, stageOf } from "../../src/trial/promotion.ts";
 import { overrides, turning } from "../embedding/host.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "reins-trial-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 export const newFolder = () => mkdtempSync(join(scratch, "f"));
 vi.stubEnv("XDG_CONFIG_HOME", newFolder());
 

@@ -1,8 +1,9 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
-import { type Pose, toolsOf } from "../../../actors/geometry/model.ts";
+import type { Pose } from "../../../actors/geometry/model.ts";
 import { type Leverage, leverageOf, type Mounted, reachOf } from "./levers.ts";
 import { linkSolidId, obstacleId, partId, shapeIn } from "./mjcf.ts";
 import type { Scene } from "./scene.ts";
+import { toolNames } from "./tools.ts";
 
 /** A distance that must be kept. */
 export interface Gap extends Leverage {
@@ -100,5 +101,5 @@ export function workspaceGaps(cell: Cell, scene: Scene, given: readonly Cell["wo
   };
   const faces = (tool: string): Gap[] =>
     [0, 1, 2].flatMap((axis) => [face(tool, axis, "min"), face(tool, axis, "max")]);
-  return boxes.length === 0 ? [] : toolsOf(cell.model).flatMap(faces);
+  return boxes.length === 0 ? [] : toolNames(cell).flatMap(faces);
 }

@@ -1,7 +1,8 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { ShapeSettings } from "../../../actors/cell/world.ts";
-import { type Link, type Pose, type Shape, toolsOf } from "../../../actors/geometry/model.ts";
+import type { Link, Pose, Shape } from "../../../actors/geometry/model.ts";
 import { ORIGIN, placed } from "./poses.ts";
+import { toolNames } from "./tools.ts";
 
 // Things are named by their places in the cell, so none of a user's text enters the XML.
 
@@ -60,7 +61,7 @@ function carriedBy(cell: Cell, parent: number): string {
     const geoms = link.solids.map(({ shape, pose }, solid) => geom(linkSolidId(index, solid), shape, pose));
     return `<body ${at(link.pose)}>${INERTIAL}${jointOf(link, index)}${geoms.join("")}${carriedBy(cell, index)}</body>`;
   });
-  const points = toolsOf(cell.model).map((name, index) =>
+  const points = toolNames(cell).map((name, index) =>
     frames[name].link === parent ? `<body name="${toolId(index)}" ${at(frames[name].pose)}/>` : "",
   );
   return bodies.join("") + points.join("") + (frames[tool].link === parent ? toolOf(cell) : "");

@@ -1,9 +1,10 @@
 import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import type { Cell } from "../../../actors/cell/cell.ts";
-import { type Pose, toolsOf, type Vec3 } from "../../../actors/geometry/model.ts";
+import type { Pose, Vec3 } from "../../../actors/geometry/model.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { loadMujoco } from "../../model/mujoco.ts";
 import { jointId, mjcfOf, TOOL_BODY, toolId } from "./mjcf.ts";
+import { toolNames } from "./tools.ts";
 
 /** Distances are measured up to this. */
 const FAR_M = 1;
@@ -50,7 +51,7 @@ export class Scene {
   ) {
     this.tool = this.idOf("mjOBJ_BODY", TOOL_BODY);
     this.toolPoints = new Map(
-      toolsOf(cell.model).map((name, index) => [name, this.idOf("mjOBJ_BODY", toolId(index))]),
+      toolNames(cell).map((name, index) => [name, this.idOf("mjOBJ_BODY", toolId(index))]),
     );
     this.joints = cell.model.links.flatMap(({ joint }, link) =>
       joint ? [{ ...joint, address: this.idOf("mjOBJ_JOINT", jointId(link)) }] : [],

@@ -1,9 +1,9 @@
-import { toolsOf, type Vec3 } from "../../../actors/geometry/model.ts";
-import { distanceBetween } from "../../../actors/numbers.ts";
+import type { Vec3 } from "../../../actors/geometry/model.ts";
 import type { CommandPacket, TransitionPacket } from "../../../actors/packets.ts";
 import { type Case, type Check, cardIn, cardNamed } from "../check.ts";
 import { toolLeverage } from "../geometry/gaps.ts";
 import type { Scene } from "../geometry/scene.ts";
+import { toolNames } from "../geometry/tools.ts";
 import { shiftM } from "../geometry/watch.ts";
 import type { Motion } from "./motion.ts";
 
@@ -22,7 +22,7 @@ export class ToolSpeed implements Check {
     private readonly motion: Motion,
   ) {
     const { cell } = given;
-    this.tools = toolsOf(cell.model).map((name) => ({ name, levers: toolLeverage(cell, name).levers }));
+    this.tools = toolNames(cell).map((name) => ({ name, levers: toolLeverage(cell, name).levers }));
     this.capMps = this.cardMps = this.capOf(null);
   }
 
@@ -41,7 +41,8 @@ export class ToolSpeed implements Check {
     for (const { name, levers } of this.tools) {
       if (shiftM(levers, before, position) <= limitM) continue;
       const at = (q: readonly number[]): Vec3 => this.scene.toolPoint(q, name);
-      const stepM = distanceBetween(at(before), at(position));
+      const from = at(before);
+      const stepM = Math.hypot(...at(position).map((part, axis) => part - from[axis]));
       if (stepM <= limitM) continue;
       const speed = (stepM * cell.robot.rateHz).toPrecision(5);
       ledger.broke("P4", `${name} moves at ${speed} m/s, the limit is ${this.capMps}.`);

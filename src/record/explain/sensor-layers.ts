@@ -1,4 +1,3 @@
-import { distanceBetween } from "../../../actors/numbers.ts";
 import type { StatePacket } from "../../../actors/packets.ts";
 import { lastOf, type Stretch, type Tick } from "./stretch.ts";
 
@@ -50,7 +49,9 @@ export function frameLayer({ fit }: Stretch): Seen {
 /** The least that the measured force was off the true one. A lag or a spike does not last. */
 function offsetN(ticks: readonly Tick[]): number {
   const gapsN = ticks.map(({ state, contact }) =>
-    state.trueWrench ? distanceBetween(contact.raw.slice(0, 3), state.trueWrench.slice(0, 3)) : 0,
+    state.trueWrench
+      ? Math.hypot(...state.trueWrench.slice(0, 3).map((trueN, axis) => contact.raw[axis] - trueN))
+      : 0,
   );
   return Math.min(...gapsN);
 }

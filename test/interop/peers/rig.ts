@@ -1,7 +1,7 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { createRuntime, loadCell, policyAt, simulate } from "../../../dist/src/index.js";
 
 export const PEERS = import.meta.dirname;
@@ -12,7 +12,6 @@ export const SHAPE = [24, 32, 3] as const;
 export const PIXELS = Uint8Array.from({ length: 24 * 32 * 3 }, (_, at) => (at * at + 7 * at) % 251);
 
 export const scratch = mkdtempSync(join(tmpdir(), "reins-peer-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const eventually = (check: () => void) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
 export const readJson = (file: string) => JSON.parse(readFileSync(join(scratch, file), "utf8"));

@@ -1,0 +1,3 @@
+import { testStoryRecords } from "../stories/play.ts";
+
+await testStoryRecords(0, 2);

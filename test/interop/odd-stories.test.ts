@@ -1,0 +1,3 @@
+import { testStoryRecords } from "../stories/play.ts";
+
+await testStoryRecords(1, 2);

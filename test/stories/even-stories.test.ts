@@ -1,3 +1,0 @@
-import { testStories } from "./play.ts";
-
-await testStories(0, 2);

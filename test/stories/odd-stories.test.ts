@@ -1,3 +1,0 @@
-import { testStories } from "./play.ts";
-
-await testStories(1, 2);
