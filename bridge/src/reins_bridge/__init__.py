@@ -1,0 +1,1 @@
+"""Connects a robot's Python driver to the Reins runtime."""
