@@ -51,7 +51,15 @@ export interface CoreOptions {
 const WORK_UNITS_PER_S = 150_000;
 
 /** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
-const STOPS: readonly Input["type"][] = ["script", "executor", "watchdog", "crash", "end"];
+const STOPS: readonly Input["type"][] = [
+  "script",
+  "teleport",
+  "executor",
+  "executor.stopped",
+  "watchdog",
+  "crash",
+  "end",
+];
 const BEFORE_SEND: readonly Input["type"][] = [
   "human",
   "script.fault",
@@ -63,8 +71,11 @@ const BEFORE_SEND: readonly Input["type"][] = [
   "attendance",
   "scene.reset",
   "success",
+  "failure",
 ];
 const AFTER_SEND: readonly Input["type"][] = ["chunk"];
+
+const isTeleport = ({ type }: Input): boolean => type === "teleport";
 
 const CRASH_REASONS: Record<ChartName, ReasonCode> = {
   task: "TASK_FAILED",
@@ -170,7 +181,8 @@ export class Core {
     this.inputs = inputs;
     const state = this.feed.stamp(reading);
     bus.state$.next(state);
-    if (state.valid && (!this.hasState || this.options.receiveOnly)) this.sent.restAt(state.q);
+    const startsAfresh = !this.hasState || this.options.receiveOnly || inputs.some(isTeleport);
+    if (state.valid && startsAfresh) this.sent.restAt(state.q);
     if (state.valid && !this.hasState && this.folded?.isFolded(state.q)) this.limits.takeRest(state.q);
     this.hasState ||= state.valid;
     if (state.stop) this.gate.latch();

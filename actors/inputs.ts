@@ -96,6 +96,18 @@ export type HumanRequest =
 export type Input =
   /** On change. Null while the executor is silent. */
   | { readonly type: "executor"; readonly report: ExecutorReport | null }
+  /**
+   * The executor is not at the gate's last command: it has played `steps` of the stop from command `afterCycle`,
+   * or with -1 holds what it held at the start. The rates are differences per period, and zero after a refused write.
+   */
+  | {
+      readonly type: "executor.stopped";
+      readonly afterCycle: number;
+      readonly steps: number;
+      readonly position: readonly number[];
+      readonly velocity: readonly number[];
+      readonly acceleration: readonly number[];
+    }
   | {
       readonly type: "watchdog";
       readonly code:
@@ -115,6 +127,10 @@ export type Input =
   | { readonly type: "scene.reset" }
   /** The environment's flag has just come on. */
   | { readonly type: "success" }
+  /** The environment has just ended its episode, with no success. */
+  | { readonly type: "failure" }
+  /** In lockstep: a reset has put the arm where this tick's state says, and the commands go on from there. */
+  | { readonly type: "teleport" }
   /** Fault injection: the owner's next step throws. */
   | { readonly type: "crash"; readonly owner: Owner }
   /** From a story: these charts no longer hear their owners. */

@@ -14,6 +14,8 @@ export interface RobotReading {
   readonly stop?: boolean;
   /** The environment's flag. Its coming on during an episode ends that as a success. */
   readonly success?: boolean;
+  /** The environment has ended the episode. With no success, its coming on ends that as a failure. */
+  readonly ended?: boolean;
   /** What perception has seen since the last reading. */
   readonly sightings?: readonly Sighting[];
 }

@@ -34,6 +34,10 @@ export const robotSchema = z.strictObject({
   tool: z.string().describe("The link or site that is the tool frame."),
   otherTools: z.array(z.string()).optional().describe("The tool frames of any other arms."),
   rateHz: z.number().min(5).max(2000).default(1000).describe("Commands a second."),
+  lockstep: z
+    .boolean()
+    .optional()
+    .describe("The robot is a simulator with reset and step, and each action makes one step."),
   commands: z
     .array(z.enum(COMMAND_KINDS))
     .min(1)
@@ -45,7 +49,7 @@ export const robotSchema = z.strictObject({
     .describe("Under torque commands: whether the driver adds the torque that carries the arm's weight."),
   speedFilterMs: nonNegative
     .max(20)
-    .default(0)
+    .optional()
     .describe("Under torque commands: smooths the speed that is taken from the encoders' steps."),
   gravityMps2: vec3.default([0, 0, -9.81]).describe("Gravity in the base frame: how the arm is mounted."),
   payload: payloadSchema.optional().describe("All that hangs beyond the wrist sensor."),

@@ -72,7 +72,7 @@ export class Layout {
   readonly width: number;
   /** How much of its way to a target the robot makes in one action's time, by the cell's lag. */
   readonly followedShare: number;
-  /** Whether any target is known only when its action is due. */
+  /** Whether actions are played one by one: in lockstep, or if any target is known only when it is due. */
   readonly isLive: boolean;
 
   constructor(
@@ -86,7 +86,9 @@ export class Layout {
     }
     this.width = contract.width ?? this.columns.length;
     this.isLive =
-      contract.anchor === "measured" || this.joints.some(({ channel }) => channel.anchor === "measured");
+      body.robot.lockstep === true ||
+      contract.anchor === "measured" ||
+      this.joints.some(({ channel }) => channel.anchor === "measured");
     this.followedShare = 1 - Math.exp(-1000 / contract.rateHz / body.robot.lagMs);
   }
 

@@ -49,14 +49,17 @@ function plainCard(cell: CellSettings, skill: Skill, name: string, own: Partial<
 }
 
 function withEpisodes(cell: CellSettings, skill: Skill): Skill {
-  const { home, rest = home, joints } = cell.robot;
-  const hasGripper = Object.values(joints).some(({ gripper }) => gripper);
+  const { home, rest = home, joints, lockstep } = cell.robot;
+  const hasGripper = !lockstep && Object.values(joints).some(({ gripper }) => gripper);
+  const arrived = lockstep ? "atRest" : "movesDone";
   const card = (name: string, own: Partial<Card>): Card => plainCard(cell, skill, name, own);
   const on = (fact: string, goto: string): Card["exits"] => [{ when: [fact], goto }];
   const movesTo = (pose: number[]): PlannedMove[] => [
     { ...MOVE, joints: pose, prefersFoundRest: pose === home },
     ...(hasGripper ? [{ ...MOVE, grippersAt: pose, prefersFoundRest: pose === home }] : []),
   ];
+  // In lockstep the reset places the arm, and an environment takes no step between its episodes.
+  const goTo = (pose: number[]): Partial<Card> => (lockstep ? {} : { moves: movesTo(pose) });
   const first = skill.cards[0].name;
   const checks = skill.preconditions.length > 0;
   const verdictCard = (name: string): Card =>
@@ -66,10 +69,10 @@ function withEpisodes(cell: CellSettings, skill: Skill): Skill {
     own.some(({ exits }) => exits.some(({ goto }) => goto === name));
   const cards = [
     card(start, {
-      moves: movesTo(cell.episodes.start ?? home),
+      ...goTo(cell.episodes.start ?? home),
       exits: [
-        { when: ["movesDone", "episodesRemain"], goto: reset },
-        { when: ["movesDone", "not episodesRemain"], goto: park },
+        { when: [arrived, "episodesRemain"], goto: reset },
+        { when: [arrived, "not episodesRemain"], goto: park },
       ],
     }),
     // A person may have moved the arm during a hold, so these two resume at the start.
@@ -89,7 +92,7 @@ function withEpisodes(cell: CellSettings, skill: Skill): Skill {
         exits: on("movesDone", start),
         otherwise: start,
       }),
-    card(park, { moves: movesTo(rest), exits: on("movesDone", "done") }),
+    card(park, { ...goTo(rest), exits: on(arrived, "done") }),
   ].filter((one) => one !== false);
   const byName = new Map(cards.map((one) => [one.name, one]));
   return { ...skill, success: [], cards, card: (name) => byName.get(name) ?? skill.card(name) };

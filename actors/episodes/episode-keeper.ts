@@ -37,7 +37,7 @@ export class EpisodeKeeper extends OwnerActor {
   ) {
     super("task", context);
     const { cell, skill, bus } = context;
-    const endsByItself = skill.cards.some(({ name }) => name === EPISODE_CARDS.done);
+    const endsByItself = cell.robot.lockstep || skill.cards.some(({ name }) => name === EPISODE_CARDS.done);
     this.timeLimitMs = 1000 * (cell.episodes.timeLimitS ?? (endsByItself ? Infinity : DEFAULT_TIME_LIMIT_S));
     this.scene = new SceneWatch(cell);
     this.onSignal("card.entered", ({ card }) => this.enter(card.name));
@@ -51,6 +51,7 @@ export class EpisodeKeeper extends OwnerActor {
       this.attended = attended;
     });
     this.onInput("success", () => this.judge({ verdict: "success", decidedBy: "environment", reason: null }));
+    this.onInput("failure", () => this.judge({ verdict: "failure", decidedBy: "environment", reason: null }));
     this.onInput("scene.reset", () => this.noteReset());
     this.onInput("sighting", ({ sighting }) => this.scene.notePart(sighting.part, sighting.atMs));
     this.onInput("frame", ({ camera, ageMs }) => this.scene.framesAtMs.set(camera, bus.nowMs - ageMs));

@@ -69,7 +69,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
     // It checks a step between the slices of a path's check, so it needs a clearance of its own.
     const stepClearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
-    this.steps = new StepPlayer(limits, stepClearance);
+    this.steps = new StepPlayer(limits, stepClearance, cell.robot.lockstep);
     this.player = this.queue;
     this.motion = new MotionState(limits.count);
     this.next = new Float64Array(limits.count);

@@ -4,6 +4,7 @@ import { brakeStep } from "../motion/brake.ts";
 import { DEMAND_WIDTH, demandAt } from "../motion/demands.ts";
 import { Denoiser } from "../motion/denoise.ts";
 import { fitPath } from "../motion/fit.ts";
+import { limitStep } from "../motion/limiter.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import type { Splice } from "../motion/queue.ts";
 import type { Route } from "../motion/route.ts";
@@ -32,7 +33,7 @@ interface Playing {
 /**
  * Plays actions that are relative to the state measured when each is due, and checks each target then.
  * A plain client would send a staircase. This sends the ramp through the middle of each stair, which moves a
- * lagging arm as far.
+ * lagging arm as far. In lockstep there is no time between two stairs, so each target is sent as it is, once.
  */
 export class StepPlayer {
   /** The present action's target, and the same once it is made feasible. */
@@ -60,6 +61,7 @@ export class StepPlayer {
   constructor(
     private readonly limits: StepLimits,
     private readonly clearance: Clearance,
+    private readonly lockstep = false,
   ) {
     const perJoint = (): Float64Array => new Float64Array(limits.count);
     this.tracker = new Tracker(limits, POLE_PER_S);
@@ -120,18 +122,31 @@ export class StepPlayer {
     this.aim(place - now.action - 0.5 - periodMs / stepMs / 2, periodMs / stepMs);
     // Like its target, an action's demand is reached in the middle of its stair.
     if (demands) demandAt(demands, place + 0.5, this.demandNow);
-    const binding = this.tracker.step(state, this.position, this.velocity, this.none, out);
+    const binding = this.lockstep
+      ? this.leap(state, out)
+      : this.tracker.step(state, this.position, this.velocity, this.none, out);
     const isOver = place >= count - EARLY;
     this.expired = !isOver && nowMs + periodMs > now.deadlineMs;
-    if (nowMs + periodMs > now.deadlineMs || (isOver && state.atRest && this.hasArrived(state)))
+    if (nowMs + periodMs > now.deadlineMs || (isOver && (this.lockstep || this.hasArrived(state))))
       this.now = null;
     return binding ?? this.binding;
   }
 
-  private hasArrived({ position }: MotionState): boolean {
+  /** Straight to the present target, as far as the limits allow. */
+  private leap(state: MotionState, out: Float64Array): ReasonCode | null {
+    const { limits } = this;
+    const wanted = this.projected.map((target, joint) => {
+      const goal = limits.isGripper[joint] ? limits.grip.clamp(joint, target) : target;
+      return goal - state.position[joint] - state.velocity[joint];
+    });
+    return limitStep(state, limits, wanted, out);
+  }
+
+  private hasArrived({ position, atRest }: MotionState): boolean {
     const { grip } = this.limits;
-    return this.projected.every(
-      (target, joint) => Math.abs(grip.endOf(joint, target) - position[joint]) < 1e-6,
+    return (
+      atRest &&
+      this.projected.every((target, joint) => Math.abs(grip.endOf(joint, target) - position[joint]) < 1e-6)
     );
   }
 

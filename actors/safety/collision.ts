@@ -17,6 +17,10 @@ export class CollisionWatch {
     this.at = new Float64Array(cell.limits.joints.length);
   }
 
+  restart(): void {
+    this.following.restart();
+  }
+
   advance(sent: Float64Array): void {
     this.following.advance(sent);
   }

@@ -29,6 +29,11 @@ export class FollowingWatch {
     this.halfShare = 1 / (1 + (robot.lagMs * robot.rateHz) / 2000);
   }
 
+  /** The next check starts from the command as it is then. */
+  restart(): void {
+    this.started = false;
+  }
+
   /** Call once a tick, after `check`. */
   advance(sent: Float64Array): void {
     const { lagged, halfLagged } = this;

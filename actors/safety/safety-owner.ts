@@ -48,6 +48,7 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
       if (report.fault) this.trip(report.fault);
       if (earlier) this.clear(earlier);
     });
+    this.onInput("teleport", () => this.following.restart());
     this.onInput("watchdog", ({ code, message }) => {
       this.trip({ code, message });
       // A record that has lost a packet never becomes whole again, nor does a card grow or come back.

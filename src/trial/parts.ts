@@ -55,7 +55,7 @@ const SETTINGS: readonly [Part, ...string[]][] = [
   [
     "modeAndRate",
     `${SKILL}mode`,
-    "robot.(rateHz|commands|speedFilterMs|joints.[^.]+.(stiffness|damping))",
+    "robot.(rateHz|lockstep|commands|speedFilterMs|joints.[^.]+.(stiffness|damping))",
     "contact.(admittance|impedance|force|hybrid)",
   ],
   ["driver", "driver", "robot.(hasWrench|compensatesGravity|lagMs)", "policy.(apiKeyEnv|allowClearKey)"],

@@ -15,7 +15,7 @@ export type OpenWire = (address: Address, cell: Cell) => Wire;
 export const MB = 2 ** 20;
 
 export const FRAMES_ADVICE =
-  "The simulator has no images. Declare `cameras` in the cell, and give frames from files (`reins check --frame`) or from a host (`pushFrame`).";
+  "The built-in simulator has no images. Declare `cameras` in the cell, and give frames from a simulator that renders (`reins-bridge gym`) or a robot's cameras, with `--robot`. Or from files (`reins check --frame`), or from a host (`pushFrame`).";
 
 export function tooLarge({ maxReplyBytes }: Address): Error {
   return new Error(`its reply is too large: the limit is ${maxReplyBytes / MB} MB (policy.maxReplyMb)`);

@@ -1,4 +1,4 @@
-import type { CommandPacket, StatePacket } from "../../../actors/packets.ts";
+import type { CommandPacket, InputPacket, StatePacket } from "../../../actors/packets.ts";
 import type { Case, Check } from "../check.ts";
 
 /** The differences of the sent positions, per tick. The arm starts at rest where it was first measured. */
@@ -13,16 +13,33 @@ export class Motion implements Check {
   readonly acceleration: Float64Array;
   readonly jerk: Float64Array;
 
-  constructor({ cell }: Case) {
+  private measured: readonly number[] = [];
+  private isHeld = false;
+
+  constructor(private readonly given: Case) {
+    const { cell } = given;
     const zeros = (): Float64Array => new Float64Array(cell.limits.joints.length);
     [this.velocity, this.acceleration, this.jerk] = [zeros(), zeros(), zeros()];
   }
 
   state({ valid, q }: StatePacket): void {
-    if (!this.start && valid && this.isPosition(q)) this.start = this.position = q;
+    if (!valid || !this.isPosition(q)) return;
+    this.measured = q;
+    if (!this.start) this.start = this.position = q;
   }
 
-  command({ sent }: CommandPacket): void {
+  /** Only a simulator's reset, while nobody holds the arm, may move it without a command. */
+  input({ input }: InputPacket): void {
+    if (input.type !== "teleport") return;
+    const { cell, header, ledger } = this.given;
+    if (!cell.robot.lockstep || header.trial || this.isHeld)
+      ledger.broke("P4", "The commands start afresh, though this is no reset of a lockstep simulator.");
+    this.position = this.measured;
+    for (const rate of [this.velocity, this.acceleration]) rate.fill(0);
+  }
+
+  command({ sent, lease }: CommandPacket): void {
+    this.isHeld = lease !== null;
     this.usable = this.isPosition(sent);
     if (!this.usable) return;
     if (!this.start) this.start = this.position = sent;

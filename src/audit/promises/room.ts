@@ -1,6 +1,6 @@
 import type { CardSettings } from "../../../actors/cell/skill.ts";
 import type { Pose } from "../../../actors/geometry/model.ts";
-import type { CommandPacket, TransitionPacket } from "../../../actors/packets.ts";
+import type { CommandPacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
 import { type Case, type Check, cardIn, cardNamed } from "../check.ts";
 import { type Gap, heldGaps, ownGaps, workspaceGaps } from "../geometry/gaps.ts";
 import { ORIGIN, placed, seenFrom } from "../geometry/poses.ts";
@@ -40,6 +40,10 @@ export class Room implements Check {
     ];
     if (cell.model.links.every(({ solids }) => solids.length === 0))
       ledger.unchecked.add("Clearance: the robot's model has no collision shapes.");
+  }
+
+  input({ input }: InputPacket): void {
+    if (input.type === "teleport") this.watch = null;
   }
 
   transition({ machine, toPath }: TransitionPacket): void {

@@ -13,7 +13,7 @@ import { checkLawFrames, checkLaws } from "./laws.ts";
 import { checkMoves } from "./moves.ts";
 import { checkObservation } from "./observation.ts";
 import { type SkillScope, skillsOf } from "./scope.ts";
-import { checkAges, checkTiming } from "./timing.ts";
+import { checkAges, checkLockstep, checkTiming } from "./timing.ts";
 import { checkTouch } from "./touch.ts";
 import { checkSkillWorld, checkWorld } from "./world.ts";
 
@@ -34,6 +34,7 @@ function* checkSkill(scope: SkillScope, { model, hostGuards }: Context): Problem
     yield* checkMoves(card);
     yield* checkTouch(card, model);
     yield* checkAges(card);
+    yield* checkLockstep(card);
   }
 }
 

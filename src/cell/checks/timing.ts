@@ -41,3 +41,10 @@ export function* checkAges(scope: CardScope): Problems {
     message: `${cause}, so a timely chunk could be dead on arrival. Raise the first or lower the second.`,
   };
 }
+
+export function* checkLockstep({ cell, resolved }: CardScope): Problems {
+  const { lockstep, rateHz } = cell.robot;
+  if (!lockstep || !resolved.usesPolicy || resolved.actions.rateHz === rateHz) return;
+  const cause = `each action is one step, but robot.rateHz is ${rateHz} and actions.rateHz is ${resolved.actions.rateHz}`;
+  yield { path: ["robot", "lockstep"], message: `${cause}. Set both to the environment's rate.` };
+}
