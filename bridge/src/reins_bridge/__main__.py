@@ -1,0 +1,3 @@
+from reins_bridge.cli import main
+
+main()

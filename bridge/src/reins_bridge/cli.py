@@ -1,0 +1,84 @@
+"""The command `reins-bridge`."""
+
+import argparse
+import importlib
+import inspect
+import os
+import signal
+import sys
+
+from reins_bridge.backend import Backend, InputError
+from reins_bridge.bridge import Bridge
+from reins_bridge.driver import Driver
+from reins_bridge.frames import FrameSender
+from reins_bridge.listener import TOKEN_VARIABLE, Listener
+
+BUILT_IN = ("lerobot", "ros2", "gym")
+CHOICES = f"{', '.join(BUILT_IN)}, or module:Class for your own"
+# A closed terminal sends SIGHUP, which Windows does not have.
+QUIT_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+def backend_class(name: str) -> type[Backend]:
+    module_name, _, class_name = name.partition(":")
+    if name in BUILT_IN:
+        module_name = f"reins_bridge.backends.{name}"
+    elif module_name and class_name:
+        sys.path.append(os.getcwd())
+    else:
+        raise InputError(f'There is no back end "{name}". Choose {CHOICES}.')
+    module = importlib.import_module(module_name)
+    for key, value in inspect.getmembers(module, inspect.isclass):
+        is_meant = key == class_name if class_name else value.__module__ == module_name
+        if is_meant and issubclass(value, Backend):
+            if inspect.isabstract(value):
+                raise InputError(f"{name} lacks {', '.join(sorted(value.__abstractmethods__))}. Add that.")
+            return value
+    raise InputError(f"{name} is not a subclass of reins_bridge.backend.Backend. Check the name.")
+
+
+def serve(listener: Listener, driver: Driver) -> None:
+    bridge = Bridge(driver)
+    for number in QUIT_SIGNALS:
+        signal.signal(number, lambda *_: setattr(bridge, "is_quitting", True))
+    listener.serve({"/control": bridge.admit, "/frames": FrameSender(driver).serve})
+    print(f"listening on {listener.url}", flush=True)
+    try:
+        bridge.run()
+    finally:
+        driver.close()
+
+
+def parser() -> argparse.ArgumentParser:
+    flags = argparse.ArgumentParser(
+        prog="reins-bridge",
+        description="Serves a robot's driver to a Reins runtime. Other flags go to the back end.",
+        allow_abbrev=False,
+    )
+    flags.add_argument("backend", metavar="BACKEND", help=CHOICES)
+    flags.add_argument("--host", default="127.0.0.1", help=f"any but loopback needs {TOKEN_VARIABLE}")
+    flags.add_argument("--port", type=int, default=7447, help="0 takes a free one (default: 7447)")
+    return flags
+
+
+def open_driver(name: str, argv: list[str]) -> Driver:
+    try:
+        return Driver(backend_class(name).from_args(argv))
+    except ImportError as error:
+        raise InputError(f"{name} cannot be loaded: {error}. Install that beside the bridge.") from None
+    except OSError as error:
+        raise InputError(f"{name} cannot connect: {error}") from None
+
+
+def main() -> None:
+    flags, rest = parser().parse_known_args()
+    try:
+        listener = Listener(flags.host, flags.port, os.environ.get(TOKEN_VARIABLE))
+        driver = open_driver(flags.backend, rest)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    serve(listener, driver)
+    sys.exit(1 if driver.fault else 0)

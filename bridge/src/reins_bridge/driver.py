@@ -1,0 +1,112 @@
+"""The calls to a back end. One that throws or hangs becomes a fault, which lasts until a restart."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Sequence
+from threading import TIMEOUT_MAX
+
+from reins_bridge.backend import Backend, Reading
+from reins_bridge.lane import Call, Lane
+from reins_bridge.messages import Message, encode, frame_message, sensed
+
+READ_LIMIT_S = 1.0
+# No state is sent during a write, so this is below a lease's usual time to live.
+WRITE_LIMIT_S = 0.2
+CAMERA_AND_CLOSE_LIMIT_S = 3.0
+SIMULATOR_LIMIT_S = 30.0
+
+
+class Driver:
+    def __init__(self, backend: Backend) -> None:
+        self.simulated = type(backend).simulated
+        self.lockstep = type(backend).lockstep
+        self.fault: str | None = None
+        self._backend = backend
+        self._lane, self._spare_lane, self._camera_lane = Lane("driver"), Lane("spare"), Lane("cameras")
+        self._failed: set[str] = set()
+        self._read: Call[Reading | None] | None = None
+        self._reading: Reading | None = None
+        self._read_times_s = deque([0.0] * 16, maxlen=16)
+        self.description = self._lane.begin(backend.connect).result(TIMEOUT_MAX)
+
+    @property
+    def usual_read_s(self) -> float:
+        """Longer than most reads, but not swayed by one stall."""
+        return sorted(self._read_times_s)[-3]
+
+    def read(self, wait_s: float) -> None:
+        """A read that takes longer goes on by itself, and the last reading stands meanwhile."""
+        self._collect(0)
+        if self._read is None and "read" not in self._failed:
+            self._read = self._lane.begin(self._backend.read)
+        self._collect(min(wait_s, self._limit_s(READ_LIMIT_S)))
+
+    def sensed(self, joints: Sequence[str]) -> Message:
+        self._collect(0)
+        try:
+            return sensed(self._reading, joints)
+        except Exception as error:
+            self._fail("read", error)
+            self._reading = None
+            return sensed(None, joints)
+
+    def write(self, position: dict[str, float]) -> bool:
+        """Whether the driver took it. A failed read does not keep it from trying."""
+        if "write" in self._failed:
+            return False
+        call = self._free_lane().begin(lambda: self._backend.write(position))
+        return self._ends_well("write", call, WRITE_LIMIT_S)
+
+    def reset(self, episode: int, seed: int) -> None:
+        call = self._lane.begin(lambda: self._backend.reset(episode, seed))
+        self._ends_well("reset", call, SIMULATOR_LIMIT_S)
+        self._collect(0)
+        self._reading = None
+
+    def frames(self) -> list[bytes]:
+        """The newest picture of each camera that has a new one, ready to send."""
+        if "frames" in self._failed:
+            return []
+        call = self._camera_lane.begin(self._packed_frames)
+        return call.result() if self._ends_well("frames", call, CAMERA_AND_CLOSE_LIMIT_S) else []
+
+    def close(self) -> None:
+        self._collect(READ_LIMIT_S)
+        self._ends_well("close", self._free_lane().begin(self._backend.close), CAMERA_AND_CLOSE_LIMIT_S)
+
+    def _packed_frames(self) -> list[bytes]:
+        newest = {frame.camera: frame for frame in self._backend.frames()}
+        return [encode(frame_message(frame)) for frame in newest.values()]
+
+    def _free_lane(self) -> Lane:
+        return self._spare_lane if self._read and self._read.took_s is None else self._lane
+
+    def _limit_s(self, hardware_s: float) -> float:
+        return SIMULATOR_LIMIT_S if self.simulated else hardware_s
+
+    def _collect(self, wait_s: float) -> None:
+        call = self._read
+        if call is None or "read" in self._failed:
+            return
+        if not call.ends_within(wait_s) and time.monotonic() - call.began_at < self._limit_s(READ_LIMIT_S):
+            return
+        if self._ends_well("read", call, None):
+            self._reading = call.result() or self._reading
+            self._read_times_s.append(call.took_s or 0)
+            self._read = None
+
+    def _ends_well(self, name: str, call: Call[object], limit_s: float | None) -> bool:
+        try:
+            call.result(0 if limit_s is None else self._limit_s(limit_s))
+        except (Exception, SystemExit) as error:
+            self._fail(name, error)
+            return False
+        return True
+
+    def _fail(self, name: str, error: BaseException) -> None:
+        cause = f"{type(error).__name__}: {error}"[:1000].rstrip(".")
+        fault = f"{self.description.device}: `{name}` failed ({cause}). Check it, then restart the bridge."
+        self._failed.add(name)
+        self.fault = self.fault or fault
+        logging.getLogger(__package__).error(fault)

@@ -1,0 +1,156 @@
+"""The wire's messages, as docs/executor-protocol.md gives them."""
+
+import math
+import sys
+import time
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgpack
+
+from reins_bridge.backend import Frame, Reading
+
+VERSION = 1
+Message = dict[str, Any]
+
+
+class Malformed(Exception):
+    """Ends the connection."""
+
+
+@dataclass(frozen=True)
+class Start:
+    joints: list[str]
+    period_s: float
+    lease_ttl_ms: float
+    max_late_ms: float
+    seed: int
+
+
+class Offer(NamedTuple):
+    id: str
+    epoch: int
+    mode: str
+
+
+class Command(NamedTuple):
+    cycle: int
+    lease: str | None
+    epoch: int
+    offer: Offer | None
+    sent: Sequence[float]
+    # Rows laid end to end.
+    stop: Sequence[float]
+
+
+def encode(message: Message) -> bytes:
+    packed: bytes = msgpack.packb(message)
+    return packed
+
+
+def decode(data: str | bytes) -> Message:
+    try:
+        message = msgpack.unpackb(data)
+    except (ValueError, TypeError, msgpack.UnpackException):
+        message = None
+    if not isinstance(message, dict):
+        raise Malformed("A message is malformed: it is not a MessagePack map.")
+    return message
+
+
+def malformed(key: str, expected: str) -> Malformed:
+    return Malformed(f"A message is malformed at `{key}`: expected {expected}.")
+
+
+def whole(message: Message, key: str) -> int:
+    value = message.get(key)
+    # JavaScript packs a large whole number as a float.
+    if isinstance(value, (int, float)) and value % 1 == 0:
+        return int(value)
+    raise malformed(key, "a whole number")
+
+
+def positive(message: Message, key: str) -> float:
+    value = message.get(key)
+    if isinstance(value, (int, float)) and 0 < value < math.inf:
+        return value
+    raise malformed(key, "a positive number")
+
+
+def text(message: Message, key: str) -> str:
+    value = message.get(key)
+    if isinstance(value, str) and len(value) <= 256:
+        return value
+    raise malformed(key, "a short text")
+
+
+def start_of(message: Message, known: Sequence[str]) -> Start:
+    if message.get("type") != "start":
+        raise malformed("type", "start")
+    if message.get("kind") != "position":
+        raise malformed("kind", "position, the only kind that this bridge takes")
+    joints = message.get("joints")
+    is_known = isinstance(joints, list) and all(name in known for name in joints)
+    if not joints or not is_known or len(set(joints)) < len(joints):
+        raise malformed("joints", f"names from {', '.join(known)}, each at most once")
+    seed = 0 if message.get("seed") is None else whole(message, "seed")
+    ttl_ms, late_ms = positive(message, "leaseTtlMs"), positive(message, "maxLateMs")
+    return Start(joints, 1 / positive(message, "rateHz"), ttl_ms, late_ms, seed)
+
+
+def command_of(message: Message, width: int) -> Command:
+    try:
+        sent = array("d", message["sent"])
+        stop = array("d", message.get("stop") or b"")
+    except (KeyError, TypeError, ValueError):
+        raise malformed("sent` or `stop", "numbers") from None
+    if sys.byteorder == "big":
+        stop.byteswap()
+    # One NaN or infinity spoils a sum.
+    if len(sent) != width or not math.isfinite(sum(sent)):
+        raise malformed("sent", f"{width} finite numbers")
+    if len(stop) % width or not math.isfinite(sum(stop)):
+        raise malformed("stop", f"rows of {width} finite numbers")
+    lease = None if message.get("lease") is None else text(message, "lease")
+    offer = offer_of(message.get("offer"))
+    return Command(whole(message, "cycle"), lease, whole(message, "epoch"), offer, sent, stop)
+
+
+def offer_of(offer: object) -> Offer | None:
+    if offer is None:
+        return None
+    if not isinstance(offer, dict):
+        raise malformed("offer", "a map")
+    return Offer(text(offer, "id"), whole(offer, "epoch"), text(offer, "mode"))
+
+
+def age_ms(at: float) -> float:
+    return (time.monotonic() - at) * 1000
+
+
+def sensed(reading: Reading | None, joints: Sequence[str]) -> Message:
+    """A state's readings. float() and bool() turn NumPy's values into ones that can be packed."""
+    if reading is None:
+        return {"q": None, "ageMs": None, "stop": False}
+    q = [float(reading.q[name]) for name in joints]
+    state: Message = {"q": q, "ageMs": age_ms(float(reading.at)), "stop": bool(reading.stop)}
+    if reading.wrench is not None:
+        state["wrench"] = [float(value) for value in reading.wrench]
+        state["wrenchAgeMs"] = age_ms(float(reading.at if reading.wrench_at is None else reading.wrench_at))
+    if reading.success is not None:
+        state["success"] = bool(reading.success)
+    if reading.sightings:
+        state["sightings"] = [
+            {"part": seen.part, "pose": seen.pose, "ageMs": age_ms(seen.at)} for seen in reading.sightings
+        ]
+    return state
+
+
+def frame_message(frame: Frame) -> Message:
+    if memoryview(frame.data).nbytes != 3 * frame.width * frame.height:
+        raise ValueError(f"a picture from {frame.camera} does not have three bytes a pixel")
+    return {"type": "frame", "ageMs": age_ms(frame.at)} | {
+        key: getattr(frame, key) for key in ("camera", "width", "height", "channels", "data")
+    }

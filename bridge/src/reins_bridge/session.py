@@ -1,0 +1,105 @@
+"""One runtime's run: read, send the state, and write the answer or the stop."""
+
+import math
+import time
+
+from reins_bridge.driver import Driver
+from reins_bridge.lease import Lease
+from reins_bridge.messages import Command, Start, command_of, malformed, whole
+from reins_bridge.pace import Pace, sleep_until
+from reins_bridge.peer import Ending, Peer
+
+
+class Session:
+    def __init__(self, driver: Driver, peer: Peer, start: Start, lease: Lease) -> None:
+        self.written: dict[str, float] = {}
+        self.lease = lease
+        self._driver, self._peer, self._start = driver, peer, start
+        self._pace = Pace(start.period_s)
+        late_ms = start.lease_ttl_ms if driver.simulated else min(start.max_late_ms, start.lease_ttl_ms)
+        self._max_late_s = late_ms / 1000
+        self._step = -1
+        self._is_answered = True
+        self._is_reset = False
+
+    def run(self) -> None:
+        """Ends only by raising."""
+        while True:
+            self._read()
+            self._send_state()
+            command = self._answer(self._deadline())
+            if self._is_reset:
+                self._is_reset = False
+            else:
+                self._play(command)
+            self._pace.plan(self._is_answered)
+
+    def stop(self) -> None:
+        """Plays what is left of the stop."""
+        while not self.lease.is_at_rest:
+            if not self._driver.lockstep:
+                sleep_until(self._pace.wrote_at + self._pace.period_s)
+            self._play(None)
+
+    def _read(self) -> None:
+        driver, pace = self._driver, self._pace
+        if driver.lockstep:
+            return driver.read(math.inf)
+        sleep_until(pace.read_at(driver.usual_read_s))
+        driver.read(pace.state_at + pace.grace_s - time.monotonic())
+        sleep_until(pace.state_at)
+
+    def _send_state(self) -> None:
+        lease = self.lease
+        self._step += 1
+        state = self._driver.sensed(self._start.joints)
+        state.update(type="state", step=self._step, fault=self._driver.fault, report=lease.report)
+        state.update(taken=lease.taken, stopSteps=lease.stop_steps)
+        self._peer.send(state)
+
+    def _deadline(self) -> float:
+        if self._driver.lockstep:
+            return math.inf
+        if self._is_answered:
+            return time.monotonic() + self._max_late_s
+        return self._pace.wrote_at + self._pace.period_s
+
+    def _answer(self, deadline: float) -> Command | None:
+        self._is_answered = True
+        while (message := self._peer.receive(deadline)) is not None:
+            kind = message.get("type")
+            if kind == "reset":
+                self._reset(whole(message, "episode"))
+                return None
+            if kind not in ("command", "wait"):
+                raise malformed("type", "command, wait or reset")
+            if whole(message, "step") == self._step:
+                return command_of(message, len(self._start.joints)) if kind == "command" else None
+            if time.monotonic() > deadline + self._pace.period_s:
+                break  # A flood of old answers must not put off the stop.
+        self._is_answered = False
+        return None
+
+    def _reset(self, episode: int) -> None:
+        if not self._driver.simulated:
+            raise Ending(f"{self._driver.description.device} is not a simulator, and cannot be reset.")
+        self._driver.reset(episode, self._start.seed)
+        self._is_reset = True
+        self._peer.send({"type": "resetDone"})
+
+    def _play(self, command: Command | None) -> None:
+        driver, lease = self._driver, self.lease
+        if driver.fault:
+            lease.kill("CONTROLLER_REJECTED", driver.fault)
+            command = None
+        now_ms = self._step * self._start.period_s * 1000 if driver.lockstep else time.monotonic() * 1000
+        position = lease.next(command, now_ms)
+        if not driver.lockstep:
+            self._pace.await_write()
+        if position is None or not (lease.has_acknowledged or driver.simulated):
+            return
+        targets = dict(zip(self._start.joints, position, strict=True))
+        if driver.write(targets):
+            self.written = targets
+        else:
+            lease.refused(str(driver.fault))
