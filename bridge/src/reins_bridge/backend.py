@@ -61,6 +61,8 @@ class Reading:
     stop: bool = False
     success: bool | None = None
     sightings: Sequence[Sighting] = ()
+    # The environment has ended the episode, with or without success.
+    ended: bool = False
 
 
 @dataclass(frozen=True)

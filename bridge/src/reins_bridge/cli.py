@@ -29,7 +29,7 @@ def backend_class(name: str) -> type[Backend]:
         raise InputError(f'There is no back end "{name}". Choose {CHOICES}.')
     module = importlib.import_module(module_name)
     for key, value in inspect.getmembers(module, inspect.isclass):
-        is_meant = key == class_name if class_name else value.__module__ == module_name
+        is_meant = key == class_name if class_name else value.__module__.startswith(module_name)
         if is_meant and issubclass(value, Backend):
             if inspect.isabstract(value):
                 raise InputError(f"{name} lacks {', '.join(sorted(value.__abstractmethods__))}. Add that.")

@@ -20,7 +20,8 @@ class Lease:
         self.taken = -1
         self.stop_steps = 0
         self._ttl_ms = ttl_ms
-        self._before = holding
+        self._before = (holding, self.taken, self.stop_steps)
+        self._is_refused = False
         self._stop: Sequence[float] = ()
         self._stop_at = 0
         self._last_cycle = -1
@@ -44,7 +45,7 @@ class Lease:
     def next(self, command: Command | None, now_ms: float) -> Sequence[float] | None:
         """The position to play for one period, or None if there has never been one."""
         self.watch(now_ms)
-        self._before = self.position
+        self._before = (self.position, self.taken, self.stop_steps)
         if command and not self._hear(command, now_ms):
             command = None
         if command and self._is_leased(command):
@@ -58,7 +59,8 @@ class Lease:
 
     def refused(self, message: str) -> None:
         """The driver did not take the last position, so the robot stays at the one before."""
-        self.position, self._stop = self._before or self.position, ()
+        self.position, self.taken, self.stop_steps = self._before
+        self._stop, self._is_refused = (), True
         self.kill("CONTROLLER_REJECTED", message)
 
     def kill(self, code: str, message: str) -> None:
@@ -68,10 +70,10 @@ class Lease:
             self.fault = {"code": code, "message": message}
 
     def _take(self, command: Command) -> None:
-        self.taken, self.stop_steps = command.cycle, 0
+        self.taken, self.stop_steps, self._is_refused = command.cycle, 0, False
 
     def _step_stop(self) -> None:
-        if self.position is None:
+        if self.position is None or self._is_refused:
             return
         self.stop_steps += 1
         if not self.is_at_rest:

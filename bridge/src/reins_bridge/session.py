@@ -60,7 +60,7 @@ class Session:
     def _deadline(self) -> float:
         if self._driver.lockstep:
             return math.inf
-        if self._is_answered:
+        if self._is_answered or self.lease.is_at_rest:
             return time.monotonic() + self._max_late_s
         return self._pace.wrote_at + self._pace.period_s
 
