@@ -31,6 +31,7 @@ interface SignFlags extends TrialFlags, Facts {
   readonly key?: string;
   readonly newKey?: boolean;
   readonly confirmLimits?: boolean;
+  readonly despiteRollback?: boolean;
   readonly yes?: boolean;
 }
 
@@ -53,6 +54,7 @@ function describeTerms(terms: CardTerms): string {
   const { workspace, maxForceN } = envelope;
   const facts = table([
     ["Tuple", `${tupleName(tuple)}, ${tuple.proof}`],
+    ...(terms.rolledBackAt ? [["WARNING", `a person rolled back from it at ${terms.rolledBackAt}`]] : []),
     ["May vary", terms.bench ? "checkpoint, prompt and tuning, each time with a fresh promotion" : "nothing"],
     ["Robot", `${robot.id}, calibration ${robot.calibration}, driver ${JSON.stringify(tuple.driver)}`],
     ["Passed", `${evidence.passed.join(", ") || "nothing"} (${evidence.time})`],
@@ -115,6 +117,9 @@ async function sign(source: string, flags: SignFlags): Promise<void> {
     confirmLimits: (limits) =>
       flags.confirmLimits ??
       typed("confirm", `These limits are assumed:\n  ${limits.join("\n  ")}\nAre they right?`),
+    confirmRolledBack: (time) =>
+      flags.despiteRollback ??
+      typed("again", `A person rolled back from this tuple at ${time}. Sign it again?`),
     confirm(terms) {
       tell(describeTerms(terms));
       return flags.yes ?? typed("sign", "This lets the robot move.");
@@ -149,6 +154,7 @@ export function addSign(program: Command): void {
     .option("--key <file>", "the signing key (default: in your config folder)")
     .option("--new-key", "make that key first, and trust it on this computer")
     .option("--confirm-limits", "you have checked the limits that the cell marks as assumed")
+    .option("--despite-rollback", "sign a tuple that a person has rolled back from")
     .option("--yes", "you have reviewed this card: sign it without asking");
   addTrialFlags(command).action(sign);
 }

@@ -36,6 +36,8 @@ const termsSchema = z.strictObject({
   stopHolder: line,
   /** What may drive after a person rolls back. With none, the robot holds. */
   rollback: tupleSchema.nullable(),
+  /** When a person rolled back from this very tuple, which the signer was told. */
+  rolledBackAt: z.iso.datetime().optional(),
 });
 export type CardTerms = z.output<typeof termsSchema>;
 

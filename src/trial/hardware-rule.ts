@@ -39,12 +39,15 @@ function robotObjection({ robot: named }: CardTerms, robot: RobotIdentity | null
   return `The trial card is for calibration "${named.calibration}", and the robot has "${robot.calibration}".`;
 }
 
-function tupleObjection(terms: CardTerms, tuple: Tuple, cell: Cell, { promotion }: Papers): string | null {
+function tupleObjection(terms: CardTerms, tuple: Tuple, cell: Cell, papers: Papers): string | null {
+  const { promotion, rolledBack } = papers;
   const changed = changedParts(terms.tuple, tuple);
   if (changed.length === 0) return promotion && laterFailure(promotion, terms);
   const fixed = changed.filter((part) => !(terms.bench && BENCH_PARTS.includes(part)));
   if (fixed.length > 0)
     return `The trial card is for tuple ${tupleName(terms.tuple)}, and this run differs in ${fixed.join(", ")}. Promote and sign it.`;
+  if (rolledBack?.[tuple.hash])
+    return `A person rolled back from tuple ${tupleName(tuple)}, so no bench card covers it. Serve another, or sign it.`;
   const objection = promotion ? benchObjectionTo(promotion, tuple, cell, terms) : "There is no promotion.";
   return (
     objection && `The bench card needs a fresh promotion for the new ${changed.join(", ")}. ${objection}`

@@ -6,12 +6,14 @@ import { cardSchema, type TrialCard } from "./card.ts";
 import { type Format, load, writeJson } from "./json-file.ts";
 import type { Part } from "./parts.ts";
 import { besideCell } from "./promotion.ts";
-import { changedParts, remakeTuple, type Tuple, tupleSchema } from "./tuple.ts";
+import { changedParts, hashSchema, remakeTuple, type Tuple, tupleSchema } from "./tuple.ts";
 
 const manifestSchema = z.strictObject({
   version: z.literal(1),
   /** Oldest first. The last is the one in use. */
   allowed: z.array(z.strictObject({ tuple: tupleSchema, card: cardSchema.optional() })),
+  /** By tuple hash, when a person last rolled back from it. */
+  rolledBack: z.record(hashSchema, z.iso.datetime()).optional(),
 });
 
 /** The tuples that may drive a cell. It can only narrow what a trial card permits. */
@@ -36,18 +38,19 @@ export function filesFor(cell: Cell, { manifestFile, cardFile }: TrialFiles): Re
   };
 }
 
-export async function entriesIn(file: string): Promise<Manifest["allowed"]> {
-  return existsSync(file) ? (await load(MANIFEST, file)).allowed : [];
+export async function manifestIn(file: string): Promise<Manifest> {
+  return existsSync(file) ? load(MANIFEST, file) : { version: 1, allowed: [] };
 }
 
 /** The manifest's entries, less the tuple that is about to become its last. */
 export async function entriesBefore(file: string, tuple: Tuple): Promise<Manifest["allowed"]> {
-  return (await entriesIn(file)).filter((entry) => entry.tuple.hash !== tuple.hash);
+  return (await manifestIn(file)).allowed.filter((entry) => entry.tuple.hash !== tuple.hash);
 }
 
 /** Lists a tuple last, as the one in use. */
 export async function allowTuple(file: string, tuple: Tuple, card?: TrialCard): Promise<void> {
-  await writeJson(file, { version: 1, allowed: [...(await entriesBefore(file, tuple)), { tuple, card }] });
+  const allowed = [...(await entriesBefore(file, tuple)), { tuple, card }];
+  await writeJson(file, { ...(await manifestIn(file)), allowed });
 }
 
 export interface Rollback {
@@ -63,14 +66,18 @@ export interface Rollback {
 /** Takes the last tuple off the manifest, and so selects the one before. */
 export async function rollBack(cell: Cell, files: TrialFiles = {}): Promise<Rollback> {
   const { manifestFile, cardFile } = filesFor(cell, files);
-  const { allowed } = await load(MANIFEST, manifestFile);
+  const { allowed, rolledBack } = await load(MANIFEST, manifestFile);
   if (allowed.length < 2)
     throw new InputError(`${manifestFile} lists no earlier tuple to roll back to. Promote and sign another.`);
   const [{ tuple: selected, card }, { tuple: withdrawn }] = allowed.slice(-2);
   const restore: Part[] = Object.hasOwn(cell.skills, selected.skill)
     ? changedParts(selected, remakeTuple(cell, selected))
     : ["skill"];
-  await writeJson(manifestFile, { version: 1, allowed: allowed.slice(0, -1) });
+  await writeJson(manifestFile, {
+    version: 1,
+    allowed: allowed.slice(0, -1),
+    rolledBack: { ...rolledBack, [withdrawn.hash]: new Date().toISOString() },
+  });
   if (card) await writeJson(cardFile, card);
   return {
     withdrawn,

@@ -33,6 +33,7 @@ export interface Papers {
   readonly promotion: Promotion | null;
   /** The manifest's tuples. */
   readonly allowed: readonly Tuple[] | null;
+  readonly rolledBack?: Manifest["rolledBack"];
 }
 
 export const NO_PAPERS: Papers = { card: null, promotion: null, allowed: null };
@@ -55,12 +56,13 @@ export async function readPapers({ cell, trial, manifest: given }: PaperOptions)
   const beside = (kind: "manifest" | "promotion"): string | undefined =>
     card && existsSync(besideCell(cell, kind)) ? besideCell(cell, kind) : undefined;
   const promotion = trial?.promotion ?? beside("promotion");
-  const manifest = given ?? beside("manifest");
+  const source = given ?? beside("manifest");
+  const manifest = source === undefined ? null : await load(MANIFEST, source);
   return {
     card,
     promotion: promotion === undefined ? null : await load(PROMOTION, promotion),
-    allowed:
-      manifest === undefined ? null : (await load(MANIFEST, manifest)).allowed.map(({ tuple }) => tuple),
+    allowed: manifest?.allowed.map(({ tuple }) => tuple) ?? null,
+    rolledBack: manifest?.rolledBack,
   };
 }
 

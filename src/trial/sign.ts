@@ -10,9 +10,9 @@ import { line } from "./line.ts";
 import {
   allowTuple,
   entriesBefore,
-  entriesIn,
   filesFor,
   type Manifest,
+  manifestIn,
   type TrialFiles,
 } from "./manifest.ts";
 import { besideCell, PROMOTION, type Promotion } from "./promotion.ts";
@@ -60,6 +60,8 @@ export interface SignOptions extends TrialFiles, StepOptions {
   readonly keyFile?: string;
   /** Asks a person whether the limits that the cell marks as assumed are right for this robot. */
   confirmLimits?(limits: readonly string[]): boolean | Promise<boolean>;
+  /** Asks a person whether to sign a tuple that was rolled back from, at that time. */
+  confirmRolledBack?(time: string): boolean | Promise<boolean>;
   /** Shows the terms to a person. Only `true` signs. */
   confirm(terms: CardTerms): boolean | Promise<boolean>;
 }
@@ -90,6 +92,17 @@ async function confirmedLimits({ cell, confirmLimits }: SignOptions): Promise<st
   if (limits.length === 0 || (await confirmLimits?.(limits)) === true) return limits;
   throw new InputError(
     `These limits are only assumed: ${limits.join(", ")}. Check them against the robot, then confirm them with --confirm-limits.`,
+  );
+}
+
+async function confirmedRollback(
+  { confirmRolledBack }: SignOptions,
+  time: string | undefined,
+): Promise<Pick<CardTerms, "rolledBackAt">> {
+  if (time === undefined) return {};
+  if ((await confirmRolledBack?.(time)) === true) return { rolledBackAt: time };
+  throw new InputError(
+    `A person rolled back from this tuple at ${time}. Promote another, or sign it with --despite-rollback.`,
   );
 }
 
@@ -124,10 +137,12 @@ export async function signCard(options: SignOptions): Promise<Signed | null> {
   if (objection) throw new InputError(`${objection} Mend that, and run \`reins promote\` again.`);
   const facts = factsOf(options, promotion);
   const key = await readSigningKey(cell.folder, options.keyFile);
-  const last = await lastSigned(await entriesIn(files.manifestFile), facts, key);
+  const { allowed, rolledBack } = await manifestIn(files.manifestFile);
+  const last = await lastSigned(allowed, facts, key);
   const before = await lastSigned(await entriesBefore(files.manifestFile, tuple), facts, key);
   const terms: CardTerms = {
     ...(await contactTerms(options, tuple, last?.step)),
+    ...(await confirmedRollback(options, rolledBack?.[tuple.hash])),
     cell: cell.name,
     tuple,
     bench: facts.bench,

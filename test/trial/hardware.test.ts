@@ -222,6 +222,24 @@ describe("a manifest", () => {
     await expect(rollBack(cell)).rejects.toThrow(/no earlier tuple/);
   });
 
+  it("signs a tuple that was rolled back from only after a warning, which stays on its card", async () => {
+    const { cell } = await signedTwice();
+    await rollBack(cell);
+    await sign(cell, { promotion: promotionOf(cell, "C") });
+    const again = { promotion: promotionOf(cell, "B") };
+    await expect(sign(cell, again)).rejects.toThrow(/rolled back from this tuple.*--despite-rollback/);
+    const { card } = await sign(cell, { ...again, confirmRolledBack: () => true });
+    expect(Date.parse(card.terms.rolledBackAt)).toBeLessThanOrEqual(Date.now());
+  });
+
+  it("keeps a tuple that was rolled back from out of a bench card", async () => {
+    const { cell } = await signedTwice();
+    await rollBack(cell);
+    const { card } = await sign(cell, { bench: true });
+    const promotion = { ...promotionOf(cell, "B"), robot: { id: ARM.id, calibration: ARM.calibration } };
+    await expectRefusal({ cell, policy: server("B"), trial: { card, promotion } }, /rolled back from tuple/);
+  });
+
   it("lets a person roll back in a run: a hold, then only the previous checkpoint", async () => {
     const { cell, cardFile } = await signedTwice();
     const policy = server("B");
