@@ -9,6 +9,7 @@ robot:
   rateHz: 1000
   commands: [position, torque] # Torque under impedance control.
   compensatesGravity: false
+  speedFilterMs: 0 # Simulated readings are exact. Real encoders need a filter.
   joints: # Ranges come from the model.
     waist:
       &arm {
@@ -58,7 +59,13 @@ world:
     mouth: { atM: [0.36, 0.16, 0.095], rpyRad: [3.14159265, 0, 0] } # The tool, with the peg's tip at the hole.
     seat: { atM: [0.36, 0.16, 0.055] } # The peg, once it is home.
   parts:
-    peg: { shape: box, sizeM: [0.02, 0.02, 0.07], massKg: 0.076, grasp: { atM: [0, 0, 0.02], rpyRad: [3.14159265, 0, 0] } }
+    peg:
+      {
+        shape: box,
+        sizeM: [0.02, 0.02, 0.07],
+        massKg: 0.076,
+        grasp: { atM: [0, 0, 0.02], rpyRad: [3.14159265, 0, 0] },
+      }
 
 # Tuned for this simulation. They are not gains for hardware.
 contact:

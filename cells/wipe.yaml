@@ -9,14 +9,31 @@ robot:
   rateHz: 1000
   commands: [position, torque] # Torque when contact.controller is impedance.
   compensatesGravity: false
+  speedFilterMs: 0 # Simulated readings are exact. Real encoders need a filter.
   maxStateAgeMs: 20
   joints: # Ranges come from the model.
     waist:
-      &arm { velocity: 2, acceleration: 10, jerk: 500, torque: 60, torqueRate: 6000, stiffness: 2000, damping: 50 }
+      &arm {
+        velocity: 2,
+        acceleration: 10,
+        jerk: 500,
+        torque: 60,
+        torqueRate: 6000,
+        stiffness: 2000,
+        damping: 50,
+      }
     shoulder: *arm
     elbow: *arm
     wrist_roll:
-      &wrist { velocity: 2, acceleration: 10, jerk: 500, torque: 15, torqueRate: 1500, stiffness: 300, damping: 6 }
+      &wrist {
+        velocity: 2,
+        acceleration: 10,
+        jerk: 500,
+        torque: 15,
+        torqueRate: 1500,
+        stiffness: 300,
+        damping: 6,
+      }
     wrist_pitch: *wrist
     flange_roll: *wrist
   home: [0, 0.1, 0.1, 0, 1.37, 0]
@@ -102,8 +119,15 @@ skills:
       - name: press
         state: CONTACT
         mode: hybrid
-        press: &tenNewtons
-          { frame: low, direction: [0, 0, 1], forceN: 10, rampMs: 200, toleranceN: 0.7, settledAfterMs: 150 }
+        press:
+          &tenNewtons {
+            frame: low,
+            direction: [0, 0, 1],
+            forceN: 10,
+            rampMs: 200,
+            toleranceN: 0.7,
+            settledAfterMs: 150,
+          }
         chunks: &trimLate { late: trim } # The force is the law's business, so a late stroke is still a good one.
         toolSpeedMps: 0.06
         touch: *onPlate

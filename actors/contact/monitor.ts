@@ -37,8 +37,8 @@ export class WrenchMonitor {
     private readonly settings: ContactSettings,
     private readonly wrench: Wrench,
   ) {
-    const { maxSwingN = SWING_SHARE_OF_LIMIT * settings.maxForceN } = settings.monitor;
     this.maxForceN = forceLimitN(settings, skill);
+    const { maxSwingN = SWING_SHARE_OF_LIMIT * this.maxForceN } = settings.monitor;
     this.periodS = limits.periodS;
     this.bias = new BiasWatch(settings, wrench);
     this.travel = new ToolTravel(wrench.toolRotation);

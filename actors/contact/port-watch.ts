@@ -9,6 +9,7 @@ import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import type { ContactController } from "./controller.ts";
 import { EnergyAccount } from "./energy-account.ts";
+import { forceLimitN } from "./force-limit.ts";
 
 /** By default, the energy allowed is the force limit's work over this length. */
 const ALLOWED_TRAVEL_M = 0.0001;
@@ -31,7 +32,8 @@ export class PortWatch {
     private readonly settings: ContactSettings,
     private readonly controller: ContactController,
   ) {
-    this.allowedJ = settings.monitor.maxUnexplainedJ ?? ALLOWED_TRAVEL_M * settings.maxForceN;
+    this.allowedJ =
+      settings.monitor.maxUnexplainedJ ?? ALLOWED_TRAVEL_M * forceLimitN(settings, context.skill);
     this.account = new EnergyAccount(
       controller.wrench,
       1000 * context.limits.periodS,

@@ -37,7 +37,7 @@ export class Feedback {
     this.error = this.speed.slice();
     this.speedError = this.speed.slice();
     this.rateHz = robot.rateHz;
-    this.filterMs = robot.speedFilterMs;
+    this.filterMs = robot.speedFilterMs ?? 0;
     this.maxAgeMs = maxStateAgeMs(cell, kind);
   }
 

@@ -1,5 +1,6 @@
 import { dirname, relative } from "node:path";
 import { REASONS, type Summary, tupleName } from "../index.ts";
+import { isLateCode } from "./late-replies.ts";
 import { seconds, table } from "./output.ts";
 
 const HEADLINES: Record<Summary["outcome"], string> = {
@@ -92,7 +93,11 @@ export function shortPath(path: string): string {
 export function describeSummary(summary: Summary): string {
   const { episodes, cause, truth, reasons, record, figures, latenessMs } = summary;
   const millimetres = (metres: number): string => `${(1000 * metres).toFixed(2)} mm`;
-  const counts = Object.entries(reasons).map(([code, count]) => `${code} ×${count}`);
+  // After a fault every code is shown, since it may be part of the story.
+  const late = cause ? 0 : (reasons.OLD_QUEUE_EPOCH ?? 0);
+  const counts = Object.entries(reasons)
+    .filter(([code, count]) => !isLateCode(code) || count > late)
+    .map(([code, count]) => `${code} ×${count}`);
   const facts = [
     cause && ["Cause", `${cause.code} at ${seconds(cause.t)}. ${cause.message}`],
     cause && ["Advice", REASONS[cause.code].advice],
@@ -104,6 +109,10 @@ export function describeSummary(summary: Summary): string {
     ["Policy", summary.policy],
     summary.tuple && ["Tuple", `${tupleName(summary.tuple)}, ${summary.tuple.proof}`],
     ["Reasons", counts.join(", ") || "none"],
+    late > 0 && [
+      "Dropped",
+      `${late} ${late === 1 ? "reply" : "replies"} to an earlier card or lease, which is ordinary`,
+    ],
     summary.idleFaults.length > 0 && [
       "Not injected",
       `${summary.idleFaults.join(", ")}: never came into play`,

@@ -1,5 +1,6 @@
 import type { Streams, TransitionPacket } from "../index.ts";
 import { describeVerdict } from "./describe-summary.ts";
+import { isLateCode, isLateReply } from "./late-replies.ts";
 import { seconds, tell } from "./output.ts";
 
 /** A reason that keeps coming is shown this often, and then only counted. */
@@ -24,8 +25,20 @@ export function showProgress(streams: Streams): void {
   streams.episodes$.subscribe((episode) =>
     line(episode.t, `episode ${episode.number}`, describeVerdict(episode)),
   );
-  streams.reasons$.subscribe(({ t, source, code, message, response }) => {
-    shown.set(code, (shown.get(code) ?? 0) + 1);
-    if (response || (shown.get(code) ?? 0) <= SHOWN_EACH) line(t, source, `${code}: ${message}`);
+  const isFresh = (code: string): boolean => {
+    const times = (shown.get(code) ?? 0) + 1;
+    shown.set(code, times);
+    return times <= SHOWN_EACH;
+  };
+  // A chunk's verdict comes just before its reasons.
+  let lateInCycle = -1;
+  streams.chunks$.subscribe(({ t, cycle, chunkId, reasons }) => {
+    lateInCycle = isLateReply(reasons) ? cycle : -1;
+    if (lateInCycle === cycle && isFresh("late"))
+      line(t, "proposer", `dropped ${chunkId}, a reply to an earlier card or lease`);
+  });
+  streams.reasons$.subscribe(({ t, cycle, source, code, message, response }) => {
+    if (!response && cycle === lateInCycle && isLateCode(code)) return;
+    if (isFresh(code) || response) line(t, source, `${code}: ${message}`);
   });
 }

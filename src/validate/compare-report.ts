@@ -5,7 +5,7 @@ import { describeRate } from "../campaign/report/plots.ts";
 import type { RunResult } from "../campaign/run-result.ts";
 import type { Estimate } from "../campaign/statistics.ts";
 import type { Comparison } from "./compare.ts";
-import { isMeasured, MEASURES, type Measure, measureOf, type Pair } from "./pairs.ts";
+import { isMeasured, LEAST_SEEDS, MEASURES, type Measure, measureOf, type Pair } from "./pairs.ts";
 
 /** A comparison in words, for a terminal or a page. Each table starts with its headings. */
 export interface ComparisonText {
@@ -25,6 +25,8 @@ function describeEstimate({ mean, low, high }: Estimate): string {
 }
 
 function describeVerdict({ value, verdict, better, worse }: Pair, baseline: string): string {
+  if (verdict === "too few seeds")
+    return `${nameOf(value)} against ${baseline}: too few seeds to tell. Use --runs ${LEAST_SEEDS} or more.`;
   const parts = Object.entries({ Better: better, Worse: worse })
     .filter(([, measures]) => measures.length > 0)
     .map(([word, measures]) => ` ${word} in ${measures.map((measure) => MEASURES[measure]).join(", ")}.`);
@@ -57,7 +59,7 @@ export function describeComparison({
     ["retreats and stops", ...sides.map(({ retreats }) => listed(retreats) || "none")],
   ];
   const ofPairs = [
-    [`Less ${baseline} (95% interval)`, ...pairs.map(({ value }) => nameOf(value))],
+    [`Difference from ${baseline} (95% interval)`, ...pairs.map(({ value }) => nameOf(value))],
     ...ROWS.map(([measure, label]) => [
       label,
       ...pairs.map(({ differences }) => describeEstimate(differences[measure])),
@@ -95,6 +97,7 @@ export function renderComparison(
       xLabel: "seed",
       series,
       dots: true,
+      unjoined: true,
       limit: measure === "peakForceN" ? limitN : undefined,
     };
   });

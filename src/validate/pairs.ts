@@ -13,6 +13,9 @@ export const MEASURES = {
 } as const;
 export type Measure = keyof typeof MEASURES;
 
+/** With fewer, the intervals are so wide that a loss is easily missed, and a trade-off reads as a win. */
+export const LEAST_SEEDS = 10;
+
 /** The runs of one value of the parameter. */
 export interface Side {
   readonly value: unknown;
@@ -31,7 +34,7 @@ export interface Pair {
   readonly value: unknown;
   /** The seeds on which both came as far as the approach. Only these are compared. */
   readonly seeds: number;
-  readonly verdict: "better" | "worse" | "trade-off" | "no clear difference";
+  readonly verdict: "better" | "worse" | "trade-off" | "no clear difference" | "too few seeds";
   /** The measures whose interval lies wholly below zero, and wholly above. */
   readonly better: readonly Measure[];
   readonly worse: readonly Measure[];
@@ -72,8 +75,10 @@ export function sideOf(value: unknown, runs: readonly RunResult[], maxForceN: nu
   };
 }
 
-function verdictOf(isBetter: boolean, isWorse: boolean): Pair["verdict"] {
-  if (isBetter) return isWorse ? "trade-off" : "better";
+function verdictOf(isBetter: boolean, isWorse: boolean, seeds: number): Pair["verdict"] {
+  if (isBetter && isWorse) return "trade-off";
+  if (seeds < LEAST_SEEDS) return "too few seeds";
+  if (isBetter) return "better";
   return isWorse ? "worse" : "no clear difference";
 }
 
@@ -92,7 +97,7 @@ export function pairOf(value: unknown, runs: readonly RunResult[], baseline: rea
   return {
     value,
     seeds: pairs.length,
-    verdict: verdictOf(better.length > 0, worse.length > 0),
+    verdict: verdictOf(better.length > 0, worse.length > 0, pairs.length),
     better,
     worse,
     differences,

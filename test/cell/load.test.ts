@@ -183,14 +183,26 @@ test("the JSON Schema asks only for keys that have no default", () => {
 describe("the page on cell files", () => {
   const page = readFileSync(new URL("../../docs/cells.md", import.meta.url), "utf8");
 
-  test("names every key that has no page of its own", () => {
-    const keys = [...everyKey(cellJsonSchema())].filter(
-      ({ home }) =>
-        !/^(observation|contact|simulation|cameras|episodes)|actions|(insertion|press|lerobot|openvla)$/.test(
-          home,
-        ),
-    );
-    expect(keys.filter(({ key }) => !new RegExp(`[\`.]${key}\``).test(page))).toEqual([]);
+  // By the path of the key. The first match counts.
+  const OWN_PAGES = [
+    [/(^|\.)actions\.|^observation\./, "actions"],
+    [/^cameras\b.*\./, "cameras"],
+    [/^episodes\./, "episodes"],
+    [/^policy\.(lerobot|openvla)\./, "policy-servers"],
+    [/^contact\.(wrench\.|monitor)/, "wrench"],
+    [/^contact\.(controller|demand|admittance|impedance|force|hybrid)|\.press\./, "controllers"],
+    [/^contact\.|\.insertion\./, "contact"],
+    [/^simulation\.(?!obstacles\.)/, "simulator"],
+  ];
+
+  test("names every key, or the key's own page does", () => {
+    const missing = [...everyKey(cellJsonSchema())].flatMap(({ key, home }) => {
+      const path = home ? `${home}.${key}` : key;
+      const name = OWN_PAGES.find(([paths]) => paths.test(path))?.[1] ?? "cells";
+      const text = readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), "utf8");
+      return new RegExp(`[\`.]${key}(\`|\\.[\\w\`])`).test(text) ? [] : [`${name}.md: ${path}`];
+    });
+    expect(missing).toEqual([]);
   });
 
   test("opens with an example that loads", async () => {

@@ -304,6 +304,10 @@ describe("at load", () => {
     ["Add press to this card.", (_, card) => delete card.press],
     ["nothing presses in admittance mode", (_, card) => Object.assign(card, { mode: "compliant" })],
     ["it points nowhere", (_, { press }) => Object.assign(press, { direction: [0, 0, 0] })],
+    ["away from the surface", (_, { press }) => Object.assign(press, { direction: [0, 0, -1] })],
+    ["away from the surface", (_, { press }) => Object.assign(press, { frame: "base" })],
+    ["never count as a touch", (_, { press }) => Object.assign(press, { forceN: 1 })],
+    ["Set robot.speedFilterMs", ({ robot }) => delete robot.speedFilterMs],
     ["found 30 N", (_, { press }) => Object.assign(press, { forceN: 30 })],
     ["Add contact.force.angular.", (_, { press }) => Object.assign(press, { torqueNm: 1 })],
   ];

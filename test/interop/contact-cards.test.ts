@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createRuntime, loadCell, simulate, standIn } from "../../src/index.ts";
+import { reins } from "../cli/reins.ts";
 import { wipe } from "../contact/wipe-run.ts";
 
 const [reach, approach] = (await loadCell("wipe")).skills.wipe.cards;
@@ -53,4 +54,11 @@ describe("contact cards", { timeout: 120_000 }, () => {
     );
     expect(result).toEqual({ outcome: "succeeded", faults: [] });
   });
+});
+
+test("a reply that a change of card overtook is not shown as a fault", { timeout: 120_000 }, async () => {
+  const { stdout, stderr } = await reins("run", "wipe");
+  expect(stdout + stderr).not.toMatch(/PHASE_MISMATCH|OLD_QUEUE_EPOCH/);
+  expect(stderr).toMatch(/dropped C\d+, a reply to an earlier card/);
+  expect(stdout).toMatch(/Reasons +none\nDropped +1 reply/);
 });

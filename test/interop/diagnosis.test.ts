@@ -48,3 +48,23 @@ it("blames no layer for a stop button, nor for a fault that was injected and nev
   const { cause, diagnosis } = await explained({ faults: ["estop@CONTACT_CONFIRMED", "wrong-frame@29"] });
   expect([cause.code, diagnosis]).toEqual(["EXTERNAL_STOP", null]);
 });
+
+it("blames a drifting zero on the sensor's health, and counts the blocked retreat as a consequence", async () => {
+  const { cause, diagnosis, followed, notes } = await explained({ faults: ["wrench-drift=5@CONTACT"] });
+  expect([cause.code, diagnosis.layer]).toEqual(["WRONG_NORMAL", "sensor health"]);
+  expect(Number(diagnosis.evidence.match(/([\d.]+) N or more off/)[1])).toBeGreaterThan(5);
+  expect(cause.advice).not.toContain("frame");
+  expect(followed.map(({ code }) => code)).toContain("RETREAT_BLOCKED");
+  expect(notes.map(({ code }) => code)).not.toContain("RETREAT_BLOCKED");
+});
+
+it.each(["wrong-frame@wipe-up", "wrong-normal@wipe-up"])("quotes the turn of %s", async (fault) => {
+  const { diagnosis } = await explained({ faults: [fault] });
+  expect(diagnosis.layer).toBe("frame and unit");
+  expect(Number(diagnosis.evidence.match(/([\d.]+)° off/)[1])).toBeGreaterThan(45);
+});
+
+it("says that the damping rose in a run that succeeded", async () => {
+  const text = describeExplanation(await explained({ faults: ["hidden-delay@CONTACT"] }));
+  expect(text).toMatch(/The run succeeded.*DAMPING on card press/s);
+});

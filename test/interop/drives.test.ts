@@ -45,6 +45,7 @@ function lever(kind, robot = {}) {
   const drive = {
     commands: [kind],
     compensatesGravity: false,
+    speedFilterMs: 0,
     ...(kind !== "torque" && { maxStateAgeMs: 20 }),
   };
   const cards = [{ name: "lift", holder: "task", moves: [{ joints: [0.9], speed: 0.25 }] }];

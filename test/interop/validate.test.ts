@@ -1,7 +1,16 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { compare, findStory, replay, runCampaign, runStory, validate } from "../../dist/src/index.js";
+import {
+  compare,
+  findStory,
+  loadCell,
+  replay,
+  runCampaign,
+  runStory,
+  validate,
+} from "../../dist/src/index.js";
+import { pairOf } from "../../src/validate/pairs.ts";
 import { resultsIn } from "../campaign/results.ts";
 import { reins, scratch } from "../cli/reins.ts";
 
@@ -9,6 +18,9 @@ let count = 0;
 const out = () => join(scratch, `out-${count++}`);
 const failed = ({ checks }) => checks.filter(({ passed }) => !passed);
 const failures = ({ gates }) => gates.flatMap(failed).map(({ name, detail }) => `${name}: ${detail}`);
+
+// The strokes take three quarters of a wipe, and each defect below shows without them.
+const PRESS_ONLY = { "skills.wipe.cards": (await loadCell("wipe")).skills.wipe.cards.slice(0, 3) };
 
 describe("the validation gates", { timeout: 240_000 }, () => {
   it("pass wipe, with traces that replay, new seeds for gate 6, and a page that needs no network", async () => {
@@ -24,6 +36,9 @@ describe("the validation gates", { timeout: 240_000 }, () => {
     expect(result.gates.map(({ seeds }) => seeds)).toEqual([[0], [0], [0], [0], [0], [1, 2]]);
     expect(new Set(result.gates[4].checks.map(({ name }) => name.split(" ")[0]))).toEqual(
       new Set(["gain", "stiffness", "delay", "filter", "offset"]),
+    );
+    expect(Number(result.gates[1].checks[2].detail.match(/saturated for (\d+)/)[1])).toBeGreaterThanOrEqual(
+      100,
     );
     for (const { checks } of result.gates) expect(checks.some(({ trace }) => trace)).toBe(true);
     const trace = join(folder, result.gates[3].checks[0].trace);
@@ -75,7 +90,8 @@ describe("the validation gates", { timeout: 240_000 }, () => {
       /success: [012] of 3/,
     ],
   ])("gate %i says NO-GO to %s", async (gate, _, defect, complaint) => {
-    const result = await validate({ cell: "wipe", gates: [gate], out: out(), ...defect });
+    const set = { ...PRESS_ONLY, ...defect.set };
+    const result = await validate({ cell: "wipe", gates: [gate], out: out(), ...defect, set });
     expect([result.passed, result.gates[0].verdict]).toEqual([false, "NO-GO"]);
     expect(failures(result).join("\n")).toMatch(complaint);
     for (const { trace } of failed(result.gates[0]))
@@ -111,6 +127,20 @@ describe("on the same seeds", { timeout: 120_000 }, () => {
     expect([pair.better, pair.worse]).toEqual([
       expect.arrayContaining(["peakForceN"]),
       expect.arrayContaining(["rmsErrorMm"]),
+    ]);
+
+    const page = readFileSync(result.report, "utf8");
+    expect(page).toContain("Difference from guarded");
+    expect(page).toMatch(/>limit \d+</);
+    // Only the force in time is a curve, one for each value.
+    expect(page.match(/<polyline/g)).toHaveLength(2);
+
+    const [run] = resultsIn(result.folder);
+    const side = (seeds, peakForceN) =>
+      Array.from({ length: seeds }, (_, seed) => ({ ...run, seed, contact: { ...run.contact, peakForceN } }));
+    expect([9, 10].map((seeds) => pairOf("soft", side(seeds, 5), side(seeds, 9)).verdict)).toEqual([
+      "too few seeds",
+      "better",
     ]);
   });
 

@@ -60,6 +60,16 @@ describe("a delay that the stamps hide", () => {
     expect(run.peakTrueN).toBeLessThan(LIMIT_N);
   });
 
+  it.each([
+    ["UNEXPLAINED_ENERGY", "hidden-delay=70@CONTACT", { maxSwingN: 1000 }, 0.0001],
+    ["OSCILLATION", "hidden-delay=30@CONTACT", { maxUnexplainedJ: 1000 }, 0.2],
+  ])("meets a bound for %s that follows the skill's lower limit", async (code, fault, monitor, share) => {
+    const maxForceN = 0.9 * LIMIT_N;
+    const overrides = { ...under("admittance", { monitor }), skills: { insert: { maxForceN } } };
+    const { cause } = await watch("insert", { faults: [fault], overrides });
+    expect([cause.code, cause.bound]).toEqual([code, expect.closeTo(share * maxForceN, 6)]);
+  });
+
   it("shows as ringing where the energy account is lenient", async () => {
     const overrides = under("admittance", { monitor: { maxUnexplainedJ: 1000 } });
     const run = await watch("insert", { faults: ["hidden-delay=30@CONTACT"], overrides });

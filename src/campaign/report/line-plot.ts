@@ -10,10 +10,12 @@ export interface LinePlot {
   readonly title: string;
   readonly xLabel: string;
   readonly series: readonly Series[];
-  /** Drawn as a dashed line. */
+  /** Drawn as a dashed line, with a label. */
   readonly limit?: number;
   /** Each point is a run, and gets a dot. */
   readonly dots?: boolean;
+  /** The points have no order, as seeds have none, so no line joins their dots. */
+  readonly unjoined?: boolean;
 }
 
 const [LEFT, TOP, WIDTH, HEIGHT] = [45, 10, 380, 130];
@@ -21,7 +23,7 @@ const COLOURS = 6;
 const label = (value: number): number => Number(value.toPrecision(Math.abs(value) < 1000 ? 3 : 10));
 
 /** Values from 0 up. */
-export function linePlot({ title, xLabel, series, limit, dots }: LinePlot): Html {
+export function linePlot({ title, xLabel, series, limit, dots, unjoined }: LinePlot): Html {
   const xs = series.flatMap(({ x }) => x);
   if (xs.length === 0) return html``;
   const [first, last] = [Math.min(...xs), Math.max(...xs)];
@@ -33,10 +35,16 @@ export function linePlot({ title, xLabel, series, limit, dots }: LinePlot): Html
     const marks = dots
       ? points.map(([cx, cy]) => html`<circle class="dot" cx="${cx}" cy="${cy}" r="2"/>`)
       : [];
-    return html`<g class="s${index % COLOURS}"><polyline class="curve" points="${points.join(" ")}"/>${marks}</g>`;
+    const line = unjoined ? [] : html`<polyline class="curve" points="${points.join(" ")}"/>`;
+    return html`<g class="s${index % COLOURS}">${line}${marks}</g>`;
   });
-  const legend = series.map(({ name }, index) => html` <span class="s${index % COLOURS}">— ${name}</span>`);
-  const bound = limit === undefined ? [] : html`<path class="limit" d="M${LEFT} ${down(limit)}h${WIDTH}"/>`;
+  const legend = series.map(
+    ({ name }, index) => html` <span class="s${index % COLOURS}">${unjoined ? "•" : "—"} ${name}</span>`,
+  );
+  const bound =
+    limit === undefined
+      ? []
+      : html`<path class="limit" d="M${LEFT} ${down(limit)}h${WIDTH}"/><text x="${LEFT + WIDTH}" y="${Number(down(limit)) + 12}" text-anchor="end">limit ${label(limit)}</text>`;
   const [bottom, below] = [TOP + HEIGHT, TOP + HEIGHT + 16];
   return html`<figure><figcaption>${title}<br><small>${legend}</small></figcaption><svg width="450" height="${below + 6}" role="img">
 <path class="axis" d="M${LEFT} ${TOP}V${bottom}h${WIDTH}"/>${bound}${lines}

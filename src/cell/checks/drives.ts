@@ -17,6 +17,11 @@ function* checkTorqueKeys(robot: Robot): Problems {
     const message = `torque commands need limits and servo gains, which have no defaults. Add ${listed(missing)}.`;
     yield { path: ["robot", "joints", name], message };
   }
+  if (robot.speedFilterMs === undefined) {
+    const message =
+      "torque commands take speed from the encoders' steps, and its filter has no default. Set robot.speedFilterMs: about 2 for 17-bit encoders at 1 kHz, and 0 only for exact readings.";
+    yield { path: ["robot", "commands"], message };
+  }
   if (robot.compensatesGravity === undefined) {
     const message =
       "with torque commands, either the driver or Reins carries the arm's weight. Set robot.compensatesGravity to true if the driver does, or else to false.";

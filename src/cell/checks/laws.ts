@@ -1,6 +1,9 @@
 import type { CellSettings } from "../../../actors/cell/cell.ts";
 import type { ContactSettings } from "../../../actors/cell/contact.ts";
+import type { Press } from "../../../actors/cell/contact-laws.ts";
 import { basisOf, presses } from "../../../actors/contact/laws/law-for.ts";
+import { dot } from "../../../actors/contact/vectors.ts";
+import { quaternionFromRpy, rotateVector } from "../../../actors/geometry/pose.ts";
 import type { Mode } from "../../../machines/signals.ts";
 import type { Path, Problems } from "../problem.ts";
 import type { CardScope, SkillScope } from "./scope.ts";
@@ -23,10 +26,22 @@ function* checkFrame({ world }: CellSettings, frame: string, path: Path): Proble
   };
 }
 
-function* checkPress(
-  { cell, skill, path, card, resolved: { mode } }: CardScope,
-  contact: ContactSettings,
-): Problems {
+/** Whether a press points against the tool's axis. False where the cell does not say how the tool will stand. */
+function pressesBackwards(
+  { cell: { world }, card: { goal } }: CardScope,
+  { frame, direction }: Press,
+): boolean {
+  if (frame === "tool" || frame === goal?.frame) return direction[2] < 0;
+  const pressRpy = frame === "base" ? ([0, 0, 0] as const) : world.frames[frame]?.rpyRad;
+  const toolRpy = goal && world.frames[goal.frame]?.rpyRad;
+  if (!pressRpy || !toolRpy) return false;
+  const toolAxis = rotateVector(quaternionFromRpy(toolRpy), [0, 0, 1]);
+  return dot(rotateVector(quaternionFromRpy(pressRpy), direction), toolAxis) < -1e-6;
+}
+
+function* checkPress(scope: CardScope, contact: ContactSettings): Problems {
+  const { cell, skill, path, card } = scope;
+  const { mode } = scope.resolved;
   const { press } = card;
   const at = [...path, "press"];
   if (!presses(mode)) {
@@ -47,6 +62,15 @@ function* checkPress(
   yield* checkFrame(cell, press.frame, at);
   if (Math.hypot(...press.direction) < 1e-6)
     yield { path: [...at, "direction"], message: "it points nowhere. Give the way into the surface." };
+  if (pressesBackwards(scope, press)) {
+    const message =
+      "it points away from the surface, against the tool's z axis. Give the way into the surface.";
+    yield { path: [...at, "direction"], message };
+  }
+  if (press.forceN <= contact.touch.forceN) {
+    const message = `found ${press.forceN} N, which would never count as a touch. Raise it above contact.touch.forceN, ${contact.touch.forceN}, or lower that.`;
+    yield { path: [...at, "forceN"], message };
+  }
   const mostN = Math.min(
     contact.maxForceN,
     skill.maxForceN ?? Infinity,

@@ -52,6 +52,23 @@ function diagnosisLines({ diagnosis }: Explanation): string[] {
   ];
 }
 
+const ENERGY: Readonly<Record<string, string>> = {
+  DAMPING:
+    "energy appeared that nothing explains, so the damping was raised. Look for a late wrench or too high a gain.",
+  ACTIVE: "unexplained energy kept coming after the damping was raised.",
+  UNRESOLVED: "the wrench or the state could not be trusted, so no account was kept.",
+};
+
+function energyLines({ energy }: Explanation): string[] {
+  if (energy.length === 0) return [];
+  return [
+    "The energy account was not passive:",
+    ...energy.map(
+      ({ card, verdict }) => `  ${verdict}${card === null ? "" : ` on card ${card}`}: ${ENERGY[verdict]}`,
+    ),
+  ];
+}
+
 function listLines(heading: string, occurrences: readonly Occurrence[]): string[] {
   if (occurrences.length === 0) return [];
   return [heading, ...occurrences.map((occurrence) => `  ${title(occurrence)}: ${occurrence.message}`)];
@@ -63,6 +80,7 @@ export function describeExplanation(explanation: Explanation): string {
     [headline(explanation)],
     causeLines(explanation),
     diagnosisLines(explanation),
+    energyLines(explanation),
     listLines(explanation.cause ? "What followed:" : "Still open at the end:", explanation.followed),
     listLines("Recovered from:", explanation.recovered),
     listLines("Stopped nothing:", explanation.notes),

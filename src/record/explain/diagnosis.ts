@@ -3,7 +3,7 @@ import type { ContactPacket } from "../../../actors/packets.ts";
 import { REASONS, type ReasonCode } from "../../../machines/reasons.ts";
 import type { RunRecord } from "../reader.ts";
 import type { Occurrence } from "./fault-history.ts";
-import { clockLayer, frameLayer, healthLayer, type Seen } from "./sensor-layers.ts";
+import { clockLayer, DIRECTION_CODES, directionLayer, healthLayer, type Seen } from "./sensor-layers.ts";
 import { lastOf, readStretch, type Stretch } from "./stretch.ts";
 
 export interface LayerReport {
@@ -25,6 +25,7 @@ interface Layer {
   look(stretch: Stretch, cause: ReasonCode): Seen;
 }
 
+const FRAME_LAYER = "frame and unit";
 const RECENT_MS = 500;
 const RINGING_SWINGS = 4;
 /** Of the cell's age limit. A loop that rings with more lag than this is put down to the lag. */
@@ -105,9 +106,9 @@ const LAYERS: readonly Layer[] = [
     advice: "Stamp each sample when it is taken, on the loop's clock.",
   },
   {
-    name: "frame and unit",
-    codes: ["WRONG_NORMAL", "WRONG_FRAME"],
-    look: frameLayer,
+    name: FRAME_LAYER,
+    codes: [],
+    look: directionLayer,
     advice: "Check the sensor's axes, sign and units against contact.wrench.sensor.",
   },
   {
@@ -154,6 +155,11 @@ const LAYERS: readonly Layer[] = [
 function concernsContact({ code }: Occurrence): boolean {
   const owner = REASONS[code]?.owner;
   return owner === "contact" || owner === "task" || LAYERS.some(({ codes }) => codes.includes(code));
+}
+
+/** Whether the evidence has cleared the frame, which the cause's own advice would send a person to. */
+export function overrules({ cleared }: Diagnosis, cause: ReasonCode): boolean {
+  return DIRECTION_CODES.includes(cause) && cleared.some(({ layer }) => layer === FRAME_LAYER);
 }
 
 /** From the record's packets alone. Null unless the run failed under compliant control, for a reason of contact's. */

@@ -1,6 +1,8 @@
+import type { EnergyVerdict } from "../../../machines/energy.ts";
 import { RESPONSES, type Response } from "../../../machines/reasons.ts";
+import type { ContactFigures } from "../figures/contact-tally.ts";
 import { openRecord } from "../reader.ts";
-import { type Diagnosis, diagnose } from "./diagnosis.ts";
+import { type Diagnosis, diagnose, overrules } from "./diagnosis.ts";
 import { FaultHistory, type Occurrence } from "./fault-history.ts";
 
 export interface Explanation {
@@ -16,6 +18,8 @@ export interface Explanation {
   } | null;
   /** For a failure in contact: the first layer at fault, and those that were cleared before it. */
   readonly diagnosis: Diagnosis | null;
+  /** The cards on which the energy account was not PASSIVE, each with its worst verdict. A run can succeed with some. */
+  readonly energy: readonly { readonly card: string | null; readonly verdict: EnergyVerdict }[];
   /** The other faults that still stood at the end. */
   readonly followed: readonly Occurrence[];
   readonly recovered: readonly Occurrence[];
@@ -30,6 +34,20 @@ function describeResponse(response: Response): Explanation["endedIn"] {
   return { response, command, recovery };
 }
 
+/** What is read of a record's summary. */
+interface Ending {
+  readonly outcome?: string;
+  readonly figures?: {
+    readonly cards: readonly { readonly card: string | null; readonly contact?: ContactFigures | null }[];
+  };
+}
+
+function energyOf({ figures }: Ending): Explanation["energy"] {
+  return (figures?.cards ?? []).flatMap(({ card, contact }) =>
+    contact && contact.energy !== "PASSIVE" ? [{ card, verdict: contact.energy }] : [],
+  );
+}
+
 /** Why did it stop? */
 export async function explainRun(run: string): Promise<Explanation> {
   const record = await openRecord(run);
@@ -40,14 +58,18 @@ export async function explainRun(run: string): Promise<Explanation> {
       if (topic === "transition") history.addTransition(packet);
     }
   }
-  const outcome = (record.summary as { outcome?: string } | null)?.outcome ?? null;
+  const ending = (record.summary ?? {}) as Ending;
+  const outcome = ending.outcome ?? null;
   const cause = outcome === "succeeded" || outcome === "running" ? null : history.cause;
   const response = cause && (history.response ?? cause.response);
+  const diagnosis = cause && (await diagnose(record, cause));
   return {
     outcome,
-    cause,
+    cause:
+      cause && diagnosis && overrules(diagnosis, cause.code) ? { ...cause, advice: diagnosis.advice } : cause,
     endedIn: response && describeResponse(response),
-    diagnosis: cause && (await diagnose(record, cause)),
+    diagnosis,
+    energy: energyOf(ending),
     followed: [...history.standing.values()].filter((fault) => fault !== cause),
     recovered: [...history.recovered.values()],
     notes: [...history.notes.values()],

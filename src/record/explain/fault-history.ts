@@ -21,7 +21,13 @@ export interface Occurrence {
 const CONSEQUENCES: readonly ReasonCode[] = ["RECOVERIES_SPENT", "RESUME_WINDOW_PASSED"];
 
 /** These ask nothing of fallback, and are still why a run ended as it did. */
-const ENDINGS: readonly ReasonCode[] = ["INTERRUPTED", "NO_PROGRESS", "RECEIVE_ONLY", "ROBOT_NOT_READY"];
+const ENDINGS: readonly ReasonCode[] = [
+  "RETREAT_BLOCKED",
+  "INTERRUPTED",
+  "NO_PROGRESS",
+  "RECEIVE_ONLY",
+  "ROBOT_NOT_READY",
+];
 
 /** One entry a code, in order of first occurrence, so a long run cannot make it grow. */
 type Occurrences = Map<ReasonCode, Occurrence>;

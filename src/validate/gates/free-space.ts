@@ -3,8 +3,10 @@ import type { Subject } from "../bench.ts";
 import { scaledLaws, withoutHole } from "../changes.ts";
 import { type Demands, type Gate, judgeRun, millimetres, type Played, SHOWN } from "../gate.ts";
 
-/** The share of its bounds that the limited controller keeps. It may then lag or stop, if it does so safely. */
-const LIMITED_SHARE = 0.1;
+/** The share of its bounds that the limited controller keeps: so small that they bind with nothing to push against. */
+const LIMITED_SHARE = 0.001;
+/** It must stay at a bound for this long. It may then lag or stop, if it does so safely. */
+const LEAST_BOUND_MS = 100;
 /** How much worse than position control the controller may track. */
 const EXTRA_ERROR_M = 0.002;
 const MAX_SATURATED_MS = 20;
@@ -38,7 +40,10 @@ export const freeSpaceGate: Gate = {
   title: "Free space",
   plan(setting) {
     const [stiff, yielding] = [upToContact(setting, true), upToContact(setting, false)];
-    const limited = { ...yielding, ...scaledLaws(setting, /^max/, LIMITED_SHARE) };
+    const bounds = scaledLaws(setting, /^max/, LIMITED_SHARE);
+    const limited = { ...yielding, ...bounds };
+    // Stiff position control has no bounds of its own.
+    const leastBoundMs = Object.keys(bounds).length > 0 ? LEAST_BOUND_MS : 0;
     return {
       runs: Object.entries({ off: stiff, on: yielding, limited }).map(([name, params]) => ({
         name: `controller-${name}`,
@@ -54,6 +59,9 @@ export const freeSpaceGate: Gate = {
             touch !== null && "It confirmed a touch in free space.",
             mustTrack && peakErrorM > boundM && `The error may be ${millimetres(boundM)}.`,
             mustTrack && saturatedMs > MAX_SATURATED_MS && `It may saturate for ${MAX_SATURATED_MS} ms.`,
+            !mustTrack &&
+              saturatedMs < leastBoundMs &&
+              `Its bounds must bind for ${leastBoundMs} ms, or it shows nothing.`,
           ];
           return judgeRun(run.name.replace("-", " "), run, setting, demands, describe(run));
         });

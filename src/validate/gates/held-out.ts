@@ -43,7 +43,16 @@ export const heldOutGate: Gate = {
       const series = [{ name: "true", x: played.map(({ seed }) => seed), y: forcesN }];
       return {
         findings,
-        plots: [{ title: "Peak force (N)", xLabel: "seed", series, limit: setting.maxForceN, dots: true }],
+        plots: [
+          {
+            title: "Peak force (N)",
+            xLabel: "seed",
+            series,
+            limit: setting.maxForceN,
+            dots: true,
+            unjoined: true,
+          },
+        ],
       };
     },
   }),
