@@ -19,6 +19,7 @@ import { HumanOwner } from "./human/human-owner.ts";
 import type { Input, InputOf } from "./inputs.ts";
 import { StepLimits } from "./motion/limits.ts";
 import { MotionState } from "./motion/state.ts";
+import { copyOf } from "./numbers.ts";
 import { type Outcome, outcomeOf, stopOutcome } from "./outcome.ts";
 import type { OwnerActor, OwnerContext } from "./owner.ts";
 import type { CommandPacket, Reading, StatePacket } from "./packets.ts";
@@ -181,13 +182,15 @@ export class Core {
     this.inputs = inputs;
     const state = this.feed.stamp(reading);
     bus.state$.next(state);
-    const startsAfresh = !this.hasState || this.options.receiveOnly || inputs.some(isTeleport);
+    const isFirst = state.valid && !this.hasState;
+    const startsAfresh =
+      (isFirst && !this.gate.isReseeded) || this.options.receiveOnly || inputs.some(isTeleport);
     if (state.valid && startsAfresh) this.sent.restAt(state.q);
-    if (state.valid && !this.hasState && this.folded?.isFolded(state.q)) this.limits.takeRest(state.q);
     this.hasState ||= state.valid;
     if (state.stop) this.gate.latch();
     if (this.options.receiveOnly && bus.cycle === 0) this.noteRefusal();
     this.take(STOPS);
+    if (isFirst) this.takeRestIfFolded(copyOf(this.sent.position));
     this.call(this.safety, "sense", state);
     this.take(BEFORE_SEND);
     if (this.options.receiveOnly) return null;
@@ -218,6 +221,10 @@ export class Core {
     const command = this.gate.send();
     this.bus.command$.next(command);
     return command;
+  }
+
+  private takeRestIfFolded(start: readonly number[]): void {
+    if (this.folded?.isFolded(start)) this.limits.takeRest(start);
   }
 
   private noteRefusal(): void {
@@ -253,6 +260,7 @@ export class Core {
 
   private obey(input: Input): void {
     if (input.type === "end") this.end(input);
+    else if (input.type === "executor.stopped") this.gate.reseed(input);
     else if (input.type === "crash") this.doom(input.owner);
     else if (input.type === "script") this.switchboard.scripted = input.charts;
     else if (input.type === "script.event") this.switchboard.send(input);

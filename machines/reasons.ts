@@ -227,13 +227,17 @@ export const REASONS = {
     "The executor got no command within the lease's time to live.",
     "Keep the control thread free: run the core in a worker.",
   ),
+  COMMANDS_LATE: rowsOf("safety", "NOTE")(
+    "The executor began the stop by itself, and the lease carried on from there.",
+    "If it is frequent, free the control thread and the link, or lower robot.rateHz.",
+  ),
   LEASE_VIOLATION: watchdog(
     "The executor got a command out of sequence, or under another lease.",
     "Make sure that one runtime alone commands this robot.",
   ),
   CONTROLLER_REJECTED: watchdog(
     "The robot's controller refused a command.",
-    "Look at the driver's error. If the arm was moving, start a new run.",
+    "Look at the driver's error, reset, then resume.",
   ),
   SENSOR_FAULT: watchdog(
     "A joint's reading jumped by more than half a turn.",

@@ -87,13 +87,17 @@ export const stops: Story[] = [
       spans: [{ at: 1.7, forS: 0.3, commands: "moving" }],
     },
   }),
-  onFollow("controller-reject-in-motion", "An arm that missed part of its stop gets no new lease.", {
+  onFollow("controller-reject-in-motion", "An arm that missed part of its stop goes on from there.", {
     faults: ["controller-reject=0.02@0.5"],
     inputs: [
       { at: 1, do: "reset" },
       { at: 1.2, do: "resume" },
     ],
-    expect: { outcome: "failed", cause: "CONTROLLER_REJECTED", holders: ["proposer"] },
+    expect: {
+      outcome: "running",
+      holders: ["proposer", "proposer"],
+      spans: [{ at: 1.7, forS: 0.3, commands: "moving" }],
+    },
   }),
   onInsert("log-loss-is-no-success", "The peg is home, but a run with a hole in its record has failed.", {
     faults: ["log-loss@retreat"],

@@ -1,11 +1,13 @@
+import type { Lease } from "../../machines/signals.ts";
 import type { Sensed } from "../drives/feedback.ts";
 import type { MotionState } from "../motion/state.ts";
 import type { CommandPacket } from "../packets.ts";
 
-export type ExecutorCommand = Pick<
-  CommandPacket,
-  "cycle" | "lease" | "epoch" | "offer" | "sent" | "torque" | "binding"
->;
+export interface ExecutorCommand extends DriveCommand, Pick<CommandPacket, "cycle" | "epoch" | "sent"> {
+  readonly offer: Pick<Lease, "id" | "epoch" | "mode"> | null;
+  /** From another process: the rows of the stop that follows `sent`, laid end to end. */
+  readonly stop?: Float64Array | null;
+}
 
 export type DriveCommand = Pick<CommandPacket, "lease" | "torque" | "binding">;
 

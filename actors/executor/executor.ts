@@ -1,5 +1,5 @@
 import type { ReasonCode } from "../../machines/reasons.ts";
-import type { ExecutorReport } from "../inputs.ts";
+import type { ExecutorReport, InputOf } from "../inputs.ts";
 import { brakeStep } from "../motion/brake.ts";
 import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
@@ -7,18 +7,38 @@ import { MotionState } from "../motion/state.ts";
 import { brief, copyOf } from "../numbers.ts";
 import type { Drive, ExecutorCommand } from "./drive.ts";
 
+/** How far a command with no lease may be from the executor's own stop. */
+const ALIKE = 1e-9;
+
+/** What an executor takes over from the one that served the runtime before. */
+export interface Legacy {
+  /** The highest ever acknowledged. */
+  readonly epoch: number;
+  readonly holding: readonly number[] | null;
+}
+
 /**
  * The last step before a driver. It holds the lease on its own clock, and never plans: without a command
  * that it may play, it plays the stop from the last one, which the gate checked before sending that.
  */
 export class Executor {
   /** A new object on each change. */
-  report: ExecutorReport = { lease: null, epoch: 0, mode: "position", fault: null };
+  report: ExecutorReport;
+  /** The cycle of the last command that was played, and the steps of the stop that have been since. */
+  taken = -1;
+  stopSteps = 0;
   /** The velocities or torques that go with the last position, if there is a drive and it has any. */
   driven: readonly number[] | null = null;
   private readonly played: MotionState;
   private readonly stop: Float64Array;
   private readonly before: Float64Array;
+  private takenBefore = -1;
+  private stopStepsBefore = 0;
+  /** What is left of the stop that came with the last command. Without one, it is worked out here. */
+  private rows: Float64Array | null = null;
+  /** A refused write cuts the stop short. */
+  private isHalted = false;
+  private isAstray = false;
   private started = false;
   private lastCycle = -1;
   private heardAtMs = 0;
@@ -27,10 +47,31 @@ export class Executor {
     private readonly limits: StepLimits,
     private readonly leaseTtlMs: number,
     private readonly drive: Drive | null = null,
+    { epoch, holding }: Legacy = { epoch: 0, holding: null },
   ) {
+    this.report = { lease: null, epoch, mode: "position", fault: null };
     this.played = new MotionState(limits.count);
     this.before = new Float64Array(limits.count);
     this.stop = new Float64Array(limits.count);
+    if (holding) this.startAt(holding);
+  }
+
+  get atRest(): boolean {
+    return this.played.atRest;
+  }
+
+  /** Where it is, if that is not where the last command has left the gate. */
+  get stopped(): InputOf<"executor.stopped"> | null {
+    if (!this.isAstray) return null;
+    const { position, velocity, acceleration } = this.played;
+    return {
+      type: "executor.stopped",
+      afterCycle: this.taken,
+      steps: this.stopSteps,
+      position: copyOf(position),
+      velocity: copyOf(velocity),
+      acceleration: copyOf(acceleration),
+    };
   }
 
   /** The watchdog. `nowMs` is the executor's own monotonic clock. */
@@ -46,28 +87,71 @@ export class Executor {
   /** The position to play for one period, or null if there has never been a command. */
   next(command: ExecutorCommand | null, nowMs: number): readonly number[] | null {
     this.watch(nowMs);
-    const sound = command && this.hear(command, nowMs) ? command : null;
-    const mayPlay = sound !== null && this.isLeased(sound);
     if (!this.started) {
       if (!command) return null;
-      this.played.restAt(command.sent);
-      // The gate may let the arm go back to where it was found.
-      this.limits.takeRest(command.sent);
-      this.started = true;
+      this.startAt(command.sent);
     }
-    if (!mayPlay) brakeStep(this.played, this.limits, this.stop);
-    const position = copyOf(mayPlay ? sound.sent : this.stop);
+    const sound = command && this.hear(command, nowMs) ? command : null;
+    const mayPlay = sound !== null && this.isLeased(sound);
+    if (mayPlay) this.rows = sound.stop ?? null;
+    const position = copyOf(mayPlay ? sound.sent : this.stepOfStop());
     this.before.set(this.played.position);
     this.played.push(position);
     const stopsAlike = sound?.lease === null && this.changeLease(sound);
-    if (this.drive) this.driven = this.drive.next(this.played, mayPlay || stopsAlike ? sound : null);
+    const taken = mayPlay || stopsAlike ? sound : null;
+    this.count(taken);
+    this.isAstray = !taken && !(command && this.isAt(command.sent));
+    if (this.drive) this.driven = this.drive.next(this.played, taken);
     return position;
   }
 
   /** The driver did not take the last position, so the robot stays at the one before. */
   refused(message: string): void {
+    this.isAstray ||= !this.played.atRest;
     if (this.started) this.played.restAt(this.before);
+    this.taken = this.takenBefore;
+    this.stopSteps = this.stopStepsBefore;
+    this.rows = null;
+    this.isHalted = true;
     this.kill("CONTROLLER_REJECTED", message);
+  }
+
+  /** The runtime has gone, so nothing more will come. */
+  abandon(): void {
+    this.kill("LEASE_EXPIRED", "The connection closed.");
+  }
+
+  private startAt(position: readonly number[]): void {
+    this.played.restAt(position);
+    this.before.set(position);
+    // The gate may let the arm go back to where it was found.
+    this.limits.takeRest(position);
+    this.started = true;
+  }
+
+  /** A stop that was sent is played as far as it keeps this robot's limits. */
+  private stepOfStop(): Float64Array {
+    const { rows, played, limits, stop } = this;
+    if (rows) {
+      stop.set(rows.length > 0 ? rows.subarray(0, limits.count) : played.position);
+      this.rows = checkStep(played, stop, limits) ? null : rows.subarray(limits.count);
+    }
+    if (!this.rows) brakeStep(played, limits, stop);
+    return stop;
+  }
+
+  private count(taken: ExecutorCommand | null): void {
+    this.takenBefore = this.taken;
+    this.stopStepsBefore = this.stopSteps;
+    if (taken) {
+      this.taken = taken.cycle;
+      this.stopSteps = 0;
+      this.isHalted = false;
+    } else if (!this.isHalted) this.stopSteps++;
+  }
+
+  private isAt(position: readonly number[]): boolean {
+    return position.every((at, joint) => Math.abs(at - this.played.position[joint]) <= ALIKE);
   }
 
   /** Ends the epoch for good: only a newer one can be acknowledged. */
@@ -107,7 +191,7 @@ export class Executor {
   /** A new lease starts from the gate's last command, so none is taken while the robot is elsewhere: then false. */
   private changeLease({ offer, sent }: ExecutorCommand): boolean {
     const { report } = this;
-    if (sent.some((position, joint) => position !== this.played.position[joint])) {
+    if (!this.isAt(sent)) {
       if (!report.fault)
         this.kill("LEASE_VIOLATION", "The executor stopped somewhere else than the gate did.");
       return false;

@@ -56,6 +56,8 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
   /** Installs the path that the chart is being asked about. */
   private install: (() => void) | null = null;
   private followSent = true;
+  /** The tick of the last re-seeding, until the motion has taken up from it. */
+  private reseededInCycle: number | null = null;
   private refusedSince: { readonly atMs: number; readonly progressMs: number } | null = null;
 
   constructor(context: OwnerContext) {
@@ -85,6 +87,10 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.listen(bus.scene$, ({ touches, held }) => {
       for (const clearance of [this.clearance, stepClearance]) clearance.configure(touches, held);
     });
+    this.onInput("executor.stopped", () => {
+      this.reseededInCycle = bus.cycle;
+      this.followSent = true;
+    });
     this.listen(bus.refusal$, (finding) => this.onRefusal(finding));
     this.listen(bus.withdrawal$, (stamp) => this.isHolder(stamp) && this.purge());
     this.listen(bus.proposal$, (proposal) => this.isHolder(proposal) && this.job.start(this.check(proposal)));
@@ -99,8 +105,9 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
 
   override shape(): void {
     const { bus, lease, player } = this;
-    if (!lease || this.snapshot.value === "BLOCKED") return;
+    if (!lease || this.snapshot.value === "BLOCKED" || this.reseededInCycle === bus.cycle) return;
     if (this.followSent) this.motion.copyFrom(this.context.sent);
+    if (this.reseededInCycle !== null) this.rejoin();
     this.followSent = lease.mode === "position";
     const reference = this.reference?.cycle === bus.cycle ? this.reference : null;
     if (this.playing && !(player.playing && bus.nowMs <= this.playing.expiresAt))
@@ -138,6 +145,12 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.steps.refusal = null;
     if (refusal) this.send({ type: "motion.blocked", finding: refusal });
     this.job.advance(budget);
+  }
+
+  private rejoin(): void {
+    this.reseededInCycle = null;
+    this.queue.rejoin(this.motion);
+    this.referenceVelocity.set(this.motion.velocity);
   }
 
   private follow(reference: ReferencePacket | null): ReasonCode | null {

@@ -4,6 +4,7 @@ import type { Bus } from "../bus.ts";
 import { commandKindOf } from "../cell/command-kind.ts";
 import { Clearance } from "../geometry/clearance.ts";
 import type { Kinematics } from "../geometry/kinematics.ts";
+import type { InputOf } from "../inputs.ts";
 import { brakeStep } from "../motion/brake.ts";
 import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
@@ -19,6 +20,9 @@ import { TorqueStage } from "./torque-stage.ts";
  * It is no actor and depends on none.
  */
 export class Gate {
+  /** From a re-seeding until the next command, which is the stop's next step. */
+  isReseeded = false;
+  private readonly say: OwnerContext["say"];
   private readonly bus: Bus;
   private readonly limits: StepLimits;
   private readonly sent: MotionState;
@@ -38,6 +42,7 @@ export class Gate {
   constructor(context: OwnerContext, measured: Kinematics) {
     const { bus, cell, skill, limits, sent } = context;
     this.bus = bus;
+    this.say = context.say;
     this.limits = limits;
     this.sent = sent;
     this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
@@ -63,8 +68,20 @@ export class Gate {
     this.offer = null;
   }
 
+  /** Goes on from where the executor really is. */
+  reseed({ afterCycle, steps, position, velocity, acceleration }: InputOf<"executor.stopped">): void {
+    this.sent.position.set(position);
+    this.sent.velocity.set(velocity);
+    this.sent.acceleration.set(acceleration);
+    this.isReseeded = true;
+    if (!this.lease) return;
+    const message = `The executor played ${steps} steps of the stop by itself after command ${afterCycle}.`;
+    this.say("safety", { type: "notice", finding: { code: "COMMANDS_LATE", value: steps, message } });
+  }
+
   send(): CommandPacket {
     const step = this.admitted();
+    this.isReseeded = false;
     // Read only now, since a refusal can end the lease.
     const { bus, lease } = this;
     if (!step) brakeStep(this.sent, this.limits, this.stop);
@@ -103,8 +120,8 @@ export class Gate {
     this.refusal = null;
     if (!lease) return null;
     const source = lease.mode === "position" ? "feasibility" : "contact";
-    const due =
-      step?.cycle === bus.cycle && step.epoch === lease.epoch && step.source === source ? step : null;
+    const isDue = step?.cycle === bus.cycle && step.epoch === lease.epoch && step.source === source;
+    const due = isDue && !this.isReseeded ? step : null;
     const finding = this.torques?.objection(due?.effort) ?? (due && this.objection(due));
     if (!finding) return due;
     this.refusal = finding.code;

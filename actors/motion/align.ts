@@ -33,7 +33,11 @@ interface Costs {
 }
 const COARSE: Costs = { pullPerS: 0.15, headingS: 0.05 };
 const FINE: Costs = { pullPerS: 0.1, headingS: 0 };
+const NEAREST: Costs = { pullPerS: 0.005, headingS: 0 };
 
+/** A command that came late was never played. */
+const UNPLAYED_TICKS = 2;
+const REJOIN_PIECES = 32;
 const PIECE_MS = 17;
 const MAX_PIECES = 128;
 const FINE_PIECES = 8;
@@ -74,6 +78,17 @@ export class Aligner {
     const liveActions = path.end - skippedActions;
     const position = state.position.slice();
     return { skippedActions, liveActions, gap, gapJoint, place, matchedRate, speedShare, mark, position };
+  }
+
+  /** Where on the path being played, about `place`, a stop has left the arm, and the rate that it has there. */
+  rejoin(path: Path, state: MotionState, place: number): { place: number; rate: number } {
+    const ticksPerKnot = path.stepMs / (1000 * this.limits.periodS);
+    const low = Math.max(0, place - UNPLAYED_TICKS / ticksPerKnot);
+    const high = Math.min(path.end, place + LOOK_AHEAD_MS / path.stepMs);
+    const found = high > low ? this.search(path, state, place, low, high, REJOIN_PIECES, NEAREST) : place;
+    path.positionAt(found - TANGENT_KNOTS, this.from);
+    path.positionAt(found, this.to);
+    return { place: found, rate: this.matchRate(state, TANGENT_KNOTS * ticksPerKnot) };
   }
 
   /** The search starts at the origin, since motion that was played may have been a hold, or slowed. */

@@ -162,6 +162,17 @@ export class MotionQueue {
     return binding ?? path.bindings[Math.round(this.clock.place)];
   }
 
+  /** Takes the path up from where a stop has left the arm, so that the arm neither goes back nor hurries. */
+  rejoin(state: MotionState): void {
+    const { path, timing, clock } = this;
+    if (!path || !timing) return;
+    const { place, rate } = this.aligner.rejoin(path, state, clock.place);
+    this.odometerMs += (place - clock.place) * path.stepMs;
+    clock.start(timing, place, Math.min(rate, timing.topRateAt(place)));
+    this.reference.seat(path, clock);
+    this.hasStepped = false;
+  }
+
   /** How long until the queue will have run dry. */
   remainingMs(nowMs: number): number {
     if (!this.timing) return 0;

@@ -10,6 +10,7 @@ import { Freshness } from "./promises/freshness.ts";
 import { Leases } from "./promises/leases.ts";
 import { Limits } from "./promises/limits.ts";
 import { Motion } from "./promises/motion.ts";
+import { OwnStops } from "./promises/own-stops.ts";
 import { Room } from "./promises/room.ts";
 import { Seating } from "./promises/seating.ts";
 import { Sightings } from "./promises/sightings.ts";
@@ -82,6 +83,7 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
   return new StreamAuditor(given.ledger, [
     motion,
     sightings,
+    new OwnStops(given, motion),
     new Leases(given, motion),
     new Freshness(given, motion),
     room,

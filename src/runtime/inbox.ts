@@ -16,7 +16,7 @@ export class Inbox {
         ({ input: old }) => old.type !== "frame" || old.camera !== input.camera,
       );
     }
-    const mustArrive = input.type === "end" || input.type === "watchdog" || input.type === "executor";
+    const mustArrive = input.type === "end" || input.type === "watchdog" || input.type.startsWith("executor");
     if (this.waiting.length >= MAX_WAITING && !mustArrive) {
       if (this.overflowed) return;
       this.overflowed = true;

@@ -15,7 +15,7 @@ export async function scratchFolder() {
 /** Plays a story, or the ready one of that name, and keeps its packets. */
 export async function play(source, record?: string) {
   const story = typeof source === "string" ? await findStory(source) : source;
-  const seen = { commands: [], states: [], chunks: [], requests: [], transitions: [] };
+  const seen = { commands: [], states: [], chunks: [], requests: [], transitions: [], inputs: [] };
   const watch = (streams) => {
     for (const [topic, packets] of Object.entries(seen))
       streams[`${topic}$`].subscribe((one) => packets.push(one));
@@ -29,12 +29,12 @@ export async function testStoryRecords(share: number, shares: number) {
   const stories = (await readyStories()).filter((_, index) => index % shares === share);
   test.each(stories)("$name: $description", async (story) => {
     const record = join(await scratchFolder(), "run");
-    const { failures, summary, cell, commands } = await play(story, record);
+    const { failures, summary, cell, commands, inputs } = await play(story, record);
     expect(failures).toEqual([]);
     const { passed, promises } = await audit(record);
     expect(Object.values(promises).flatMap(({ first }) => first ?? [])).toEqual([]);
     expect(passed).toBe(true);
-    expect(brokenPromises(cell, commands)).toEqual([]);
+    expect(brokenPromises(cell, commands, inputs)).toEqual([]);
     expect(await geometryFault(cell, commands)).toBeUndefined();
     expect((await runStory(story)).summary.commandHash).toBe(summary.commandHash);
     expect(await replay(record)).toMatchObject({ matches: true, commandHash: summary.commandHash });

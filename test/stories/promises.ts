@@ -1,4 +1,4 @@
-import type { Cell, CommandPacket } from "../../src/index.ts";
+import type { Cell, CommandPacket, InputPacket } from "../../src/index.ts";
 
 // Judged from the commands and the cell's numbers alone, with none of the product's code.
 
@@ -13,13 +13,17 @@ export function cardOf(cell: Cell, command: CommandPacket) {
 }
 
 /** The arm is at rest before the first position and must be after the last. */
-export function* limitBreaches({ limits, robot }: Cell, positions: readonly (readonly number[])[]) {
+export function* limitBreaches(
+  { limits, robot }: Cell,
+  positions: readonly (readonly number[])[],
+  start = robot.home,
+) {
   for (const [joint, name] of limits.joints.entries()) {
     let series = positions.map((position) => position[joint]);
     const outside = series.findIndex((at) => !(at >= limits.lower[joint] && at <= limits.upper[joint]));
     if (outside >= 0) yield `${name} is out of range at tick ${outside}`;
     if (new Set(series.slice(-3)).size > 1) yield `${name} is not at rest at the end`;
-    series = [robot.home[joint], robot.home[joint], robot.home[joint], ...series];
+    series = [start[joint], start[joint], start[joint], ...series];
     for (const [order, rate] of (["velocity", "acceleration", "jerk"] as const).entries()) {
       const before = series;
       series = before.slice(1).map((value, tick) => value - before[tick]);
@@ -59,10 +63,20 @@ function* staleCommands(cell: Cell, commands: Commands) {
   if (stale) yield `${stale.chunkId} was sent past its age limit at ${stale.t} ms`;
 }
 
-export function brokenPromises(cell: Cell, commands: Commands) {
-  const positions = commands.map(({ sent }) => sent);
+/** A driver that refuses a command halts the arm at once, so the motion before that need not end at rest. */
+function* motionBreaches(cell: Cell, commands: Commands, inputs: readonly InputPacket[]) {
+  const halts = inputs.filter(({ input }) => input.type === "executor.stopped");
+  const starts = [{ cycle: 0, input: { position: cell.robot.home } }, ...halts];
+  for (const [at, { cycle, input }] of starts.entries()) {
+    const positions = commands.slice(cycle, halts[at]?.cycle).map(({ sent }) => sent);
+    for (const breach of limitBreaches(cell, positions, input.position))
+      if (!(halts[at] && breach.endsWith("at rest at the end"))) yield breach;
+  }
+}
+
+export function brokenPromises(cell: Cell, commands: Commands, inputs: readonly InputPacket[] = []) {
   return [
-    ...limitBreaches(cell, positions),
+    ...motionBreaches(cell, commands, inputs),
     ...missedTicks(cell, commands),
     ...badHandoffs(commands),
     ...staleCommands(cell, commands),

@@ -25,6 +25,7 @@ export class Braking {
       this.ticks = 0;
       return null;
     }
+    if (this.motion.detour.length > 0) this.ticks = 0;
     if (this.ticks++ === 0) this.plan();
     const { velocity, acceleration } = this.motion;
     for (let joint = 0; joint < velocity.length; joint++) {

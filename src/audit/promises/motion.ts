@@ -1,5 +1,8 @@
+import type { InputOf } from "../../../actors/inputs.ts";
 import type { CommandPacket, InputPacket, StatePacket } from "../../../actors/packets.ts";
 import type { Case, Check } from "../check.ts";
+
+const NO_DETOUR: readonly (readonly number[])[] = [];
 
 /** The differences of the sent positions, per tick. The arm starts at rest where it was first measured. */
 export class Motion implements Check {
@@ -12,6 +15,9 @@ export class Motion implements Check {
   readonly velocity: Float64Array;
   readonly acceleration: Float64Array;
   readonly jerk: Float64Array;
+  /** The positions that the executor played by itself just before the latest command, after the one last sent. */
+  detour: readonly (readonly number[])[] = NO_DETOUR;
+  private comingDetour = NO_DETOUR;
 
   private measured: readonly number[] = [];
   private isHeld = false;
@@ -38,7 +44,18 @@ export class Motion implements Check {
     for (const rate of [this.velocity, this.acceleration]) rate.fill(0);
   }
 
+  /** The next command is judged from where the executor really is. */
+  reseed(stopped: InputOf<"executor.stopped">, way: readonly (readonly number[])[]): void {
+    this.comingDetour = [...(this.position.length > 0 ? [this.position] : []), ...way, stopped.position];
+    this.start ??= stopped.position;
+    this.position = stopped.position;
+    this.velocity.set(stopped.velocity);
+    this.acceleration.set(stopped.acceleration);
+  }
+
   command({ sent, lease }: CommandPacket): void {
+    this.detour = this.comingDetour;
+    this.comingDetour = NO_DETOUR;
     this.isHeld = lease !== null;
     this.usable = this.isPosition(sent);
     if (!this.usable) return;
@@ -55,7 +72,7 @@ export class Motion implements Check {
     this.position = sent;
   }
 
-  private isPosition(q: readonly number[] | null): boolean {
+  isPosition(q: readonly number[] | null): boolean {
     if (q?.length !== this.velocity.length) return false;
     for (let joint = 0; joint < q.length; joint++) if (!Number.isFinite(q[joint])) return false;
     return true;

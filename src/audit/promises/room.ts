@@ -58,12 +58,17 @@ export class Room implements Check {
   }
 
   command({ stopping }: CommandPacket): void {
-    const { usable, before, position } = this.motion;
+    const { usable, before, position, detour } = this.motion;
     if (!usable) return;
+    if (this.watch) for (let at = 1; at < detour.length; at++) this.step(detour[at - 1], detour[at]);
     this.watch ??= this.begin(before);
     // A stop is bound by the terms of the step that it stops from.
     if (this.termsChanged && !stopping) this.changeTerms(this.watch, before);
-    const breach = this.watch.step(before, position);
+    this.step(before, position);
+  }
+
+  private step(from: readonly number[], to: readonly number[]): void {
+    const breach = this.watch?.step(from, to);
     if (breach) this.given.ledger.broke("P4", breach);
   }
 
