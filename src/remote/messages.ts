@@ -73,6 +73,7 @@ const state = z.object({
   trueWrench: orNil(measured),
   sightings: orNil(z.array(z.object({ part: name, pose: orNil(z.unknown()), ageMs: z.number() }))),
   success: orNil(z.boolean()),
+  ended: z.boolean().optional(),
   stop: z.boolean(),
   fault: orNil(sentence),
   report: z.object({
@@ -100,6 +101,7 @@ const command = z.object({
   sent: commanded,
   torque: orNil(commanded),
   stop: orNil(bytes),
+  paused: z.boolean().optional(),
 });
 
 const wait = z.object({ type: z.literal("wait"), step: count });
@@ -117,6 +119,7 @@ const frame = z
     channels: z.enum(["rgb", "bgr"]),
     ageMs: z.number(),
     data: bytes,
+    step: count.optional(),
   })
   .refine(({ data, width, height }) => data.length === 3 * width * height, {
     path: ["data"],

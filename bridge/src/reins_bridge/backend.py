@@ -107,7 +107,7 @@ class Backend(ABC):
         """
 
     def frames(self) -> list[Frame]:
-        """The pictures that are new since the last call. Called from a thread of its own."""
+        """The pictures that are new since the last call. Except in lockstep, from a thread of its own."""
         return []
 
     def reset(self, episode: int, seed: int) -> None:

@@ -58,7 +58,8 @@ class Bridge:
             if session:
                 session.stop()
                 self._epoch = session.lease.epoch
-                self._holding |= session.written
+                # In lockstep each run begins with a reset.
+                self._holding |= {} if self._driver.lockstep else session.written
 
     def _greet(self, peer: Peer) -> Start:
         peer.send(self._hello())

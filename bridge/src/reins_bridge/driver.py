@@ -4,9 +4,10 @@ import logging
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from threading import TIMEOUT_MAX
 
-from reins_bridge.backend import Backend, Reading
+from reins_bridge.backend import Backend, Frame, Reading
 from reins_bridge.lane import Call, Lane
 from reins_bridge.messages import Message, encode, frame_message, sensed
 
@@ -22,6 +23,9 @@ class Driver:
         self.simulated = type(backend).simulated
         self.lockstep = type(backend).lockstep
         self.fault: str | None = None
+        # In lockstep: the newest state's pictures, until they are sent.
+        self.shown: deque[list[bytes]] = deque(maxlen=1)
+        self._pictures: dict[str, Frame] = {}
         self._backend = backend
         self._lane, self._spare_lane, self._camera_lane = Lane("driver"), Lane("spare"), Lane("cameras")
         self._failed: set[str] = set()
@@ -66,10 +70,20 @@ class Driver:
 
     def frames(self) -> list[bytes]:
         """The newest picture of each camera that has a new one, ready to send."""
+        if self.lockstep:
+            with suppress(IndexError):
+                return self.shown.pop()
+            return []
         if "frames" in self._failed:
             return []
         call = self._camera_lane.begin(self._packed_frames)
         return call.result() if self._ends_well("frames", call, CAMERA_AND_CLOSE_LIMIT_S) else []
+
+    def show(self, step: int) -> None:
+        """In lockstep: takes the pictures that belong to a state, while nothing can step."""
+        if self.description.cameras and "frames" not in self._failed:
+            call = self._lane.begin(lambda: self._show(step))
+            self._ends_well("frames", call, CAMERA_AND_CLOSE_LIMIT_S)
 
     def close(self) -> None:
         self._collect(READ_LIMIT_S)
@@ -78,6 +92,11 @@ class Driver:
     def _packed_frames(self) -> list[bytes]:
         newest = {frame.camera: frame for frame in self._backend.frames()}
         return [encode(frame_message(frame)) for frame in newest.values()]
+
+    def _show(self, step: int) -> None:
+        self._pictures |= {frame.camera: frame for frame in self._backend.frames()}
+        stamp = {"step": step, "ageMs": 0}
+        self.shown.append([encode(frame_message(frame) | stamp) for frame in self._pictures.values()])
 
     def _free_lane(self) -> Lane:
         return self._spare_lane if self._read and self._read.took_s is None else self._lane

@@ -63,6 +63,10 @@ class Lease:
         self._stop, self._is_refused = (), True
         self.kill("CONTROLLER_REJECTED", message)
 
+    def forget_position(self) -> None:
+        """A reset has moved the arm, so the next command says where it is."""
+        self.position, self._stop = None, ()
+
     def kill(self, code: str, message: str) -> None:
         """Ends the epoch for good: only a higher one can be acknowledged."""
         self.id = None

@@ -43,6 +43,7 @@ class Command(NamedTuple):
     sent: Sequence[float]
     # Rows laid end to end.
     stop: Sequence[float]
+    paused: bool = False
 
 
 def encode(message: Message) -> bytes:
@@ -115,7 +116,15 @@ def command_of(message: Message, width: int) -> Command:
         raise malformed("stop", f"rows of {width} finite numbers")
     lease = None if message.get("lease") is None else text(message, "lease")
     offer = offer_of(message.get("offer"))
-    return Command(whole(message, "cycle"), lease, whole(message, "epoch"), offer, sent, stop)
+    return Command(
+        whole(message, "cycle"),
+        lease,
+        whole(message, "epoch"),
+        offer,
+        sent,
+        stop,
+        message.get("paused") is True,
+    )
 
 
 def offer_of(offer: object) -> Offer | None:
@@ -141,6 +150,8 @@ def sensed(reading: Reading | None, joints: Sequence[str]) -> Message:
         state["wrenchAgeMs"] = age_ms(float(reading.at if reading.wrench_at is None else reading.wrench_at))
     if reading.success is not None:
         state["success"] = bool(reading.success)
+    if reading.ended:
+        state["ended"] = True
     if reading.sightings:
         state["sightings"] = [
             {"part": seen.part, "pose": seen.pose, "ageMs": age_ms(seen.at)} for seen in reading.sightings

@@ -3,8 +3,10 @@
 import math
 import time
 
-# Of a period. A late write is made up for this gently, since a burst would be a burst of speed.
-SHORTEST_GAP = 0.9
+# Lateness is made up for only this much in each period, since a burst of writes is a burst of speed.
+CATCH_UP_SHARE = 0.1
+# How closely a sleep can be timed.
+SLEEP_ERROR_S = 0.0003
 
 
 def sleep_until(at: float) -> None:
@@ -18,19 +20,27 @@ class Pace:
         self.state_at = time.monotonic()
         self.wrote_at = -math.inf
         # How long a state waits for a read that is due.
-        self.grace_s = max(0.001, (1 - SHORTEST_GAP) * period_s)
-        self._quickest_answer_s = period_s
+        self.grace_s = max(0.001, CATCH_UP_SHARE * period_s)
+        self._shortest_gap_s = period_s - max(SLEEP_ERROR_S, CATCH_UP_SHARE * period_s)
+        self._quickest_answer_s = self._quickest_write_s = period_s
+        self._write_began_at = 0.0
 
     def read_at(self, usual_read_s: float) -> float:
         return self.state_at - (usual_read_s if usual_read_s > self.grace_s else 0)
 
     def await_write(self) -> None:
+        sleep_until(self.wrote_at + self._shortest_gap_s)
+        self._write_began_at = time.monotonic()
+
+    def wrote(self, is_real: bool) -> None:
+        """Counts back from the write's end, since it may have waited for the bus."""
         now = time.monotonic()
-        self._quickest_answer_s = min(self._quickest_answer_s, now - self.state_at)
-        sleep_until(self.wrote_at + SHORTEST_GAP * self.period_s)
-        self.wrote_at = time.monotonic()
+        self._quickest_answer_s = min(self._quickest_answer_s, self._write_began_at - self.state_at)
+        if is_real:
+            self._quickest_write_s = min(self._quickest_write_s, now - self._write_began_at)
+        self.wrote_at = now - self._quickest_write_s if is_real else now
 
     def plan(self, is_answered: bool) -> None:
         """With no answer, the next state goes at once, to give the runtime a whole period."""
-        soonest = self.wrote_at + SHORTEST_GAP * self.period_s - self._quickest_answer_s
+        soonest = self.wrote_at + self._shortest_gap_s - self._quickest_answer_s
         self.state_at = max(self.state_at + self.period_s, soonest) if is_answered else self.wrote_at

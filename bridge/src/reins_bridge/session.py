@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 
 from reins_bridge.driver import Driver
 from reins_bridge.lease import Lease
@@ -24,6 +25,8 @@ class Session:
 
     def run(self) -> None:
         """Ends only by raising."""
+        if self._driver.lockstep:
+            self._set_scene(1)
         while True:
             self._read()
             self._send_state()
@@ -36,6 +39,7 @@ class Session:
 
     def stop(self) -> None:
         """Plays what is left of the stop."""
+        self._driver.shown.clear()
         while not self.lease.is_at_rest:
             if not self._driver.lockstep:
                 sleep_until(self._pace.wrote_at + self._pace.period_s)
@@ -52,6 +56,8 @@ class Session:
     def _send_state(self) -> None:
         lease = self.lease
         self._step += 1
+        if self._driver.lockstep:
+            self._driver.show(self._step)
         state = self._driver.sensed(self._start.joints)
         state.update(type="state", step=self._step, fault=self._driver.fault, report=lease.report)
         state.update(taken=lease.taken, stopSteps=lease.stop_steps)
@@ -83,9 +89,14 @@ class Session:
     def _reset(self, episode: int) -> None:
         if not self._driver.simulated:
             raise Ending(f"{self._driver.description.device} is not a simulator, and cannot be reset.")
-        self._driver.reset(episode, self._start.seed)
+        self._set_scene(episode)
         self._is_reset = True
         self._peer.send({"type": "resetDone"})
+
+    def _set_scene(self, episode: int) -> None:
+        self._driver.reset(episode, self._start.seed)
+        if self._driver.lockstep:
+            self.lease.forget_position()
 
     def _play(self, command: Command | None) -> None:
         driver, lease = self._driver, self.lease
@@ -96,7 +107,14 @@ class Session:
         position = lease.next(command, now_ms)
         if not driver.lockstep:
             self._pace.await_write()
-        if position is None or not (lease.has_acknowledged or driver.simulated):
+        may_write = lease.has_acknowledged or driver.simulated
+        if position is not None and may_write:
+            self._write(position)
+        self._pace.wrote(is_real=position is not None and may_write)
+
+    def _write(self, position: Sequence[float]) -> None:
+        driver, lease = self._driver, self.lease
+        if driver.lockstep and command and command.paused:
             return
         targets = dict(zip(self._start.joints, position, strict=True))
         if driver.write(targets):
