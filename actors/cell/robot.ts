@@ -5,6 +5,12 @@ import { nonNegative, positive, vec3 } from "./values.ts";
 export const COMMAND_KINDS = ["position", "velocity", "torque"] as const;
 export type CommandKind = (typeof COMMAND_KINDS)[number];
 
+const driverSchema = z.strictObject({
+  name: z.string().optional().describe("The driver's name for it. By default the cell's."),
+  sign: z.literal([1, -1]).default(1).describe("-1 where the driver counts the other way."),
+  offset: z.number().default(0).describe("Added to the driver's value after its sign, in rad or m."),
+});
+
 const jointSchema = z.strictObject({
   lower: z.number().optional().describe("In rad or m. By default the model's."),
   upper: z.number().optional().describe("In rad or m. By default the model's."),
@@ -22,6 +28,7 @@ const jointSchema = z.strictObject({
   stiffness: positive.optional().describe("Under torque commands: the joint servo's, per rad or m."),
   damping: positive.optional().describe("Under torque commands: the joint servo's, per rad/s or m/s."),
   gripper: gripperSchema.optional().describe("Makes this joint a gripper, with these two positions."),
+  driver: driverSchema.optional().describe("How a bridge's driver names and counts this joint."),
 });
 
 const payloadSchema = z.strictObject({
@@ -74,6 +81,9 @@ export const robotSchema = z.strictObject({
   maxStateAgeMs: positive.default(200),
   startTimeoutS: positive.default(10).describe("How long to wait for the first valid state."),
   leaseTtlMs: positive.default(250).describe("How long a lease lives without a command."),
+  maxLateMs: positive
+    .optional()
+    .describe("How long a bridge waits for a command before it brakes. By default a period, or 20 ms."),
   ackTimeoutMs: positive.default(500),
   calibrationEpoch: z.int().nonnegative().default(0).describe("Raise it whenever the robot is recalibrated."),
 });

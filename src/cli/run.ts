@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import {
+  besideCell,
   type Cell,
   createRuntime,
   createWorkerRuntime,
@@ -16,6 +18,7 @@ import {
   type Summary,
   simulate,
   standIn,
+  type TrialOptions,
 } from "../index.ts";
 import { describeShadow } from "./describe-shadow.ts";
 import { describeSummary } from "./describe-summary.ts";
@@ -28,6 +31,8 @@ import { abortOnStopSignals } from "./stop-signal.ts";
 interface RunFlags extends JsonFlag {
   readonly policy?: string;
   readonly shadow?: string;
+  readonly robot?: string;
+  readonly card?: string;
   readonly episodes?: number;
   readonly episodeTime?: number;
   readonly seed: number;
@@ -47,6 +52,17 @@ export function newRunFolder(name: string): string {
   );
 }
 
+function trialOf(cell: Cell, { card }: RunFlags): TrialOptions | undefined {
+  if (card !== undefined) return { card };
+  return existsSync(besideCell(cell, "card")) ? { card: besideCell(cell, "card") } : undefined;
+}
+
+function describePlace({ executor }: RuntimeBase, paced: boolean): string {
+  if (!executor) return `in simulation${paced ? ", in real time" : ""}`;
+  const { device, simulated, lockstep } = executor;
+  return `on ${device}${simulated ? " (simulated)" : ""}, ${lockstep ? "in lockstep" : "in real time"}`;
+}
+
 async function build(
   cell: Cell,
   extension: Extension | undefined,
@@ -60,6 +76,13 @@ async function build(
   const shadow = flags.shadow === undefined ? undefined : policyAt(flags.shadow, cell);
   if (shadow && !flags.json) tell(`Connecting to ${shadow.label}, the shadow.`);
   const common = { cell, policy, shadow, seed, skill, faults, record, ...(episodes && { episodes }) };
+  if (flags.robot !== undefined)
+    return createWorkerRuntime({
+      ...common,
+      module: flags.extension,
+      robot: flags.robot,
+      trial: trialOf(cell, flags),
+    });
   if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
   return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });
 }
@@ -83,6 +106,8 @@ async function supervise(
 
 async function run(source: string, flags: RunFlags): Promise<void> {
   if (flags.out === "") throw new InputError("--out is empty. Name a folder for the record.");
+  if (flags.card !== undefined && flags.robot === undefined)
+    throw new InputError("--card lets a real robot move, and this run has none. Add --robot.");
   const extension = await importExtension(flags.extension);
   const { episodeTime: timeLimitS } = flags;
   if (timeLimitS !== undefined && flags.episodes === undefined)
@@ -91,17 +116,18 @@ async function run(source: string, flags: RunFlags): Promise<void> {
     extension,
     overrides: timeLimitS ? { episodes: { timeLimitS } } : {},
   });
-  if (Object.keys(cell.cameras).length > 0)
-    throw new InputError(`${source}: \`reins run\` cannot feed this cell's cameras. ${FRAMES_ADVICE}`);
+  if (Object.keys(cell.cameras).length > 0 && flags.robot === undefined)
+    throw new InputError(
+      `${source}: \`reins run\` cannot feed this cell's cameras. Give it a --robot that has them. ${FRAMES_ADVICE}`,
+    );
   const endless = flags.duration === undefined && flags.episodes === undefined && !hasEnd(cell, flags.skill);
-  const paced = flags.realtime === true || endless || flags.policy !== undefined;
+  const paced = flags.realtime === true || endless || flags.policy !== undefined || flags.robot !== undefined;
   const runtime = await build(cell, extension, flags, paced);
   if (!flags.json) {
-    tell(
-      `Running ${cell.name} in simulation${paced ? ", in real time" : ""}${endless ? ", until you stop it" : ""}.`,
-    );
+    tell(`Running ${cell.name} ${describePlace(runtime, paced)}${endless ? ", until you stop it" : ""}.`);
     showProgress(runtime);
   }
+  if (runtime.trial?.refusal) tell(`Receive-only: the robot will not move. ${runtime.trial.refusal}`);
   const summary = await supervise(runtime, cell, flags, paced && process.stdin.isTTY === true);
   const good = summary.outcome === "succeeded" || summary.outcome === "running";
   const shadowed = summary.shadow ? `\n\n${describeShadow(summary.shadow)}` : "";
@@ -119,12 +145,14 @@ function faultHelp(): string {
 export function addRun(program: Command): void {
   program
     .command("run")
-    .description("run a cell in simulation, and record it")
+    .description("run a cell, in simulation or on a robot, and record it")
     .argument("[cell]", "a YAML file, or a ready cell: insert, wipe or follow", "insert")
     .option(
       "--policy <url>",
       "a server: ws://, wss://, lerobot://, groot:// or openvla:// (default: the stand-in)",
     )
+    .option("--robot <url>", "a bridge or `reins serve`: bridge://HOST:PORT (default: the simulator)")
+    .option("--card <file>", "the trial card that lets hardware move (default: the one beside the cell)")
     .option("--shadow <url>", "a candidate that sees the same observations, and is only judged")
     .option("--seed <n>", "for the simulated world, the stand-in and the faults", wholeNumber(0), 0)
     .option("--duration <seconds>", "end this long after the first tick", positiveSeconds)

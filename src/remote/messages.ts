@@ -100,6 +100,7 @@ const command = z.object({
   offer: orNil(z.object({ id: name, epoch: count, mode })),
   sent: commanded,
   torque: orNil(commanded),
+  blind: z.boolean().nullish(),
   stop: orNil(bytes),
   paused: z.boolean().optional(),
 });

@@ -9,6 +9,9 @@ export class Inbox {
   private nextDueMs = Infinity;
   private overflowed = false;
 
+  /** In lockstep no time passes while a frame waits. */
+  constructor(private readonly framesAge = true) {}
+
   put(input: Input, dueMs = 0): void {
     // Cameras stream before the first tick too, and only the newest frame matters.
     if (input.type === "frame") {
@@ -41,7 +44,8 @@ export class Inbox {
     this.nextDueMs = Math.min(...this.waiting.map(({ dueMs }) => dueMs));
     this.overflowed = false;
     return due.map(({ input, putAtMs }) => {
-      if (input.type === "frame") return { ...input, ageMs: input.ageMs + performance.now() - putAtMs };
+      if (input.type === "frame")
+        return { ...input, ageMs: this.framesAge ? input.ageMs + performance.now() - putAtMs : 0 };
       return input.type === "chunk"
         ? { ...input, envelope: { ...input.envelope, receivedAt: nowMs } }
         : input;

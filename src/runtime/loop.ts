@@ -5,9 +5,39 @@ import type { Session } from "./session.ts";
 /** On the virtual clock, how many ticks pass before the event loop gets a turn. */
 const TICKS_PER_TURN = 256;
 
+/** Between ticks on the virtual clock: waits for all that takes no time there. */
+export async function settle({
+  policy,
+  shadow,
+  scene,
+  recorder,
+  pictures,
+  link,
+  clock,
+}: Session): Promise<void> {
+  while (policy?.busy) await policy.busy;
+  await shadow?.busy;
+  await scene?.busy;
+  if (recorder?.behind) await recorder.catchUp();
+  if (clock.kind === "paced" || !link.due) return;
+  await link.due(clock);
+  await pictures?.next();
+}
+
+/** An executor in another process sets the pace. */
+async function follow(session: Session, tick: () => void): Promise<void> {
+  const { ending, clock, link } = session;
+  while (!ending.done) {
+    if (clock.kind === "virtual") await settle(session);
+    else session.lateness.record((await link.due?.(clock)) ?? 0);
+    tick();
+  }
+}
+
 /** Ticks until the session is done. */
 export async function drive(session: Session, tick: () => void): Promise<void> {
-  const { ending, recorder, policy, clock } = session;
+  const { ending, recorder, policy, clock, link } = session;
+  if (link.due) return follow(session, tick);
   if (clock.kind === "paced") {
     const pacer = new Pacer(clock.periodMs);
     while (!ending.done) {

@@ -33,6 +33,9 @@ export interface CommonOptions extends PaperOptions {
 /** What a runtime offers, on either thread. */
 export interface RuntimeBase extends Streams {
   readonly human: Person;
+  /** What the hardware rule made of this run, before it begins. Null for a simulated robot. */
+  readonly trial: Summary["trial"];
+  readonly executor: Summary["executor"];
   /** Gives Reins a camera's newest frame. False if it is a repeat or corrupt, and so proves nothing. */
   pushFrame(camera: string, frame: Frame): boolean;
   /** Runs to the end, then closes. */

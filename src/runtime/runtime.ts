@@ -9,10 +9,11 @@ import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
 import { type Deliver, PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
+import { armBehind } from "../remote/robot-at.ts";
 import { Shadow } from "../shadow/shadow.ts";
 import { awaitsHandshake, readPapers } from "../trial/papers.ts";
 import { HostView } from "./host-view.ts";
-import { drive } from "./loop.ts";
+import { drive, settle } from "./loop.ts";
 import {
   type CommonOptions,
   checkExtension,
@@ -89,7 +90,10 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
   }
   checkExtension(cell, options.extension);
   const policy = asPolicy(options.policy);
-  const clock = robot.simulated === true && policy.simulated === true && !options.paced ? "virtual" : "paced";
+  const arm = armBehind(robot);
+  const isVirtual =
+    arm?.hello.lockstep ?? (robot.simulated === true && policy.simulated === true && !options.paced);
+  const clock = isVirtual ? "virtual" : "paced";
   const view: HostView = new HostView((chart) => session.core.snapshotOf(chart));
   const inspect = inspectorFor(options.inspect, view);
   const papers = await readPapers(options);
@@ -103,6 +107,7 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
     link.handshake();
     await link.busy;
   };
+  const feed = await arm?.openFrames();
   if (awaitsHandshake(papers)) await shakeHands();
   const policyLabel = labelOf(policy);
   const session = await openSession(
@@ -122,6 +127,10 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
   if (!greeting) await shakeHands();
   const shadow = await Shadow.open(options, view.streams, cameras);
   if (clock === "virtual") session.shadow = shadow;
+  feed?.start((camera, frame) => {
+    cameras.push(camera, frame);
+    session.pictures?.arrived(camera);
+  });
   view.deliver();
 
   let driving: Promise<void> | null = null;
@@ -154,6 +163,8 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
   return {
     ...view.streams,
     human: personFor(options, (request) => session.inbox.put({ type: "human", request })),
+    trial: session.trial,
+    executor: session.executor,
     pushFrame: (camera, frame) => cameras.push(camera, frame),
     get done() {
       return session.ending.done;
@@ -166,9 +177,7 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
       return session.clock.isEarly(nowMs) ? null : detached(tick(nowMs));
     },
     async settled() {
-      while (link.busy) await link.busy;
-      await session.shadow?.busy;
-      await session.scene?.busy;
+      await settle(session);
       await session.recorder?.catchUp();
     },
     async run(runOptions = {}) {

@@ -15,6 +15,10 @@ import { CommandHash } from "../record/command-hash.ts";
 import { FaultHistory } from "../record/explain/fault-history.ts";
 import { Figures } from "../record/figures.ts";
 import { type FileRecorder, openRecorder } from "../record/recorder.ts";
+import { type ExecutorFacts, factsOf } from "../remote/facts.ts";
+import { PictureWait } from "../remote/picture-wait.ts";
+import { RemoteLink } from "../remote/remote-link.ts";
+import { armBehind } from "../remote/robot-at.ts";
 import type { Truth } from "../sim/simulator.ts";
 import { Allowlist } from "../trial/allowlist.ts";
 import { Expiry } from "../trial/expiry.ts";
@@ -25,6 +29,7 @@ import { driverOf, tuplesOf } from "../trial/tuple.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
 import { EpisodeTally } from "./episode-tally.ts";
+import type { ExecutorLink } from "./executor-link.ts";
 import { Inbox } from "./inbox.ts";
 import { Lateness } from "./pace.ts";
 import { RobotLink } from "./robot-link.ts";
@@ -47,19 +52,23 @@ export class Session {
   readonly core: Core;
   readonly kind: CommandKind;
   readonly ending: Ending;
-  readonly inbox = new Inbox();
+  readonly inbox: Inbox;
+  readonly link: ExecutorLink;
   readonly clock: Clock;
   readonly lateness = new Lateness();
   recorder: FileRecorder | null = null;
   policy: PolicyPort | null = null;
   /** All that a run knows of its shadow: on the virtual clock, whether to wait for it. */
   shadow: Pick<PolicyPort, "busy"> | null = null;
+  /** In lockstep: the pictures that a tick has to wait for. */
+  readonly pictures: PictureWait | null;
   readonly scene: SceneLink | null = null;
   private readonly episodes: EpisodeTally | null = null;
-  private readonly robot: RobotLink;
+  /** Null unless the executor is in another process. */
+  readonly executor: ExecutorFacts | null;
   private readonly faults: FaultInjector | null;
   /** Null for a simulated robot. */
-  private readonly trial: Trial | null;
+  readonly trial: Trial | null;
   private readonly receiveOnly: boolean;
   private readonly expiry: Expiry | null;
   private readonly allowlist: Allowlist;
@@ -76,6 +85,10 @@ export class Session {
       throw new InputError(
         "Faults are never injected into hardware. Leave them out, or use a simulated robot.",
       );
+    const arm = armBehind(robot);
+    this.inbox = new Inbox(!arm?.hello.lockstep);
+    this.executor = arm && factsOf(arm.connection);
+    this.pictures = arm?.hello.lockstep ? new PictureWait(cell) : null;
     const terms = trial?.refusal === null ? trial.card?.terms : undefined;
     this.trial = trial;
     this.receiveOnly = trial !== null && !terms;
@@ -92,7 +105,13 @@ export class Session {
     this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
     const leave = trial ? (terms?.envelope ?? "receiveOnly") : "simulated";
     this.kind = commandKindOf(cell, skill);
-    this.robot = new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave, this.kind);
+    if (arm && faults.some(({ kind }) => kind === "controller-reject"))
+      throw new InputError('fault "controller-reject" acts on a driver in this process. Leave it out.');
+    if (arm && arm.cell.hash !== cell.hash)
+      throw new InputError("`robot` was connected for another cell. Pass `robotAt` the cell that runs.");
+    this.link = arm
+      ? new RemoteLink(arm, this.inbox, leave, { kind: this.kind, seed, sent: this.core.sent })
+      : new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave, this.kind);
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));
@@ -127,9 +146,13 @@ export class Session {
   async openRecord(): Promise<void> {
     const { record, cell, seed, episodes, clock, faults, policyLabel: policy } = this.options;
     if (record === undefined) return;
-    const { receiveOnly, trial } = this;
+    const { receiveOnly, trial, executor } = this;
     const header = { cell, skill: this.core.skill.name, seed, episodes, clock, receiveOnly, faults, policy };
-    this.recorder = await openRecorder(record, trial ? { ...header, trial } : header);
+    this.recorder = await openRecorder(record, {
+      ...header,
+      ...(trial && { trial }),
+      ...(executor && { executor }),
+    });
   }
 
   tick(hostMs?: number): CommandPacket | null {
@@ -140,12 +163,12 @@ export class Session {
     if (end) inbox.put(end);
     if (this.recorder?.lost && !this.lossReported) inbox.put(this.loss(this.recorder.lost));
     this.watchExpiry();
-    const reading = this.robot.read(nowMs);
+    const reading = this.link.read(nowMs);
     const inputs = this.allowlist.screen(inbox.take(nowMs));
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);
-    this.robot.send(command, nowMs);
+    this.link.send(command, nowMs);
     core.afterSend();
     this.scene?.serve(this.ending.limits.attended === true);
     this.ending.watch(nowMs, this.still);
@@ -170,7 +193,7 @@ export class Session {
     const expired = this.expiry?.due();
     if (!expired) return;
     this.inbox.put(expired);
-    this.robot.withdrawLeave();
+    this.link.withdrawLeave();
   }
 
   private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
@@ -188,14 +211,11 @@ export class Session {
     const { cell, seed, clock, policyLabel, robot } = this.options;
     const { outcome, skill, limits } = this.core;
     const cause = outcome === "succeeded" || outcome === "running" ? null : this.history.cause;
-    const blind = cause?.code === "STALE_STATE" || cause?.code === "ROBOT_NOT_READY";
+    const remark = cause && this.link.remarkOn(cause.code);
     return {
       version: 1,
       outcome,
-      cause:
-        blind && this.robot.problem
-          ? { ...cause, message: `${cause.message} (${this.robot.problem})` }
-          : cause,
+      cause: cause && remark ? { ...cause, message: `${cause.message} (${remark})` } : cause,
       reasons: { ...this.figures.reasons },
       rateHz: cell.robot.rateHz,
       commandHash: this.hash.digest(),
@@ -207,6 +227,7 @@ export class Session {
       policy: policyLabel,
       tuple: this.allowlist.running,
       trial: this.trial,
+      executor: this.executor,
       clock,
       idleFaults: this.faults?.idle ?? [],
       latenessMs: this.lateness.summary(),

@@ -3,6 +3,7 @@ import type { Skill } from "../../actors/cell/resolve-skill.ts";
 import type { Outcome } from "../../actors/outcome.ts";
 import type { Occurrence } from "../record/explain/fault-history.ts";
 import type { FiguresSummary } from "../record/figures.ts";
+import type { ExecutorFacts } from "../remote/facts.ts";
 import type { ShadowSummary } from "../shadow/shadow.ts";
 import type { Truth } from "../sim/simulator.ts";
 import type { Trial } from "../trial/hardware-rule.ts";
@@ -30,6 +31,8 @@ export interface Summary {
   readonly tuple: Tuple | null;
   /** On hardware: the card, and why the run was receive-only if it was. */
   readonly trial: Trial | null;
+  /** Null unless the executor was in another process. */
+  readonly executor: ExecutorFacts | null;
   readonly clock: "virtual" | "paced";
   /** The injected faults that never came into play, and so were not survived either. */
   readonly idleFaults: readonly string[];

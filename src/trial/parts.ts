@@ -38,7 +38,7 @@ const SETTINGS: readonly [Part, ...string[]][] = [
   ],
   [
     "calibration",
-    "robot.(calibrationEpoch|gravityMps2|payload)",
+    "robot.(calibrationEpoch|gravityMps2|payload|joints.[^.]+.driver)",
     "cameras.[^.]+.calibration",
     "world.frames",
   ],
@@ -46,7 +46,7 @@ const SETTINGS: readonly [Part, ...string[]][] = [
     "ageLimits",
     `${ANY}chunks.max(Observation|Action)AgeMs`,
     "(cameras.[^.]+|world.parts.[^.]+|contact.wrench).maxAgeMs",
-    "robot.(maxStateAgeMs|leaseTtlMs|ackTimeoutMs|startTimeoutS)",
+    "robot.(maxStateAgeMs|leaseTtlMs|maxLateMs|ackTimeoutMs|startTimeoutS)",
     "policy.replyTimeoutMs",
   ],
   ["cameras", "cameras", "cameraOrder", "policy.lerobot.rename"],

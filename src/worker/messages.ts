@@ -17,14 +17,20 @@ export interface ThreadData {
   readonly policyLabel: string;
   readonly papers: Papers;
   readonly module: string | undefined;
+  readonly robotUrl: string | undefined;
   /** A flag for each topic that the host watches, then the count of messages that it has yet to read. */
   readonly shared: Int32Array;
 }
 export const UNREAD = TOPICS.length;
 
+export type Standing = Pick<Summary, "trial" | "executor">;
+
 export type ToThread =
   | { readonly type: "input"; readonly input: Input }
   | { readonly type: "reply"; readonly input: Input; readonly dueMs: number }
+  /** In lockstep: the policy and the shadow have dealt with the first `calls` of the thread's calls. */
+  | { readonly type: "settled"; readonly calls: number }
+  | { readonly type: "pictured"; readonly camera: string }
   | { readonly type: "run"; readonly options: Omit<RunOptions, "signal"> }
   | { readonly type: "close" };
 
@@ -33,7 +39,7 @@ export type News =
   | { readonly chart: ChartName; readonly snapshot: ChartSnapshot };
 
 export type ToHost =
-  | { readonly type: "ready" }
+  | ({ readonly type: "ready" } & Standing)
   | { readonly type: "news"; readonly news: readonly News[]; readonly dropped: number }
   | { readonly type: "ask"; readonly request: RequestPacket }
   | { readonly type: "handshake" }

@@ -6,7 +6,7 @@ import type { Robot } from "../../actors/ports.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { CHARTS, type ChartName } from "../../machines/routing.ts";
 import { InputError, messageOf } from "../errors.ts";
-
+import { armBehind, robotAt } from "../remote/robot-at.ts";
 import { drive } from "../runtime/loop.ts";
 import { checkExtension } from "../runtime/options.ts";
 import { release } from "../runtime/release.ts";
@@ -14,6 +14,7 @@ import { Session } from "../runtime/session.ts";
 import { warmUp } from "../runtime/warm-up.ts";
 import { simulate } from "../sim/simulate.ts";
 import { awaitsHandshake } from "../trial/papers.ts";
+import { HostPolicy } from "./host-policy.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
 /** What a worker's `module` may export. */
@@ -60,11 +61,13 @@ function gatherNews(session: Session): () => void {
 }
 
 /** Resolves when the host starts the run, or closes without one. */
-function obeyHost(session: Session): Promise<"run" | "close"> {
+function obeyHost(session: Session, policy: HostPolicy): Promise<"run" | "close"> {
   return new Promise((resolve) => {
     port.on("message", (message: ToThread) => {
       if (message.type === "input") session.inbox.put(message.input);
       else if (message.type === "reply") session.deliver(message.input, message.dueMs);
+      else if (message.type === "settled") policy.settled(message.calls);
+      else if (message.type === "pictured") session.pictures?.arrived(message.camera);
       else {
         if (message.type === "run") session.ending.limits = message.options;
         else session.ending.interrupted = true;
@@ -77,12 +80,10 @@ function obeyHost(session: Session): Promise<"run" | "close"> {
 async function serve(robot: Robot, extension: Extension | undefined): Promise<ToHost> {
   // Until the thread is ready, the host sends nothing but what came of its handshake.
   const greeting = awaitsHandshake(data.papers) ? (await once(port, "message"))[0].input : undefined;
-  const session = new Session({ ...data, robot, extension, greeting, clock: "paced" });
-  session.policy = {
-    busy: null,
-    ask: (request) => postUnlessBehind({ type: "ask", request }),
-    handshake: () => postUnlessBehind({ type: "handshake" }),
-  };
+  const clock = armBehind(robot)?.hello.lockstep ? "virtual" : "paced";
+  const session = new Session({ ...data, robot, extension, greeting, clock });
+  const policy = new HostPolicy(postUnlessBehind);
+  session.policy = policy;
   // A driver's own callbacks run on this thread. If one throws, the robot must still be stopped.
   process.on("uncaughtException", (error) => {
     session.inbox.put({
@@ -93,10 +94,10 @@ async function serve(robot: Robot, extension: Extension | undefined): Promise<To
   });
   const sendNews = gatherNews(session);
   await session.openRecord();
-  warmUp(data.cell, session.kind);
+  if (clock === "paced") warmUp(data.cell, session.kind);
   sendNews();
-  const order = obeyHost(session);
-  post({ type: "ready" });
+  const order = obeyHost(session, policy);
+  post({ type: "ready", trial: session.trial, executor: session.executor });
   const ticksPerNews = Math.ceil(NEWS_EVERY_MS / session.clock.periodMs);
   const tick = (): void => {
     session.tick();
@@ -115,7 +116,12 @@ async function main(): Promise<ToHost> {
     );
   }
   checkExtension(data.cell, module.extension);
-  const robot = await (module.robot ?? simulate)(data.cell, { seed: data.seed });
+  const { cell, seed, robotUrl } = data;
+  if (robotUrl !== undefined && module.robot)
+    throw new InputError(`${data.module} exports a \`robot\`, and a robot's URL is given too. Keep one.`);
+  const robot = await (robotUrl === undefined
+    ? (module.robot ?? simulate)(cell, { seed })
+    : robotAt(robotUrl, cell));
   try {
     return await serve(robot, module.extension);
   } finally {

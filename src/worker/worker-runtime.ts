@@ -1,12 +1,15 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
+import type { Cell } from "../../actors/cell/cell.ts";
 import { TOPICS } from "../../actors/packets.ts";
 import type { ChartName } from "../../machines/routing.ts";
 import { Cameras } from "../cameras/cameras.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
+import type { ExecutorFacts } from "../remote/facts.ts";
+import { type FrameFeed, framesAt } from "../remote/frames.ts";
 import { type ChartSnapshot, HostView } from "../runtime/host-view.ts";
 import { type CommonOptions, checkOptions, checkRunOptions, type RuntimeBase } from "../runtime/options.ts";
 import { personFor } from "../runtime/person.ts";
@@ -14,11 +17,13 @@ import { release } from "../runtime/release.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { Shadow } from "../shadow/shadow.ts";
 import { type Papers, readPapers } from "../trial/papers.ts";
-import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
+import { type News, type Standing, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
 export interface WorkerRuntimeOptions extends CommonOptions {
   /** A `WorkerModule`, loaded on the control thread: the host's robot and guards. */
   readonly module?: URL | string;
+  /** An executor in another process, as `bridge://HOST:PORT`. */
+  readonly robot?: string;
 }
 
 /** The host's end of a control thread. The policy, with its sockets and encoding, stays on this side. */
@@ -26,9 +31,13 @@ class ControlThread {
   readonly view: HostView;
   readonly link: PolicyLink;
   readonly cameras: Cameras;
-  readonly ready: Promise<void>;
+  readonly ready: Promise<Standing>;
   readonly finished: Promise<Summary>;
+  shadow: Shadow | null = null;
   private readonly worker: Worker;
+  private feed: FrameFeed | null = null;
+  private lockstep = false;
+  private calls = 0;
   private readonly shared = new Int32Array(new SharedArrayBuffer(4 * (UNREAD + 1)));
   private readonly snapshots = new Map<ChartName, ChartSnapshot>();
 
@@ -43,6 +52,7 @@ class ControlThread {
       episodes: options.episodes,
       policyLabel: labelOf(policy),
       module: url?.toString(),
+      robotUrl: options.robot,
     };
     this.view = new HostView((chart) => this.snapshots.get(chart) as ChartSnapshot);
     this.cameras = new Cameras(cell, (input) => this.post({ type: "input", input }));
@@ -68,7 +78,7 @@ class ControlThread {
     });
     this.finished = ended.finally(() => this.release());
     this.ready = new Promise((resolve, reject) => {
-      this.worker.on("message", ({ type }: ToHost) => type === "ready" && resolve());
+      this.worker.on("message", (message: ToHost) => message.type === "ready" && resolve(message));
       this.finished.catch(reject);
     });
   }
@@ -78,11 +88,29 @@ class ControlThread {
     this.worker.postMessage(message);
   }
 
+  /** Pictures come to this thread, so that they never delay a command. */
+  async attend({ url, lockstep }: ExecutorFacts, cell: Cell): Promise<void> {
+    this.lockstep = lockstep;
+    this.feed = await framesAt(url, cell);
+    this.feed.start((camera, frame) => {
+      this.cameras.push(camera, frame);
+      if (lockstep) this.post({ type: "pictured", camera });
+    });
+  }
+
+  private async tellWhenSettled(calls: number): Promise<void> {
+    while (this.link.busy) await this.link.busy;
+    await this.shadow?.busy;
+    this.post({ type: "settled", calls });
+  }
+
   private hear(message: ToHost): void {
     if (message.type === "ask") this.link.ask(message.request);
     else if (message.type === "handshake") this.link.handshake();
     else if (message.type === "error") this.view.report(message.error);
     else if (message.type === "news") this.spread(message.news, message.dropped);
+    if (this.lockstep && (message.type === "ask" || message.type === "handshake"))
+      this.tellWhenSettled(++this.calls);
   }
 
   private spread(news: readonly News[], dropped: number): void {
@@ -105,6 +133,7 @@ class ControlThread {
   }
 
   private async release(): Promise<void> {
+    this.feed?.close();
     await Promise.all([this.worker.terminate(), release(this.link, this.view.report)]);
     this.view.close();
   }
@@ -112,11 +141,22 @@ class ControlThread {
 
 /** Builds a runtime whose core runs paced on its own thread, so that the host cannot stall the robot. */
 export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promise<RuntimeBase> {
-  checkOptions(options, ["module"]);
+  checkOptions(options, ["module", "robot"]);
+  if (options.robot !== undefined && typeof options.robot !== "string")
+    throw new InputError(
+      "A worker's `robot` is a URL, such as bridge://127.0.0.1:7447. Put a driver in `module`.",
+    );
   const thread = new ControlThread(options, await readPapers(options));
   thread.link.handshake();
-  await Promise.all([thread.ready, thread.link.busy]);
+  const [{ trial, executor }] = await Promise.all([thread.ready, thread.link.busy]);
+  if (executor)
+    await thread.attend(executor, options.cell).catch(async (error) => {
+      thread.post({ type: "close" });
+      await thread.finished;
+      throw error;
+    });
   const shadow = await Shadow.open(options, thread.view.streams, thread.cameras);
+  thread.shadow = shadow;
   const finished = (): Promise<Summary> => shadow?.conclude(thread.finished) ?? thread.finished;
   let taken = false;
   const close = (): Promise<Summary> => {
@@ -127,6 +167,8 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
   return {
     ...thread.view.streams,
     human: personFor(options, (request) => thread.post({ type: "input", input: { type: "human", request } })),
+    trial,
+    executor,
     pushFrame: (camera, frame) => thread.cameras.push(camera, frame),
     async run({ signal, ...limits } = {}) {
       if (taken) throw new InputError("This runtime is already running, or closed. Make a new one.");

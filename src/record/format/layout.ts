@@ -1,5 +1,6 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { Topic, Topics } from "../../../actors/packets.ts";
+import type { ExecutorFacts } from "../../remote/facts.ts";
 import type { Trial } from "../../trial/hardware-rule.ts";
 
 export const FORMAT_VERSION = 1;
@@ -23,6 +24,8 @@ export interface RecordHeader {
   readonly receiveOnly: boolean;
   /** Only on hardware. */
   readonly trial?: Trial;
+  /** Only with an executor in another process. */
+  readonly executor?: ExecutorFacts;
   readonly faults: readonly string[];
   /** A label, never a secret. */
   readonly policy: string;

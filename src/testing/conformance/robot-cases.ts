@@ -1,6 +1,7 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { CommandKind } from "../../../actors/cell/robot.ts";
 import type { Robot } from "../../../actors/ports.ts";
+import { armBehind } from "../../remote/robot-at.ts";
 import { checkKeys } from "../../runtime/options.ts";
 import { type Case, caseOf, checkCell, checkFactory, closing, type Factory } from "../case.ts";
 import * as drives from "./drive-checks.ts";
@@ -36,6 +37,7 @@ export async function robotCases<Driver extends Robot>(options: RobotCaseOptions
   const benchCase = (name: string, check: Check, skip?: string, kind = cell.robot.commands[0]): Case => {
     const run = async (): Promise<void> => {
       const robot = await make(cell);
+      armBehind(robot)?.start(kind, 0);
       const bench = new RobotBench(cell, robot, paced || !isSimulated, kind);
       await closing(robot, async () => check(bench, await bench.first()));
     };

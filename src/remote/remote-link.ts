@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { maxStateAgeMs } from "../../actors/cell/command-kind.ts";
+import type { CommandKind } from "../../actors/cell/robot.ts";
+import { StepLimits } from "../../actors/motion/limits.ts";
+import type { MotionState } from "../../actors/motion/state.ts";
+import type { CommandPacket, Reading } from "../../actors/packets.ts";
+import type { ReasonCode } from "../../machines/reasons.ts";
+import { InputError } from "../errors.ts";
+import type { Clock } from "../runtime/clock.ts";
+import { ExecutorLink, type Leave, noReading } from "../runtime/executor-link.ts";
+import type { Inbox } from "../runtime/inbox.ts";
+import { Commander } from "./commander.ts";
+import type { Connection } from "./connection.ts";
+import { DeadReadings } from "./dead-readings.ts";
+import type { State } from "./messages.ts";
+import { Playback } from "./playback.ts";
+import type { RemoteArm } from "./remote-arm.ts";
+
+/** A simulator may take this long over one step. */
+const LOCKSTEP_TIMEOUT_MS = 60_000;
+/** The reasons that are the device's doing, in words of the core's own. */
+const OF_DEVICE: readonly ReasonCode[] = [
+  "STALE_STATE",
+  "ROBOT_NOT_READY",
+  "STALE_CAMERA",
+  "ACK_TIMEOUT",
+  "EXTERNAL_STOP",
+];
+const OF_FOLLOWING: readonly ReasonCode[] = ["ARM_DISPLACED", "COLLISION", "RUNAWAY"];
+
+export interface RemoteRun {
+  readonly kind: CommandKind;
+  readonly seed: number;
+  /** The gate's last command. */
+  readonly sent: MotionState;
+}
+
+/** The edge towards an executor in another process. Its states set the pace. */
+export class RemoteLink extends ExecutorLink {
+  private readonly connection: Connection;
+  private readonly commander: Commander;
+  private readonly playback: Playback;
+  private readonly dead: DeadReadings;
+  /** Commands that answer no state go nowhere, so no tick is made in a silence until that trips the watchdog. */
+  private readonly patienceMs: number;
+  private reported: State["report"] | null = null;
+  private failure: string | null = null;
+  private hasBegun = false;
+
+  constructor(
+    private readonly arm: RemoteArm,
+    inbox: Inbox,
+    leave: Leave,
+    private readonly run: RemoteRun,
+  ) {
+    const { cell, hello, connection } = arm;
+    super(cell, inbox, leave);
+    if (leave !== "receiveOnly" && !hello.commands.includes(run.kind))
+      throw new InputError(
+        `This run sends ${run.kind} commands, and ${hello.device} takes only ${hello.commands.join(", ")}. Change robot.commands and contact.controller to that.`,
+      );
+    this.connection = connection;
+    this.commander = new Commander(arm);
+    this.playback = new Playback(new StepLimits(cell.limits, cell.robot.rateHz));
+    this.dead = new DeadReadings(arm);
+    this.patienceMs = Math.max(maxStateAgeMs(cell, run.kind), hello.simulated ? cell.robot.leaseTtlMs : 0);
+  }
+
+  override async due(clock: Clock): Promise<number> {
+    const { connection } = this;
+    this.start();
+    if (clock.kind === "virtual") {
+      if (!(await connection.until(this.hasNews, LOCKSTEP_TIMEOUT_MS)))
+        connection.lose(`no state came for ${LOCKSTEP_TIMEOUT_MS / 1000} s.`);
+      return 0;
+    }
+    const leftMs = connection.arrivedAtMs + this.patienceMs - performance.now();
+    if (connection.lost === null) await connection.until(this.hasNews, Math.max(leftMs + 1, clock.periodMs));
+    else await sleep(clock.periodMs);
+    while (clock.isEarly()) await sleep(1);
+    return connection.hasNews ? performance.now() - connection.arrivedAtMs : 0;
+  }
+
+  read(nowMs: number): Reading {
+    const { arm, connection } = this;
+    this.start();
+    const state = arm.take(nowMs);
+    this.noteFailure(connection.state?.fault ?? connection.lost);
+    if (state) this.hear(state);
+    const raw = connection.lost === null ? arm.reading : null;
+    const reading = raw ? this.check(raw, nowMs) : noReading(nowMs, connection.state?.stop ?? false);
+    if (reading.valid && !this.hasBegun) this.begin(reading.q);
+    return reading;
+  }
+
+  send(command: CommandPacket | null): void {
+    const { connection, run } = this;
+    // The last line of the hardware rule, whatever the core was told.
+    if (!command || !this.mayCommand) connection.pass();
+    else if (connection.awaitsAnswer) {
+      this.commander.send(command, run.sent);
+      this.commanded = true;
+      this.playback.noteSent(command.cycle, run.sent);
+    }
+  }
+
+  override remarkOn(code: ReasonCode): string | null {
+    const { device } = this.arm.hello;
+    if (OF_FOLLOWING.includes(code)) {
+      const { unchangedMs } = this.dead;
+      return unchangedMs > 0
+        ? `${device}: its readings last changed ${Math.round(unchangedMs)} ms before the end`
+        : device;
+    }
+    const problem = super.remarkOn(code);
+    return problem ? this.named(problem) : OF_DEVICE.includes(code) ? device : null;
+  }
+
+  protected override doubt(q: number[], atMs: number): string | null {
+    const sent = this.commanded ? this.run.sent.position : null;
+    const doubt = this.dead.doubt(q, atMs, sent) ?? super.doubt(q, atMs);
+    return doubt && this.named(doubt);
+  }
+
+  private readonly hasNews = (): boolean => this.connection.hasNews;
+
+  private get mayCommand(): boolean {
+    return this.leave === "simulated" ? this.arm.hello.simulated : this.leave !== "receiveOnly";
+  }
+
+  private start(): void {
+    this.arm.start(this.mayCommand ? this.run.kind : this.arm.hello.commands[0], this.run.seed);
+  }
+
+  private begin(q: readonly number[]): void {
+    this.hasBegun = true;
+    const holding = this.mayCommand && this.arm.holding(q);
+    if (holding) this.inbox.put(this.playback.startAt(holding));
+  }
+
+  private hear(state: State): void {
+    const { reported } = this;
+    const { lease, epoch, mode, fault } = state.report;
+    const stopped = this.playback.follow(state, this.run.sent);
+    if (stopped) this.inbox.put(stopped);
+    if (reported?.lease === lease && reported.epoch === epoch && reported.fault?.code === fault?.code) return;
+    this.reported = state.report;
+    const named = fault && { code: fault.code, message: this.named(fault.message) };
+    this.inbox.put({
+      type: "executor",
+      report: { lease, epoch: epoch - this.arm.hello.epoch, mode, fault: named },
+    });
+  }
+
+  private noteFailure(failure: string | null): void {
+    const isNew = failure !== null && this.failure === null;
+    this.failure = failure;
+    if (!isNew) return;
+    this.problem = failure;
+    this.inbox.put({ type: "watchdog", code: "DRIVER_FAILED", message: this.named(failure) });
+  }
+
+  private named(message: string): string {
+    const { device } = this.arm.hello;
+    return message.includes(device) ? message : `${device}: ${message}`;
+  }
+}
