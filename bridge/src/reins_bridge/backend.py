@@ -66,6 +66,13 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class NotReady:
+    """In place of a reading. The robot stops, but unlike an exception this needs no restart."""
+
+    why: str
+
+
+@dataclass(frozen=True)
 class Frame:
     """Three bytes a pixel, row by row."""
 
@@ -95,7 +102,7 @@ class Backend(ABC):
         """Opens the device, without moving it. Called once."""
 
     @abstractmethod
-    def read(self) -> Reading | None:
+    def read(self) -> Reading | NotReady | None:
         """The newest reading, or None if there is none yet."""
 
     @abstractmethod

@@ -107,15 +107,14 @@ class Session:
         position = lease.next(command, now_ms)
         if not driver.lockstep:
             self._pace.await_write()
-        may_write = lease.has_acknowledged or driver.simulated
+        is_paused = driver.lockstep and command is not None and command.paused
+        may_write = (lease.has_acknowledged or driver.simulated) and not is_paused
         if position is not None and may_write:
             self._write(position)
         self._pace.wrote(is_real=position is not None and may_write)
 
     def _write(self, position: Sequence[float]) -> None:
         driver, lease = self._driver, self.lease
-        if driver.lockstep and command and command.paused:
-            return
         targets = dict(zip(self._start.joints, position, strict=True))
         if driver.write(targets):
             self.written = targets
