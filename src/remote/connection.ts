@@ -156,6 +156,7 @@ export class Connection {
   private keep(state: State): void {
     this.arrivedAtMs = performance.now();
     state.fault &&= withoutToken(state.fault);
+    state.notReady &&= withoutToken(state.notReady);
     if (state.report.fault) state.report.fault.message = withoutToken(state.report.fault.message);
     this.state = this.unread && this.state ? merged(this.state, state) : state;
     this.unread = true;

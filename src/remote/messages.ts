@@ -76,6 +76,7 @@ const state = z.object({
   ended: z.boolean().optional(),
   stop: z.boolean(),
   fault: orNil(sentence),
+  notReady: sentence.nullish(),
   report: z.object({
     lease: orNil(name),
     epoch: count,

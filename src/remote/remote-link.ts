@@ -87,6 +87,7 @@ export class RemoteLink extends ExecutorLink {
     const state = arm.take(nowMs);
     this.noteFailure(connection.state?.fault ?? connection.lost);
     if (state) this.hear(state);
+    if (state?.notReady && this.failure === null) this.problem = state.notReady;
     const raw = connection.lost === null ? arm.reading : null;
     const reading = raw ? this.check(raw, nowMs) : noReading(nowMs, connection.state?.stop ?? false);
     if (reading.valid && !this.hasBegun) this.begin(reading.q);

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from threading import TIMEOUT_MAX
 
-from reins_bridge.backend import Backend, Frame, Reading
+from reins_bridge.backend import Backend, Frame, NotReady, Reading
 from reins_bridge.lane import Call, Lane
 from reins_bridge.messages import Message, encode, frame_message, sensed
 
@@ -29,8 +29,8 @@ class Driver:
         self._backend = backend
         self._lane, self._spare_lane, self._camera_lane = Lane("driver"), Lane("spare"), Lane("cameras")
         self._failed: set[str] = set()
-        self._read: Call[Reading | None] | None = None
-        self._reading: Reading | None = None
+        self._read: Call[Reading | NotReady | None] | None = None
+        self._reading: Reading | NotReady | None = None
         self._read_times_s = deque([0.0] * 16, maxlen=16)
         self.description = self._lane.begin(backend.connect).result(TIMEOUT_MAX)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-from reins_bridge.backend import Frame, Reading
+from reins_bridge.backend import Frame, NotReady, Reading
 
 VERSION = 1
 Message = dict[str, Any]
@@ -139,8 +139,10 @@ def age_ms(at: float) -> float:
     return (time.monotonic() - at) * 1000
 
 
-def sensed(reading: Reading | None, joints: Sequence[str]) -> Message:
+def sensed(reading: Reading | NotReady | None, joints: Sequence[str]) -> Message:
     """A state's readings. float() and bool() turn NumPy's values into ones that can be packed."""
+    if isinstance(reading, NotReady):
+        return sensed(None, joints) | {"notReady": reading.why[:1000]}
     if reading is None:
         return {"q": None, "ageMs": None, "stop": False}
     q = [float(reading.q[name]) for name in joints]

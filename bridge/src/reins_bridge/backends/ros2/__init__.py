@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from reins_bridge.backend import Backend, Description, Frame, InputError, Reading
+from reins_bridge.backend import Backend, Description, Frame, InputError, NotReady, Reading
 
 from .options import Options, parse_options
 
@@ -26,7 +26,7 @@ class Ros2Backend(Backend):
         self._arm = self._opened.enter_context(opening)
         return self._arm.description
 
-    def read(self) -> Reading:
+    def read(self) -> Reading | NotReady:
         return self._arm.read()
 
     def write(self, position: dict[str, float]) -> None:

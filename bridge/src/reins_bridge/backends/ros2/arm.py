@@ -3,7 +3,7 @@
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray
 
-from reins_bridge.backend import Description, Frame, Reading
+from reins_bridge.backend import Description, Frame, NotReady, Reading
 
 from .cameras import CameraInput
 from .commands import CommandTopic
@@ -33,13 +33,18 @@ class Arm:
             has_wrench=self._wrench is not None,
         )
 
-    def read(self) -> Reading:
+    def read(self) -> Reading | NotReady:
+        try:
+            return self._checked_reading()
+        except TopicFault as fault:
+            return NotReady(str(fault))
+
+    def _checked_reading(self) -> Reading:
         q, at = self._joints.read()
         self._commands.check()
         for camera in self._cameras:
             camera.check()
         wrench, wrench_at = self._wrench.read() if self._wrench else (None, None)
-        # Last, so that a short press is not used up by a read that then fails.
         return Reading(q, at, wrench, wrench_at, stop=self._stop.read() if self._stop else False)
 
     def write(self, position: dict[str, float]) -> None:

@@ -15,6 +15,8 @@ PROFILES = [
     QoSProfile(depth=10),
     QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 ]
+# A press that comes and goes between two reads must still reach the runtime.
+SHORTEST_PRESS_S = 0.5
 
 
 class StopInput:
@@ -22,7 +24,7 @@ class StopInput:
         self._node = node
         self._max_age_ms = max_age_ms
         self._pressed = [False] * len(PROFILES)
-        self._presses = self._presses_read = 0
+        self._pressed_until = 0.0
         self._heard_at: float | None = None
         for index, qos in enumerate(PROFILES):
             self._topic = node.create_subscription(Bool, topic, self._taker(index), qos).topic_name
@@ -30,13 +32,13 @@ class StopInput:
     def _taker(self, index: int) -> Callable[[Bool], None]:
         def take(message: Bool) -> None:
             self._pressed[index] = message.data
-            self._presses += message.data
+            if message.data:
+                self._pressed_until = time.monotonic() + SHORTEST_PRESS_S
             self._heard_at = time.monotonic()
 
         return take
 
     def read(self) -> bool:
-        """True while it is pressed, and once for a press that came and went since the last read."""
         if self._heard_at is None:
             raise TopicFault(
                 f"{self._topic} has not said whether to stop. Publish false, latched or repeatedly."
@@ -45,5 +47,4 @@ class StopInput:
             raise TopicFault(f"{self._topic} has lost its publisher, so the stop input is dead.")
         if (time.monotonic() - self._heard_at) * 1000 > self._max_age_ms:
             raise TopicFault(f"{self._topic} has been silent for over {self._max_age_ms:g} ms.")
-        before, self._presses_read = self._presses_read, self._presses
-        return self._presses_read > before or any(self._pressed)
+        return any(self._pressed) or time.monotonic() < self._pressed_until
