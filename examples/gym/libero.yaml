@@ -15,7 +15,7 @@ robot:
     yaw: &hinge { velocity: 60, acceleration: 6000, jerk: 600000, sag: 1 } # The arm never gets as far as it is asked.
     pitch: *hinge
     roll: *hinge
-    finger: { <<: *axis, gripper: { open: 0.04, closed: 0 } }
+    finger: { <<: *axis, upper: 0.04, gripper: { open: 0.04, closed: 0 } }
   home: [0, 0, 1, 0, 0, 0, 0.04]
   toolSpeedMps: 8
 

@@ -76,6 +76,7 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
     throw new InputError(`The run's skill "${header.skill}" is not in its cell. Name one of: ${known}.`);
   }
   const given: Case = { header, cell, skill: cell.skills[header.skill], ledger: new Ledger() };
+  for (const gap of header.executor?.unchecked ?? []) given.ledger.unchecked.add(gap);
   const [motion, sightings] = [new Motion(given), new Sightings(given)];
   const scene = await sceneOf(cell);
   const room = new Room(given, scene, motion, sightings);

@@ -46,7 +46,8 @@ export class Cameras {
     }
     // A real sensor's noise changes every picture, so a repeat is a cached one, whatever its stamp says.
     const digest = hash("sha256", frame.data).slice(0, 32);
-    if (!this.cell.cameras[camera].noiseless && kept.some((earlier) => earlier.hash === digest)) return false;
+    const mayRepeat = this.cell.cameras[camera].noiseless || this.cell.robot.lockstep;
+    if (!mayRepeat && kept.some((earlier) => earlier.hash === digest)) return false;
     // A copy, since drivers reuse their buffers. The oldest copy's memory serves again.
     const spare = kept.length === KEPT ? kept.shift()?.frame.data : undefined;
     const data = spare?.length === frame.data.length ? spare : new Uint8Array(frame.data.length);

@@ -117,10 +117,12 @@ async function run(source: string, flags: RunFlags): Promise<void> {
     overrides: timeLimitS ? { episodes: { timeLimitS } } : {},
   });
   if (Object.keys(cell.cameras).length > 0 && flags.robot === undefined)
-    throw new InputError(
-      `${source}: \`reins run\` cannot feed this cell's cameras. Give it a --robot that has them. ${FRAMES_ADVICE}`,
-    );
-  const endless = flags.duration === undefined && flags.episodes === undefined && !hasEnd(cell, flags.skill);
+    throw new InputError(`${source}: \`reins run\` cannot feed this cell's cameras. ${FRAMES_ADVICE}`);
+  const endless =
+    flags.duration === undefined &&
+    flags.episodes === undefined &&
+    !cell.robot.lockstep &&
+    !hasEnd(cell, flags.skill);
   const paced = flags.realtime === true || endless || flags.policy !== undefined || flags.robot !== undefined;
   const runtime = await build(cell, extension, flags, paced);
   if (!flags.json) {

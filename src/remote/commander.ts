@@ -2,6 +2,7 @@ import type { ExecutorCommand } from "../../actors/executor/drive.ts";
 import { brakeStep } from "../../actors/motion/brake.ts";
 import { StepLimits } from "../../actors/motion/limits.ts";
 import { MotionState } from "../../actors/motion/state.ts";
+import type { CommandPacket } from "../../actors/packets.ts";
 import { InputError } from "../errors.ts";
 import type { RemoteArm } from "./remote-arm.ts";
 
@@ -43,7 +44,15 @@ export class Commander {
 
   /** Answers the newest state. `motion` has just taken `sent`. */
   send(
-    { cycle, lease, epoch, offer, sent, torque }: Omit<ExecutorCommand, "binding">,
+    {
+      cycle,
+      lease,
+      epoch,
+      offer,
+      sent,
+      torque,
+      proposed,
+    }: Omit<ExecutorCommand, "binding"> & Partial<Pick<CommandPacket, "proposed">>,
     motion: MotionState,
   ): void {
     const { connection, joints } = this.arm;
@@ -59,6 +68,7 @@ export class Commander {
       sent: joints.toDriver(sent),
       torque: torque && joints.torqueToDriver(torque),
       stop: lease === null ? null : this.stopAfter(motion),
+      paused: hello.lockstep && proposed === null,
     });
   }
 

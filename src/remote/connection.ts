@@ -26,6 +26,7 @@ export class Connection {
   state: State | null = null;
   /** When `state` came, on `performance.now()`. */
   arrivedAtMs = 0;
+  resetsDone = 0;
   /** Why nothing more will come. */
   lost: string | null = null;
   /** Called with each message, and at the loss. */
@@ -33,7 +34,6 @@ export class Connection {
   private readonly socket: WebSocket;
   private unread = false;
   private answered = true;
-  private resetsDone = 0;
   private closed = false;
 
   private constructor(readonly url: string) {

@@ -3,7 +3,7 @@ import type { Frame } from "../cameras/frame.ts";
 
 export interface FrameFeed {
   /** Gives `push` each frame of the cell's cameras, from the newest so far. The returned function closes the feed. */
-  start(push: (camera: string, frame: Frame) => unknown): () => void;
+  start(push: (camera: string, frame: Frame, step?: number) => unknown): () => void;
   close(): void;
 }
 
@@ -18,12 +18,12 @@ export async function framesAt(given: string, cell: Cell): Promise<FrameFeed> {
   const early = new Map<string, Frame>();
   let deliver: Parameters<FrameFeed["start"]>[0] = (camera, frame) => early.set(camera, frame);
   const close = (): void => socket?.terminate();
-  const frameIn = (bytes: Buffer): [string, Frame] | null => {
+  const frameIn = (bytes: Buffer): [string, Frame, number?] | null => {
     try {
       const message = decodeFromExecutor(bytes);
       if (message.type !== "frame" || !Object.hasOwn(cell.cameras, message.camera)) return null;
-      const { camera, data, width, height, channels, ageMs } = message;
-      return [camera, { data, width, height, channels, atMs: performance.now() - Math.max(0, ageMs) }];
+      const { camera, data, width, height, channels, ageMs, step } = message;
+      return [camera, { data, width, height, channels, atMs: performance.now() - Math.max(0, ageMs) }, step];
     } catch {
       close();
       return null;

@@ -15,6 +15,10 @@ function checkFit({ device, resource, simulated, lockstep, hasWrench, cameras }:
   if (resource !== "arm") throw new InputError(`${device} is a ${resource}. Give the URL of an arm.`);
   if (lockstep && !simulated)
     throw new InputError(`${device} asks for lockstep, and only a simulator can wait. Mend its back end.`);
+  if (lockstep !== (cell.robot.lockstep ?? false))
+    throw new InputError(
+      `${device} runs in ${lockstep ? "lockstep" : "real time"}, and the cell does not. Set robot.lockstep to ${lockstep}.`,
+    );
   if (cell.robot.hasWrench && !hasWrench)
     throw new InputError(
       `${device} gives no wrench, and the cell needs one. Connect its sensor, or unset robot.hasWrench.`,
@@ -95,17 +99,22 @@ export class RemoteArm {
   private readingOf(state: State, sentAtMs: number): RobotReading | null {
     const { q, ageMs, wrench, wrenchAgeMs } = state;
     if (!q || ageMs === null || state.fault !== null) return null;
+    // In lockstep no time passes between a reading and its tick.
+    const aging = this.hello.lockstep ? 0 : 1;
     return {
       q: this.joints.toCell(q),
-      atMs: this.poseStamps.of(q, ageMs, sentAtMs),
+      atMs: this.poseStamps.of(q, aging * ageMs, sentAtMs),
       wrench: wrench ?? undefined,
       wrenchAtMs:
-        wrench && wrenchAgeMs !== null ? this.wrenchStamps.of(wrench, wrenchAgeMs, sentAtMs) : undefined,
+        wrench && wrenchAgeMs !== null
+          ? this.wrenchStamps.of(wrench, aging * wrenchAgeMs, sentAtMs)
+          : undefined,
       trueWrench: state.trueWrench ?? undefined,
       stop: state.stop,
       success: state.success ?? undefined,
+      ended: state.ended,
       sightings: state.sightings?.map(
-        ({ part, pose, ageMs }) => ({ part, pose, atMs: sentAtMs - ageMs }) as Sighting,
+        ({ part, pose, ageMs }) => ({ part, pose, atMs: sentAtMs - aging * ageMs }) as Sighting,
       ),
     };
   }

@@ -46,6 +46,7 @@ export class RemoteLink extends ExecutorLink {
   private reported: State["report"] | null = null;
   private failure: string | null = null;
   private hasBegun = false;
+  private resetsFollowed = 0;
 
   constructor(
     private readonly arm: RemoteArm,
@@ -89,6 +90,7 @@ export class RemoteLink extends ExecutorLink {
     if (state) this.hear(state);
     if (state?.notReady && this.failure === null) this.problem = state.notReady;
     const raw = connection.lost === null ? arm.reading : null;
+    if (state && raw && arm.hello.lockstep) this.followReset();
     const reading = raw ? this.check(raw, nowMs) : noReading(nowMs, connection.state?.stop ?? false);
     if (reading.valid && !this.hasBegun) this.begin(reading.q);
     return reading;
@@ -119,7 +121,9 @@ export class RemoteLink extends ExecutorLink {
 
   protected override doubt(q: number[], atMs: number): string | null {
     const sent = this.commanded ? this.run.sent.position : null;
-    const doubt = this.dead.doubt(q, atMs, sent) ?? super.doubt(q, atMs);
+    // In lockstep a reading stays the same for as long as no step is made.
+    const dead = this.arm.hello.lockstep ? null : this.dead.doubt(q, atMs, sent);
+    const doubt = dead ?? super.doubt(q, atMs);
     return doubt && this.named(doubt);
   }
 
@@ -137,6 +141,14 @@ export class RemoteLink extends ExecutorLink {
     this.hasBegun = true;
     const holding = this.mayCommand && this.arm.holding(q);
     if (holding) this.inbox.put(this.playback.startAt(holding));
+  }
+
+  /** A reset in lockstep puts the arm somewhere else, and that is no jump. */
+  private followReset(): void {
+    if (this.resetsFollowed === this.connection.resetsDone) return;
+    this.resetsFollowed = this.connection.resetsDone;
+    this.encoders.restart();
+    this.inbox.put({ type: "teleport" });
   }
 
   private hear(state: State): void {

@@ -16,6 +16,11 @@ export class Encoders {
     this.wraps = Object.values(cell.robot.joints).map(({ wraps }) => wraps === true);
   }
 
+  /** The next reading is believed as a first one is. */
+  restart(): void {
+    this.believed = null;
+  }
+
   /** Makes `q` continuous, in place. Returns what is wrong with it, for as long as it cannot be believed. */
   follow(q: number[], atMs: number): string | null {
     const { believed } = this;

@@ -45,7 +45,7 @@ export abstract class ExecutorLink {
   /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
   protected problem: string | null = null;
   protected commanded = false;
-  private readonly encoders: Encoders;
+  protected readonly encoders: Encoders;
   private readonly jointCount: number;
   private readonly maxStateAgeMs: number;
   private hasPose = false;

@@ -127,9 +127,9 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
   if (!greeting) await shakeHands();
   const shadow = await Shadow.open(options, view.streams, cameras);
   if (clock === "virtual") session.shadow = shadow;
-  feed?.start((camera, frame) => {
+  feed?.start((camera, frame, step) => {
     cameras.push(camera, frame);
-    session.pictures?.arrived(camera);
+    session.pictures?.arrived(camera, step);
   });
   view.deliver();
 

@@ -49,6 +49,7 @@ export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refus
 
 /** One run on the control thread: the core between its robot, its policy and its recorder. */
 export class Session {
+  readonly options: SessionOptions;
   readonly core: Core;
   readonly kind: CommandKind;
   readonly ending: Ending;
@@ -78,7 +79,10 @@ export class Session {
   private still = true;
   private lossReported = false;
 
-  constructor(readonly options: SessionOptions) {
+  constructor(given: SessionOptions) {
+    // An environment in lockstep always has episodes, and takes no step past the end of one.
+    const options = given.cell.robot.lockstep ? { ...given, episodes: given.episodes ?? 1 } : given;
+    this.options = options;
     const { cell, robot, seed, papers = NO_PAPERS, greeting } = options;
     const trial = judgeTrial({ ...options, papers });
     if (trial && options.faults.length > 0)
@@ -88,7 +92,7 @@ export class Session {
     const arm = armBehind(robot);
     this.inbox = new Inbox(!arm?.hello.lockstep);
     this.executor = arm && factsOf(arm.connection);
-    this.pictures = arm?.hello.lockstep ? new PictureWait(cell) : null;
+    this.pictures = arm?.hello.lockstep ? new PictureWait(cell, arm.connection) : null;
     const terms = trial?.refusal === null ? trial.card?.terms : undefined;
     this.trial = trial;
     this.receiveOnly = trial !== null && !terms;

@@ -30,7 +30,7 @@ export type ToThread =
   | { readonly type: "reply"; readonly input: Input; readonly dueMs: number }
   /** In lockstep: the policy and the shadow have dealt with the first `calls` of the thread's calls. */
   | { readonly type: "settled"; readonly calls: number }
-  | { readonly type: "pictured"; readonly camera: string }
+  | { readonly type: "pictured"; readonly camera: string; readonly step?: number }
   | { readonly type: "run"; readonly options: Omit<RunOptions, "signal"> }
   | { readonly type: "close" };
 

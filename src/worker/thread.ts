@@ -67,7 +67,7 @@ function obeyHost(session: Session, policy: HostPolicy): Promise<"run" | "close"
       if (message.type === "input") session.inbox.put(message.input);
       else if (message.type === "reply") session.deliver(message.input, message.dueMs);
       else if (message.type === "settled") policy.settled(message.calls);
-      else if (message.type === "pictured") session.pictures?.arrived(message.camera);
+      else if (message.type === "pictured") session.pictures?.arrived(message.camera, message.step);
       else {
         if (message.type === "run") session.ending.limits = message.options;
         else session.ending.interrupted = true;

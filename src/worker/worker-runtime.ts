@@ -92,9 +92,9 @@ class ControlThread {
   async attend({ url, lockstep }: ExecutorFacts, cell: Cell): Promise<void> {
     this.lockstep = lockstep;
     this.feed = await framesAt(url, cell);
-    this.feed.start((camera, frame) => {
+    this.feed.start((camera, frame, step) => {
       this.cameras.push(camera, frame);
-      if (lockstep) this.post({ type: "pictured", camera });
+      if (lockstep) this.post({ type: "pictured", camera, step });
     });
   }
 

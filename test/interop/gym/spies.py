@@ -33,9 +33,9 @@ class Spy(gymnasium.Wrapper):
         return image
 
 
-def fetch(log, black=False, name="FetchReach-v4"):
+def fetch(log, black=False):
     return Spy(
-        gymnasium.make(f"gymnasium_robotics:{name}", render_mode="rgb_array", width=160, height=160),
+        gymnasium.make("gymnasium_robotics:FetchReach-v4", render_mode="rgb_array", width=160, height=160),
         log,
         black,
     )
