@@ -123,6 +123,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       if (lease.holder === "contact") this.awaitsInsertion = false;
       this.port?.begin(lease);
     });
+    this.onInput("executor.stopped", () => controller.monitor.direction.skip());
     this.listen(bus.evidence$, ({ fact, truth }) => {
       if (fact === "gripped") this.gripped = truth === true;
     });

@@ -25,7 +25,7 @@ export class WrenchMonitor {
   private readonly maxForceN: number;
   private readonly periodS: number;
   private readonly clipping: ClippingWatch;
-  private readonly direction: DirectionWatch;
+  readonly direction: DirectionWatch;
   private readonly ringing: readonly RingingWatch[];
   private clipped: Finding | null = null;
   /** Kept until a lease has been told of it. */

@@ -84,15 +84,13 @@ export class Executor {
     );
   }
 
-  /** The position to play for one period, or null if there has never been a command. */
+  /** The position to play for one period, or null until a command with no lease has said where to start. */
   next(command: ExecutorCommand | null, nowMs: number): readonly number[] | null {
     this.watch(nowMs);
-    if (!this.started) {
-      if (!command) return null;
-      this.startAt(command.sent);
-    }
+    if (!this.started && command?.lease === null) this.startAt(command.sent);
     const sound = command && this.hear(command, nowMs) ? command : null;
     const mayPlay = sound !== null && this.isLeased(sound);
+    if (!this.started) return null;
     if (mayPlay) this.rows = sound.stop ?? null;
     const position = copyOf(mayPlay ? sound.sent : this.stepOfStop());
     this.before.set(this.played.position);

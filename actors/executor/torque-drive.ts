@@ -42,7 +42,8 @@ export class TorqueDrive implements Drive {
     for (let joint = 0; joint < names.length; joint++) {
       if (!(Math.abs(torque[joint]) <= limits.torque[joint]))
         return `${names[joint]}: a torque of ${brief(torque[joint])} is past its limit.`;
-      if (!last?.torque) continue;
+      // A new runtime counts its cycles afresh.
+      if (!last?.torque || cycle <= last.cycle) continue;
       const change = Math.abs(torque[joint] - last.torque[joint]);
       if (change > limits.step[joint] * (1 + ROUNDING_MARGIN) * (cycle - last.cycle))
         return `${names[joint]}: a torque step of ${brief(change)} is past its rate limit.`;

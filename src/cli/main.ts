@@ -10,6 +10,7 @@ import { addPromote } from "./promote.ts";
 import { addRecordCommands } from "./record-commands.ts";
 import { addRollback } from "./rollback.ts";
 import { addRun } from "./run.ts";
+import { addServe } from "./serve.ts";
 import { addSign } from "./sign.ts";
 import { addStory } from "./story.ts";
 import { addValidate } from "./validate.ts";
@@ -23,6 +24,7 @@ const program = new Command("reins").description(description).version(version).e
 program.showHelpAfterError("Add --help to see what the command takes.");
 for (const add of [
   addRun,
+  addServe,
   addInit,
   addCheck,
   addRecordCommands,

@@ -58,6 +58,11 @@ export class DirectionWatch {
     this.sideways.reset();
   }
 
+  /** The arm has moved unseen since the last sample, so the next one is no sudden turn. */
+  skip(): void {
+    this.last.fill(Number.NaN);
+  }
+
   /** Call with each new sample, as the sensor gave it. A touch changes the size of its force or its torque. */
   turned(reading: readonly number[]): Finding | null {
     const { last } = this;
