@@ -60,7 +60,7 @@ class Robot:
 
     def command(self, message):
         self.target = dict(zip(HOME, message.data, strict=True))
-        say(command=self.target, at=time.monotonic())
+        say(command=self.target, atMs=time.time() * 1000)
 
     def stamped(self, message):
         message.header.stamp = self.node.get_clock().now().to_msg()

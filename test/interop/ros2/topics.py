@@ -26,7 +26,7 @@ def eventually(check):
     while True:
         try:
             return check()
-        except (AssertionError, TopicFault):
+        except AssertionError:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
@@ -66,11 +66,11 @@ class Topics(unittest.TestCase):
         (on or self.states).publish(stamped(JointState(name=list(q), position=list(q.values())), seconds))
 
     def reads(self, q):
-        eventually(lambda: self.assertEqual(self.backend.read().q, q))
+        eventually(lambda: self.assertEqual(getattr(read := self.backend.read(), "q", read), q))
         return self.backend.read()
 
     def faults(self, words):
-        eventually(lambda: self.assertRaisesRegex(TopicFault, f"{self.space}/{words}", self.backend.read))
+        eventually(lambda: self.assertRegex(getattr(self.backend.read(), "why", ""), f"{self.space}/{words}"))
 
     def assert_age(self, seconds, stamp):
         q = {**POSE, "a": time.monotonic()}
@@ -233,8 +233,9 @@ class Topics(unittest.TestCase):
         self.faults("stop has not said whether to stop")
         for pressed in (True, False):
             button.publish(Bool(data=pressed))
-        time.sleep(0.3)
-        self.assertEqual([self.backend.read().stop for _ in range(2)], [True, False])
+        time.sleep(0.1)
+        self.assertTrue(self.reads(POSE).stop)
+        eventually(lambda: self.assertFalse(self.backend.read().stop))
         self.faults("stop has been silent")
 
     def test_mistakes_in_flags_are_named(self):
