@@ -4,7 +4,6 @@ import logging
 import time
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
 from threading import TIMEOUT_MAX
 
 from reins_bridge.backend import Backend, Frame, NotReady, Reading
@@ -23,8 +22,7 @@ class Driver:
         self.simulated = type(backend).simulated
         self.lockstep = type(backend).lockstep
         self.fault: str | None = None
-        # In lockstep: the newest state's pictures, until they are sent.
-        self.shown: deque[list[bytes]] = deque(maxlen=1)
+        self._shown: list[bytes] = []
         self._pictures: dict[str, Frame] = {}
         self._backend = backend
         self._lane, self._spare_lane, self._camera_lane = Lane("driver"), Lane("spare"), Lane("cameras")
@@ -33,6 +31,11 @@ class Driver:
         self._reading: Reading | NotReady | None = None
         self._read_times_s = deque([0.0] * 16, maxlen=16)
         self.description = self._lane.begin(backend.connect).result(TIMEOUT_MAX)
+        self.show(None)
+
+    @property
+    def is_reading(self) -> bool:
+        return self._read is not None and self._read.took_s is None
 
     @property
     def usual_read_s(self) -> float:
@@ -71,17 +74,15 @@ class Driver:
     def frames(self) -> list[bytes]:
         """The newest picture of each camera that has a new one, ready to send."""
         if self.lockstep:
-            with suppress(IndexError):
-                return self.shown.pop()
-            return []
+            return self._shown  # The same list until the next state.
         if "frames" in self._failed:
             return []
         call = self._camera_lane.begin(self._packed_frames)
         return call.result() if self._ends_well("frames", call, CAMERA_AND_CLOSE_LIMIT_S) else []
 
-    def show(self, step: int) -> None:
-        """In lockstep: takes the pictures that belong to a state, while nothing can step."""
-        if self.description.cameras and "frames" not in self._failed:
+    def show(self, step: int | None) -> None:
+        """In lockstep: takes the pictures that belong to a state, or between runs to none."""
+        if self.lockstep and self.description.cameras and "frames" not in self._failed:
             call = self._lane.begin(lambda: self._show(step))
             self._ends_well("frames", call, CAMERA_AND_CLOSE_LIMIT_S)
 
@@ -93,13 +94,13 @@ class Driver:
         newest = {frame.camera: frame for frame in self._backend.frames()}
         return [encode(frame_message(frame)) for frame in newest.values()]
 
-    def _show(self, step: int) -> None:
+    def _show(self, step: int | None) -> None:
         self._pictures |= {frame.camera: frame for frame in self._backend.frames()}
-        stamp = {"step": step, "ageMs": 0}
-        self.shown.append([encode(frame_message(frame) | stamp) for frame in self._pictures.values()])
+        stamp = {} if step is None else {"step": step, "ageMs": 0}
+        self._shown = [encode(frame_message(frame) | stamp) for frame in self._pictures.values()]
 
     def _free_lane(self) -> Lane:
-        return self._spare_lane if self._read and self._read.took_s is None else self._lane
+        return self._spare_lane if self.is_reading else self._lane
 
     def _limit_s(self, hardware_s: float) -> float:
         return SIMULATOR_LIMIT_S if self.simulated else hardware_s

@@ -28,10 +28,13 @@ class FrameSender:
             if not self._driver.description.cameras:
                 peer.recv()  # Only waits for the peer to leave.
                 return
+            sent = None
             while peer.protocol.state is State.OPEN:
                 # None is fetched while the last is being sent, so a slow reader gets only the newest.
-                for frame in self._driver.frames():
+                frames = self._driver.frames()
+                for frame in () if frames is sent else frames:
                     self._send(peer, frame)
+                sent = frames
                 time.sleep(POLL_S)
 
     def _send(self, peer: ServerConnection, frame: bytes) -> None:

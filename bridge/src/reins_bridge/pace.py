@@ -19,26 +19,30 @@ class Pace:
         self.period_s = period_s
         self.state_at = time.monotonic()
         self.wrote_at = -math.inf
-        # How long a state waits for a read that is due.
-        self.grace_s = max(0.001, CATCH_UP_SHARE * period_s)
+        self._grace_s = max(0.001, CATCH_UP_SHARE * period_s)
         self._shortest_gap_s = period_s - max(SLEEP_ERROR_S, CATCH_UP_SHARE * period_s)
-        self._quickest_answer_s = self._quickest_write_s = period_s
+        self._quickest_answer_s = period_s
+        self._quickest_write_s = math.inf
         self._write_began_at = 0.0
 
-    def read_at(self, usual_read_s: float) -> float:
-        return self.state_at - (usual_read_s if usual_read_s > self.grace_s else 0)
+    def read_window(self, usual_read_s: float) -> tuple[float, float]:
+        """When a read begins, and how long the state waits for it. Only a quick read may delay a state."""
+        if usual_read_s > self._grace_s:
+            return self.state_at - usual_read_s, self.state_at
+        return self.state_at, self.state_at + self._grace_s
 
     def await_write(self) -> None:
         sleep_until(self.wrote_at + self._shortest_gap_s)
         self._write_began_at = time.monotonic()
 
-    def wrote(self, is_real: bool) -> None:
+    def wrote(self, is_typical: bool) -> None:
         """Counts back from the write's end, since it may have waited for the bus."""
         now = time.monotonic()
         self._quickest_answer_s = min(self._quickest_answer_s, self._write_began_at - self.state_at)
-        if is_real:
-            self._quickest_write_s = min(self._quickest_write_s, now - self._write_began_at)
-        self.wrote_at = now - self._quickest_write_s if is_real else now
+        took_s = now - self._write_began_at
+        if is_typical:
+            self._quickest_write_s = min(self._quickest_write_s, took_s)
+        self.wrote_at = now - self._quickest_write_s if self._quickest_write_s <= took_s else now
 
     def plan(self, is_answered: bool) -> None:
         """With no answer, the next state goes at once, to give the runtime a whole period."""

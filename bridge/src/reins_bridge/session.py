@@ -39,7 +39,7 @@ class Session:
 
     def stop(self) -> None:
         """Plays what is left of the stop."""
-        self._driver.shown.clear()
+        self._driver.show(None)
         while not self.lease.is_at_rest:
             if not self._driver.lockstep:
                 sleep_until(self._pace.wrote_at + self._pace.period_s)
@@ -49,15 +49,15 @@ class Session:
         driver, pace = self._driver, self._pace
         if driver.lockstep:
             return driver.read(math.inf)
-        sleep_until(pace.read_at(driver.usual_read_s))
-        driver.read(pace.state_at + pace.grace_s - time.monotonic())
+        begin_at, end_at = pace.read_window(driver.usual_read_s)
+        sleep_until(begin_at)
+        driver.read(end_at - time.monotonic())
         sleep_until(pace.state_at)
 
     def _send_state(self) -> None:
         lease = self.lease
         self._step += 1
-        if self._driver.lockstep:
-            self._driver.show(self._step)
+        self._driver.show(self._step)
         state = self._driver.sensed(self._start.joints)
         state.update(type="state", step=self._step, fault=self._driver.fault, report=lease.report)
         state.update(taken=lease.taken, stopSteps=lease.stop_steps)
@@ -109,9 +109,10 @@ class Session:
             self._pace.await_write()
         is_paused = driver.lockstep and command is not None and command.paused
         may_write = (lease.has_acknowledged or driver.simulated) and not is_paused
+        is_bus_free = not driver.is_reading
         if position is not None and may_write:
             self._write(position)
-        self._pace.wrote(is_real=position is not None and may_write)
+        self._pace.wrote(is_typical=position is not None and may_write and is_bus_free)
 
     def _write(self, position: Sequence[float]) -> None:
         driver, lease = self._driver, self.lease
