@@ -240,14 +240,14 @@ export const REASONS = {
     "Look at the driver's error, reset, then resume.",
   ),
   SENSOR_FAULT: watchdog(
-    "A joint's reading jumped by more than half a turn.",
-    "Turn the joint back, or set `wraps` on it if its encoder rolls over.",
+    "A joint's reading jumped by more than half a turn, or the readings are zeros or frozen.",
+    "Check the robot's power and cable. If an encoder rolls over, set `wraps` on its joint.",
   ),
   RUNAWAY: watchdog(
     "A torque-controlled joint was measured too fast or leaving its range, or its torque was not finite.",
     "Look for a push. Check the servo gains, robot.payload and robot.compensatesGravity.",
   ),
-  DRIVER_FAILED: watchdog("Code on the control thread threw outside a tick.", "Look at the driver's error."),
+  DRIVER_FAILED: watchdog("The driver, or the connection to it, has failed.", "Look at the driver's error."),
   LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),
   INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),
   SAFETY_FAILED: rowsOf("safety", "E_STOP")("The safety owner threw.", REPORT_CRASH),
