@@ -80,8 +80,9 @@ export class Session {
   private lossReported = false;
 
   constructor(given: SessionOptions) {
+    const arm = armBehind(given.robot);
     // An environment in lockstep always has episodes, and takes no step past the end of one.
-    const options = given.cell.robot.lockstep ? { ...given, episodes: given.episodes ?? 1 } : given;
+    const options = arm?.hello.lockstep ? { ...given, episodes: given.episodes ?? 1 } : given;
     this.options = options;
     const { cell, robot, seed, papers = NO_PAPERS, greeting } = options;
     const trial = judgeTrial({ ...options, papers });
@@ -89,7 +90,6 @@ export class Session {
       throw new InputError(
         "Faults are never injected into hardware. Leave them out, or use a simulated robot.",
       );
-    const arm = armBehind(robot);
     this.inbox = new Inbox(!arm?.hello.lockstep);
     this.executor = arm && factsOf(arm.connection);
     this.pictures = arm?.hello.lockstep ? new PictureWait(cell, arm.connection) : null;

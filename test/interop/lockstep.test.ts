@@ -89,6 +89,12 @@ it("runs a policy that steers from pixels on FetchReach as a plain loop does", a
     expect(unchecked.join()).toMatch(/jerks.*self-collision.*clearance/);
   expect((await replay(summary.out)).matches).toBe(true);
   expect((await reach(url, policy, 5, 3)).commandHash).toBe(summary.commandHash);
+
+  // Between runs too there is a picture to check a policy with.
+  const check = ["check", "examples/gym/cell.yaml", "--robot", url, "--policy", policy, "--json"];
+  expect(JSON.parse((await run(process.execPath, ["dist/src/cli/main.js", ...check])).stdout).passed).toBe(
+    true,
+  );
 }, 120_000);
 
 it("fails each episode at the environment's own limit when the frames are black", async () => {

@@ -154,7 +154,7 @@ class GymBackend(Backend):
         seen = {**result, "render": self._render()} if self._renders else result
         images = {name: place.image(seen) for name, place in self._cameras.items()}
         self._frames = [
-            Frame(name, image.tobytes(), image.shape[1], image.shape[0], "rgb", 0)
+            Frame(name, image.tobytes(), image.shape[1], image.shape[0], "rgb", time.monotonic())
             for name, image in images.items()
         ]
 
