@@ -6,6 +6,7 @@ import type { StepLimits } from "../motion/limits.ts";
 import { MotionState } from "../motion/state.ts";
 import { brief, copyOf } from "../numbers.ts";
 import type { Drive, ExecutorCommand } from "./drive.ts";
+import { stoppedAt } from "./stopped.ts";
 
 /** How far a command with no lease may be from the executor's own stop. */
 const ALIKE = 1e-9;
@@ -62,16 +63,7 @@ export class Executor {
 
   /** Where it is, if that is not where the last command has left the gate. */
   get stopped(): InputOf<"executor.stopped"> | null {
-    if (!this.isAstray) return null;
-    const { position, velocity, acceleration } = this.played;
-    return {
-      type: "executor.stopped",
-      afterCycle: this.taken,
-      steps: this.stopSteps,
-      position: copyOf(position),
-      velocity: copyOf(velocity),
-      acceleration: copyOf(acceleration),
-    };
+    return this.isAstray ? stoppedAt(this.played, this.taken, this.stopSteps) : null;
   }
 
   /** The watchdog. `nowMs` is the executor's own monotonic clock. */

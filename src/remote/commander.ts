@@ -52,7 +52,8 @@ export class Commander {
       sent,
       torque,
       proposed,
-    }: Omit<ExecutorCommand, "binding"> & Partial<Pick<CommandPacket, "proposed">>,
+      binding,
+    }: Omit<ExecutorCommand, "binding"> & Partial<Pick<CommandPacket, "proposed" | "binding">>,
     motion: MotionState,
   ): void {
     const { connection, joints } = this.arm;
@@ -67,6 +68,7 @@ export class Commander {
       offer: offer && { id: offer.id, epoch: offer.epoch + hello.epoch, mode: offer.mode },
       sent: joints.toDriver(sent),
       torque: torque && joints.torqueToDriver(torque),
+      blind: binding === "STALE_STATE",
       stop: lease === null ? null : this.stopAfter(motion),
       paused: hello.lockstep && proposed === null,
     });

@@ -1,8 +1,8 @@
+import { stoppedAt } from "../../actors/executor/stopped.ts";
 import type { InputOf } from "../../actors/inputs.ts";
 import { brakeStep } from "../../actors/motion/brake.ts";
 import type { StepLimits } from "../../actors/motion/limits.ts";
 import { MotionState } from "../../actors/motion/state.ts";
-import { copyOf } from "../../actors/numbers.ts";
 import type { State } from "./messages.ts";
 
 /** Works out where an executor's commands have got to, from its two counts. */
@@ -64,14 +64,6 @@ export class Playback {
   }
 
   private stopped(): InputOf<"executor.stopped"> {
-    const { position, velocity, acceleration } = this.played;
-    return {
-      type: "executor.stopped",
-      afterCycle: this.taken,
-      steps: this.steps,
-      position: copyOf(position),
-      velocity: copyOf(velocity),
-      acceleration: copyOf(acceleration),
-    };
+    return stoppedAt(this.played, this.taken, this.steps);
   }
 }
