@@ -72,6 +72,9 @@ class Topics(unittest.TestCase):
     def faults(self, words):
         eventually(lambda: self.assertRegex(getattr(self.backend.read(), "why", ""), f"{self.space}/{words}"))
 
+    def next_frame(self):
+        return eventually(lambda: (self.backend.frames() or self.fail("no frame"))[0])
+
     def assert_age(self, seconds, stamp):
         q = {**POSE, "a": time.monotonic()}
         before = time.monotonic()
@@ -187,7 +190,7 @@ class Topics(unittest.TestCase):
             data = array("B", [*row, 77, 77, 77] * 2)
             image = stamped(Image(width=2, height=2, encoding=encoding, step=len(row) + 3, data=data), stamp)
             camera.publish(image)
-            frame = eventually(lambda: (self.backend.frames() or self.fail("no frame"))[0])
+            frame = self.next_frame()
             self.assertEqual((frame.channels, list(frame.data)), (channels, pixels * 2), encoding)
         camera.publish(image)
         time.sleep(0.1)
@@ -198,6 +201,21 @@ class Topics(unittest.TestCase):
         image.encoding = "16UC1"
         camera.publish(image)
         self.faults("image has the encoding '16UC1'")
+
+    def test_large_pictures_from_a_reliable_camera_are_not_lost(self):
+        self.connect("--camera front=image")
+        camera = self.publisher(Image, "image")
+        heard = self.node.get_subscriptions_info_by_topic
+        reliable = [camera.qos_profile.reliability]
+        eventually(
+            lambda: self.assertEqual([i.qos_profile.reliability for i in heard(camera.topic_name)], reliable)
+        )
+        time.sleep(0.15)
+        for stamp in range(1, 4):
+            data = bytes([stamp]) * 640 * 480 * 3
+            image = Image(width=640, height=480, encoding="rgb8", step=1920, data=array("B", data))
+            camera.publish(stamped(image, stamp))
+            self.assertTrue(self.next_frame().data == data)
 
     def test_the_command_topic_has_one_speaker_and_a_listener(self):
         self.connect()
@@ -215,6 +233,20 @@ class Topics(unittest.TestCase):
         self.reads(POSE)
         self.node.destroy_subscription(self.controller)
         self.faults("commands has no subscriber")
+
+    def test_an_arm_that_was_moved_between_runs_is_not_sent_back(self):
+        self.connect()
+        blocked = {**POSE, "a": 0.5}
+        self.give(POSE)
+        self.reads(POSE)
+        self.backend.write(blocked)
+        self.give({**POSE, "c": 1.0})
+        self.reads({**POSE, "c": 1.0})
+        time.sleep(1.05)
+        self.assertRaisesRegex(TopicFault, "^c was moved", self.backend.write, blocked)
+        for _ in range(2):
+            rclpy.spin_once(self.node, timeout_sec=0.2)
+        self.assertEqual(len(self.commands), 1)
 
     def test_a_stop_that_was_latched_earlier_is_heard(self):
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -1,10 +1,12 @@
 """Image messages as frames of three bytes a pixel."""
 
 from collections import deque
+from functools import partial
 from typing import Literal
 
 import numpy as np  # ROS's own messages need it.
 from numpy.typing import NDArray
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
@@ -14,7 +16,7 @@ from reins_bridge.backend import Frame
 from .node import TopicFault
 from .stamps import Clocks, Repeated, Stamps, Unusable
 
-QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+MATCH_EVERY_S = 0.5
 # Where Y, U and V first come in a pair of pixels.
 YUV_OFFSETS = {"yuv422_yuy2": (0, 1, 3), "yuyv": (0, 1, 3), "yuv422": (1, 0, 2), "uyvy": (1, 0, 2)}
 PIXEL_BYTES = {"rgb8": 3, "bgr8": 3, "rgba8": 4, "bgra8": 4, "mono8": 1, **dict.fromkeys(YUV_OFFSETS, 2)}
@@ -26,7 +28,13 @@ class CameraInput:
         self._stamps = Stamps(clocks)
         self._unread: deque[tuple[Image, float]] = deque(maxlen=1)
         self._problem: str | None = None
-        self._topic = node.create_subscription(Image, topic, self._take, QOS).topic_name
+        self._node = node
+        self._subscribe = partial(node.create_subscription, Image, topic, self._take)
+        self._subscription = self._subscribe(QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT))
+        self._topic = self._subscription.topic_name
+        node.create_timer(
+            MATCH_EVERY_S, self._match_publishers, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
 
     def check(self) -> None:
         if problem := self._problem:
@@ -39,6 +47,16 @@ class CameraInput:
         image, at = self._unread.pop()
         channels: Literal["rgb", "bgr"] = "bgr" if image.encoding.startswith("bgr") else "rgb"
         return Frame(self._name, _pixels(image), image.width, image.height, channels, at)
+
+    def _match_publishers(self) -> None:
+        """Best effort loses a whole picture with any of its packets, so be reliable where that is offered."""
+        offered = {
+            info.qos_profile.reliability for info in self._node.get_publishers_info_by_topic(self._topic)
+        }
+        wanted = offered.pop() if offered == {ReliabilityPolicy.RELIABLE} else ReliabilityPolicy.BEST_EFFORT
+        if wanted != self._subscription.qos_profile.reliability:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = self._subscribe(QoSProfile(depth=1, reliability=wanted))
 
     def _take(self, image: Image) -> None:
         try:
