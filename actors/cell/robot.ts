@@ -9,6 +9,10 @@ const driverSchema = z.strictObject({
   name: z.string().optional().describe("The driver's name for it. By default the cell's."),
   sign: z.literal([1, -1]).default(1).describe("-1 where the driver counts the other way."),
   offset: z.number().default(0).describe("Added to the driver's value after its sign, in rad or m."),
+  assumed: z
+    .boolean()
+    .optional()
+    .describe("The name, sign and offset are guesses. Remove this once confirmed."),
 });
 
 const jointSchema = z.strictObject({

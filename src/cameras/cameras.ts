@@ -57,6 +57,11 @@ export class Cameras {
     return true;
   }
 
+  /** False once a burst of newer frames, after a stall, has pushed out one that the request names. */
+  has({ frames }: Pick<RequestPacket, "frames">): boolean {
+    return frames.every((named) => this.kept.get(named.camera)?.some((kept) => kept.hash === named.hash));
+  }
+
   /** Takes the frames that a request names, now. The returned function makes the policy's images of them. */
   take({ frames }: Pick<RequestPacket, "frames">): () => Promise<Record<string, Image>> {
     const taken = frames.map(({ camera, hash: digest }) => {

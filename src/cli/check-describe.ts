@@ -4,6 +4,7 @@ import { table } from "./output.ts";
 type Configured = CheckResult["configured"];
 type PolicyReport = NonNullable<CheckResult["measured"]["policy"]>;
 type MotionReport = NonNullable<CheckResult["measured"]["motion"]>;
+type RobotReport = NonNullable<CheckResult["measured"]["robot"]>;
 
 const short = (value: number): string => String(Number(value.toPrecision(4)));
 const ms = (value: number): string => `${Number(value.toFixed(1))} ms`;
@@ -177,6 +178,26 @@ function describeMotion({
   ].filter((part) => typeof part === "string");
 }
 
+function describeRobot({ device, identity, unchecked, readingsHz, joints, toolM }: RobotReport): string {
+  const rows = joints.map(({ name, kind, position, read, unit }) => [
+    name,
+    `${short(read)} ${unit}`,
+    kind === "hinge"
+      ? `${position.toFixed(3)} rad (${((180 * position) / Math.PI).toFixed(0)}°)`
+      : `${position.toFixed(4)} m`,
+  ]);
+  const [x, y, z] = toolM.map((metres) => metres.toFixed(3));
+  return [
+    `MEASURED: ${device}, ${readingsHz.toFixed(0)} readings a second`,
+    identity
+      ? `  Robot ${identity.id}, calibration ${identity.calibration}, driver ${identity.driver}.`
+      : "  It has no identity.",
+    table([["joint", "the driver reads", "in the model"], ...rows]),
+    `  That puts the tool at x ${x}, y ${y}, z ${z} m. If it is not there, correct each joint's \`driver\`.`,
+    ...unchecked.map((sentence) => `  Unchecked: ${sentence}`),
+  ].join("\n");
+}
+
 function describeRemark({ level, code, card, message, advice, fix }: CheckResult["remarks"][number]): string {
   const head = `${level === "problem" ? "Problem" : "Warning"}${card ? ` on ${card}` : ""}: ${code}. ${message}`;
   return [head, `  ${advice}`, ...(fix ? ["  In the cell:", indented(fix, "    ")] : [])].join("\n");
@@ -184,7 +205,11 @@ function describeRemark({ level, code, card, message, advice, fix }: CheckResult
 
 export function describeCheck({ cell, skill, passed, remarks, configured, measured }: CheckResult): string {
   const problems = remarks.filter(({ level }) => level === "problem").length;
-  const tried = [measured.policy && "the policy", measured.motion && "the recorded motion"].filter(Boolean);
+  const tried = [
+    measured.robot && "the robot",
+    measured.policy && "the policy",
+    measured.motion && "the recorded motion",
+  ].filter(Boolean);
   const fits =
     tried.length > 0
       ? `, and fits ${tried.join(" and ")}`
@@ -195,6 +220,7 @@ export function describeCheck({ cell, skill, passed, remarks, configured, measur
     describeCards(configured),
     ...describeAllTerms(configured),
     describeAssumed(configured),
+    ...(measured.robot ? [describeRobot(measured.robot)] : []),
     ...(measured.policy ? describePolicy(measured.policy) : []),
     ...(measured.motion ? describeMotion(measured.motion) : []),
     ...remarks.map(describeRemark),

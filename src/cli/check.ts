@@ -6,6 +6,7 @@ import { conclude, JSON_HELP, type JsonFlag, tell } from "./output.ts";
 
 interface CheckFlags extends JsonFlag {
   readonly policy?: string;
+  readonly robot?: string;
   readonly frame?: string[];
   readonly motion?: string;
   readonly trials?: number;
@@ -22,7 +23,7 @@ export async function frameOf(spec: string): Promise<[camera: string, Frame]> {
 }
 
 async function check(source: string, flags: CheckFlags): Promise<void> {
-  const { skill, motion, trials, frame = [] } = flags;
+  const { skill, robot, motion, trials, frame = [] } = flags;
   if (flags.policy === undefined && (frame.length > 0 || trials !== undefined))
     throw new InputError(
       "--frame and --trials are for trying a policy, and none is given. Add --policy URL.",
@@ -31,16 +32,17 @@ async function check(source: string, flags: CheckFlags): Promise<void> {
   const policy = flags.policy === undefined ? undefined : policyAt(flags.policy, cell);
   const frames = Object.fromEntries(await Promise.all(frame.map(frameOf)));
   if (policy && !flags.json) tell(`Trying ${policy.label}. Nothing moves.`);
-  const result = await checkCell(cell, { skill, policy, frames, motion, trials });
+  const result = await checkCell(cell, { skill, policy, robot, frames, motion, trials });
   conclude(flags, result, () => describeCheck(result), result.passed);
 }
 
 export function addCheck(program: Command): void {
   program
     .command("check")
-    .description("say what a cell will do, and whether a policy or recorded motion fits it")
+    .description("say what a cell will do, and whether a robot, a policy or recorded motion fits it")
     .argument("<cell>", "a YAML file, or a ready cell: insert, wipe or follow")
     .option("--policy <url>", "a server to try, without motion")
+    .option("--robot <url>", "a bridge to listen to, for its joints and pictures")
     .option("--frame <camera=file>", "a picture for one of the cell's cameras, as often as needed", collect)
     .option("--motion <dir>", "a run or a LeRobot dataset, to see which limits it would meet")
     .option("--trials <n>", "inferences for each card, after the first (default: 10)", wholeNumber(1, 1000))

@@ -33,3 +33,7 @@ export function table(rows: readonly (readonly string[])[], indent = "  "): stri
     )
     .join("\n");
 }
+
+/** As one word for a shell. */
+export const quoted = (word: string): string =>
+  /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -14,7 +14,7 @@ import {
 import { frameOf } from "./check.ts";
 import { shortPath } from "./describe-summary.ts";
 import { collect, EXTENSION_HELP, importExtension } from "./flags.ts";
-import { conclude, JSON_HELP, type JsonFlag, table, tell } from "./output.ts";
+import { conclude, JSON_HELP, type JsonFlag, quoted, table, tell } from "./output.ts";
 import { newRunFolder } from "./run.ts";
 
 interface PromoteFlags extends JsonFlag {
@@ -34,6 +34,7 @@ type RobotModule = Pick<PromoteOptions, "robot" | "cameras" | "extension">;
 
 async function importRobot(file: string | undefined): Promise<RobotModule> {
   if (file === undefined) return {};
+  if (file.includes("://")) return { robot: file };
   const { robot, cameras, extension } = await import(pathToFileURL(file).href).catch((error: Error) => {
     throw new InputError(
       `--robot ${file}: it cannot be loaded (${error.message}). Give a JavaScript module.`,
@@ -42,9 +43,6 @@ async function importRobot(file: string | undefined): Promise<RobotModule> {
   if (typeof robot === "function") return { robot, cameras, extension };
   throw new InputError(`--robot ${file}: it exports no \`robot\` function. Export one that opens the robot.`);
 }
-
-const quoted = (word: string): string =>
-  /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 function describeStage({ name, status, checks }: Stage, at: number): string {
   const rows = checks.map((check) => [check.status, check.name, check.detail]);
@@ -66,7 +64,7 @@ function nextStep(source: string, flags: PromoteFlags, { failed, promotion, file
     .filter(Boolean)
     .join(" ");
   if (!promotion.robot)
-    return `Promote again with a --robot MODULE whose robot has an \`identity\`. Then: ${sign}`;
+    return `Promote again with --robot URL, or a module whose robot has an \`identity\`. Then: ${sign}`;
   return `${sign} (and --new-key the first time).${flags.quick ? " Under a bench card, just run it." : ""}`;
 }
 
@@ -120,7 +118,10 @@ export function addPromote(program: Command): void {
     .argument("<cell>", "a YAML file, or a ready cell: insert, wipe or follow")
     .option("--policy <url>", "the candidate's server (default: the stand-in)")
     .option("--approved <url>", "the server to compare it with, in a shadow run")
-    .option("--robot <module>", "a module whose `robot` opens the real one, which is only listened to")
+    .option(
+      "--robot <url|module>",
+      "a bridge, or a module whose `robot` opens the real one. It is only listened to.",
+    )
     .option("--frame <camera=file>", "a picture for one of the cell's cameras, as often as needed", collect)
     .option("--trial <run>", "a run made under a trial card, to audit as the last stage")
     .option("--quick", "fewer faults and a short shadow, for a new checkpoint under a bench card")

@@ -13,7 +13,7 @@ import {
 } from "../index.ts";
 import { shortPath } from "./describe-summary.ts";
 import { EXTENSION_HELP, importExtension } from "./flags.ts";
-import { conclude, JSON_HELP, type JsonFlag, table, tell } from "./output.ts";
+import { conclude, JSON_HELP, type JsonFlag, quoted, table, tell } from "./output.ts";
 
 export interface TrialFlags extends JsonFlag {
   readonly card?: string;
@@ -98,7 +98,9 @@ function describe(signed: Signed | null): string {
   const file = shortPath(signed.cardFile);
   return [
     `Signed ${file}, and listed its tuple in ${shortPath(signed.manifestFile)}.`,
-    `Next: with the stop in ${signed.card.terms.stopHolder}'s hand, give your runtime the option`,
+    `Next: with the stop in ${signed.card.terms.stopHolder}'s hand, add to \`reins run\``,
+    `  --robot URL --card ${quoted(file)}`,
+    "or give your runtime the option",
     `  trial: { card: ${JSON.stringify(file)} }`,
   ].join("\n");
 }

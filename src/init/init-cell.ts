@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { isFile, similarFile } from "../cell/find-cell.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { shapelessLinks } from "./anatomy.ts";
+import { hearBridge } from "./bridged.ts";
 import { cellText } from "./cell-text.ts";
 import { type Plan, planCell } from "./plan.ts";
 import { surveyRobot } from "./survey.ts";
@@ -13,6 +14,8 @@ export interface InitOptions {
   readonly robot: string;
   /** A link or site. By default the likeliest at the end of the arm. */
   readonly tool?: string;
+  /** A running bridge's URL, for the joints' ranges and names, the rate and the cameras. It is only listened to. */
+  readonly bridge?: string;
   /** The cell file to write, which must not exist. By default `cell.yaml`. */
   readonly out?: string;
 }
@@ -31,6 +34,13 @@ export interface InitResult {
   readonly assumed: Readonly<Record<string, readonly string[]>>;
   /** Moving links with no collision shape, which the guard cannot keep clear. */
   readonly shapeless: readonly string[];
+  /** What the bridge gave, if there was one. */
+  readonly bridge: {
+    readonly device: string;
+    readonly rateHz: number;
+    readonly cameras: readonly string[];
+    readonly unchecked: readonly string[];
+  } | null;
 }
 
 async function requireFile(robot: string): Promise<void> {
@@ -53,12 +63,13 @@ async function writeCell(out: string, robot: string, plan: Plan): Promise<void> 
   });
 }
 
-async function init({ robot, tool, out = "cell.yaml" }: InitOptions): Promise<InitResult> {
+async function init({ robot, tool, bridge, out = "cell.yaml" }: InitOptions): Promise<InitResult> {
   await requireFile(robot);
   if (await isFile(out))
     throw new InputError(`${out}: this file exists already. Remove it, or give another name with --out.`);
   const survey = await surveyRobot(resolve(robot));
-  const plan = planCell(robot, survey, tool);
+  const bridged = bridge === undefined ? null : await hearBridge(bridge);
+  const plan = planCell(robot, survey, tool, bridged);
   await writeCell(out, resolve(robot), plan).catch((error: unknown) => {
     throw new InputError(
       `${out}: the cell cannot be written (${messageOf(error)}). Give another file with --out.`,
@@ -72,8 +83,16 @@ async function init({ robot, tool, out = "cell.yaml" }: InitOptions): Promise<In
     grippers: joints.filter(([, { gripper }]) => gripper).map(([name]) => name),
     home: plan.pose,
     tableM: plan.tableM,
-    assumed: Object.fromEntries(joints.map(([name, { assumed = [] }]) => [name, assumed])),
+    assumed: Object.fromEntries(
+      joints.map(([name, { assumed = [], driver }]) => [name, driver ? [...assumed, "driver"] : assumed]),
+    ),
     shapeless: shapelessLinks(survey.model),
+    bridge: bridged && {
+      device: bridged.device,
+      rateHz: bridged.rateHz,
+      cameras: bridged.cameras,
+      unchecked: bridged.unchecked,
+    },
   };
 }
 

@@ -3,6 +3,7 @@ import { resolveWorld } from "../../actors/cell/resolve-world.ts";
 import { jointLimits } from "../cell/joint-limits.ts";
 import { choiceAmong, quoted } from "../cell/problem.ts";
 import { fingerNames, gripperEnds, isGripper, pickTool } from "./anatomy.ts";
+import { type Bridged, drivenSettings, matchJoints } from "./bridged.ts";
 import { findHome, type Home } from "./home.ts";
 import { type JointSettings, limitsFor, rangeOf } from "./limits.ts";
 import type { Scenery } from "./scenery.ts";
@@ -18,15 +19,23 @@ export interface Plan extends Home {
   readonly fingers: readonly string[];
   /** Too weak to harm a table, and too loosely built to know where it is. */
   readonly isLight: boolean;
+  readonly bridged: Bridged | null;
 }
 
 const LIGHT_ARM_KG = 2;
 
-function jointSettings({ model, velocities }: Survey, grippers: readonly boolean[]): Plan["joints"] {
+function jointSettings(
+  { model, velocities }: Survey,
+  grippers: readonly boolean[],
+  bridged: Bridged | null,
+): Plan["joints"] {
+  const driven = bridged && matchJoints(model.joints, bridged);
   const entries = model.joints.map((joint, index) => {
     const limits = limitsFor(joint, velocities.get(joint.name), grippers[index]);
-    const ends = grippers[index] && { gripper: gripperEnds(model, grippers, index, rangeOf(joint)) };
-    return [joint.name, { ...limits, ...ends }];
+    const drive = driven && drivenSettings(joint, driven[index]);
+    const range = { ...rangeOf(joint), ...drive };
+    const ends = grippers[index] && { gripper: gripperEnds(model, grippers, index, range) };
+    return [joint.name, { ...limits, ...ends, ...drive }];
   });
   return Object.fromEntries(entries);
 }
@@ -49,7 +58,12 @@ function homeOver(
   return findHome(model, jointLimits(cell.robot, model), resolveWorld(cell), poses);
 }
 
-export function planCell(file: string, survey: Survey, wantedTool: string | undefined): Plan {
+export function planCell(
+  file: string,
+  survey: Survey,
+  wantedTool: string | undefined,
+  bridged: Bridged | null,
+): Plan {
   const { model, scenery } = survey;
   const grippers = model.joints.map((_, joint) => isGripper(model, joint));
   const tool = wantedTool ?? pickTool(model, grippers);
@@ -57,12 +71,21 @@ export function planCell(file: string, survey: Survey, wantedTool: string | unde
     const fix = choiceAmong(tool, Object.keys(model.frames));
     throw new Error(`${file}: there is no link or site ${quoted(tool)} to be the tool. ${fix}`);
   }
-  const joints = jointSettings(survey, grippers);
+  const joints = jointSettings(survey, grippers, bridged);
   const isLight = survey.movingMassKg < LIGHT_ARM_KG;
   for (const tableM of new Set([tableHeightM(survey), null])) {
     const home = homeOver(tableM, { ...survey, model: { ...model, tool } }, joints);
     if (home)
-      return { ...home, tool, joints, tableM, scenery, fingers: fingerNames(model, grippers), isLight };
+      return {
+        ...home,
+        tool,
+        joints,
+        tableM,
+        scenery,
+        fingers: fingerNames(model, grippers),
+        isLight,
+        bridged,
+      };
   }
   throw new Error(
     `${file}: in every pose that was tried, some links collide. Check the scale of the collision meshes, ` +

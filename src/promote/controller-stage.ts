@@ -1,14 +1,14 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import { brief } from "../../actors/numbers.ts";
 import type { StatePacket } from "../../actors/packets.ts";
+import { straysIn } from "../check/robot/check-robot.ts";
+import { LEAST_SHARE_OF_RATE } from "../check/robot/sample.ts";
 import type { Check } from "../trial/promotion.ts";
 import { judged, untested } from "./checks.ts";
 import type { Dossier } from "./dossier.ts";
 import { listen } from "./listen.ts";
 
 const LISTEN_S = { quick: 1.5, full: 3 };
-/** Two clocks that beat against each other lose some readings. */
-const LEAST_SHARE_OF_RATE = 0.75;
 
 type States = readonly StatePacket[];
 
@@ -20,17 +20,11 @@ function freshness(name: string, agesMs: readonly number[], limitMs: number): Ch
   return judged(name, worstMs <= limitMs, detail);
 }
 
-/** A real arm may rest a little past its model's limit, or in a taught pose further out. */
-function range({ limits, robot }: Cell, states: States): Check {
-  const strays = limits.joints.flatMap((name, joint) => {
-    const rest = robot.rest?.[joint] ?? limits.lower[joint];
-    const slack = robot.maxFollowingError + robot.joints[name].sag;
-    const [least, most] = [Math.min(limits.lower[joint], rest), Math.max(limits.upper[joint], rest)];
-    const stray = states.find(({ q }) => q[joint] < least - slack || q[joint] > most + slack);
-    return stray
-      ? `${name} reads ${brief(stray.q[joint])}, its range is ${brief(least)} to ${brief(most)}.`
-      : [];
-  });
+function range(cell: Cell, states: States): Check {
+  const strays = straysIn(
+    cell,
+    states.map(({ q }) => q),
+  );
   const fault = `${strays.join(" ")} Check the driver's units, signs and joint order.`;
   return judged("in range", strays.length === 0, strays.length > 0 ? fault : "Every joint is in its range.");
 }
@@ -60,16 +54,20 @@ function judgeFeedback(cell: Cell, states: States): Check[] {
 /** The real controller's messages and feedback, without motion. */
 export async function controllerStage(dossier: Dossier): Promise<Check[]> {
   const { cell, options } = dossier;
-  if (!options.robot) return [untested("feedback", "No robot was given. Add --robot MODULE.")];
+  if (!options.robot) return [untested("feedback", "No robot was given. Add --robot URL.")];
   const states: StatePacket[] = [];
-  const { cause } = await listen(dossier, "controller", {
+  let cause: string | undefined;
+  await listen(dossier, "controller", {
     cell,
     forS: options.quick ? LISTEN_S.quick : LISTEN_S.full,
-    watch: ({ states$ }) =>
-      states$.subscribe((state) => (state.valid || states.length > 0) && states.push(state)),
+    watch({ states$, reasons$ }) {
+      states$.subscribe((state) => (state.valid || states.length > 0) && states.push(state));
+      reasons$.subscribe(({ code, message }) => {
+        if (code !== "RECEIVE_ONLY") cause ??= message;
+      });
+    },
   });
-  if (states.length < 2)
-    return [judged("feedback", false, cause?.message ?? "The robot never gave a valid state.")];
+  if (states.length < 2) return [judged("feedback", false, cause ?? "The robot never gave a valid state.")];
   const { robot } = dossier;
   const named = robot
     ? judged("identity", true, `${robot.id}, calibration ${robot.calibration}, driver ${robot.driver}.`)

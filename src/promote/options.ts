@@ -15,11 +15,11 @@ export interface PromoteOptions {
   readonly policy?: Policy | PolicyFunction;
   /** What drives the simulator while the candidate is its shadow. By default the stand-in. */
   readonly approved?: Policy | PolicyFunction;
-  /** Opens the real robot, once for each stage that listens to it. Nothing is ever written to it. */
-  readonly robot?: (cell: Cell, options: { seed: number }) => Robot | Promise<Robot>;
-  /** The real cameras, for the shadow on that robot. */
+  /** A bridge's URL, or what opens the real robot for each stage that listens to it. Nothing is ever written to it. */
+  readonly robot?: string | ((cell: Cell, options: { seed: number }) => Robot | Promise<Robot>);
+  /** The real cameras, for the shadow on that robot. By default the bridge's. */
   readonly cameras?: CameraFeed;
-  /** One picture for each of the cell's cameras. */
+  /** One picture for each of the cell's cameras. By default the bridge's. */
   readonly frames?: Readonly<Record<string, Frame>>;
   /** By default the cell's first. */
   readonly skill?: string;

@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { checkRobot, picturesAt } from "../check/robot/check-robot.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { asPolicy } from "../policy/policy.ts";
 import { openRecord } from "../record/reader.ts";
@@ -57,7 +58,10 @@ function checkPromoteOptions(options: PromoteOptions): void {
   checkOptions({ cell, skill, policy }, []);
   if (approved) checkOptions({ cell, policy: approved, shadow: policy }, []);
   checkExtension(cell, options.extension);
-  for (const [name, value] of Object.entries({ robot, cameras })) {
+  for (const [name, value] of Object.entries({
+    robot: typeof robot === "string" ? undefined : robot,
+    cameras,
+  })) {
     if (value !== undefined && typeof value !== "function")
       throw new InputError(`\`${name}\` is no function. Pass one that opens the ${name}.`);
   }
@@ -78,6 +82,14 @@ async function placesFor({ cell, out }: PromoteOptions): Promise<Pick<PromoteRes
       `${folder} cannot take the evidence (${messageOf(error)}). Name a new folder with --out.`,
     );
   }
+}
+
+/** A bridge that is absent, has failed or does not fit the cell, is refused before any stage. */
+async function withBridge(options: PromoteOptions): Promise<PromoteOptions> {
+  const { robot, cell, frames } = options;
+  if (typeof robot !== "string") return options;
+  await checkRobot(robot, cell);
+  return { ...options, frames: await picturesAt(robot, cell, frames) };
 }
 
 /** What a stage saw of another checkpoint is no evidence for this one. */
@@ -103,8 +115,9 @@ async function runStages(dossier: Dossier): Promise<Stage[]> {
 }
 
 /** Runs the stages in order, and writes the promotion that `reins sign` reads. No real robot moves. */
-export async function promote(options: PromoteOptions): Promise<PromoteResult> {
-  checkPromoteOptions(options);
+export async function promote(given: PromoteOptions): Promise<PromoteResult> {
+  checkPromoteOptions(given);
+  const options = await withBridge(given);
   // A mistyped folder should not cost the minute that the other stages take.
   if (options.trial !== undefined) await openRecord(options.trial);
   const { file, evidence } = await placesFor(options);

@@ -2,6 +2,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { brief } from "../../actors/numbers.ts";
 import { asPolicy } from "../policy/policy.ts";
 import { standIn } from "../policy/stand-in.ts";
+import { framesAt } from "../remote/frames.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Summary } from "../runtime/summary.ts";
 import type { CardComparison } from "../shadow/comparison.ts";
@@ -78,8 +79,10 @@ async function inSimulation(dossier: Dossier): Promise<Check[]> {
 
 async function onTheRobot(dossier: Dossier): Promise<Check[]> {
   const { cell, needsCameras, options } = dossier;
-  const { cameras, quick } = options;
-  let stopCameras = (): void => undefined;
+  const { robot, quick } = options;
+  const feed = typeof robot === "string" && !options.cameras ? await framesAt(robot, cell) : null;
+  const cameras = options.cameras ?? feed?.start;
+  let stopCameras = (): void => feed?.close();
   const summary = await listen(dossier, "shadow-live", {
     cell: cameras ? cell : withStills(cell),
     shadow: dossier.candidate.lend(),
@@ -100,8 +103,6 @@ async function onTheRobot(dossier: Dossier): Promise<Check[]> {
 export async function shadowStage(dossier: Dossier): Promise<Check[]> {
   const { robot, approved } = dossier.options;
   const simulated = approved || !robot ? await inSimulation(dossier) : [];
-  const live = robot
-    ? await onTheRobot(dossier)
-    : [untested("live", "No robot was given. Add --robot MODULE.")];
+  const live = robot ? await onTheRobot(dossier) : [untested("live", "No robot was given. Add --robot URL.")];
   return [...simulated, ...live];
 }

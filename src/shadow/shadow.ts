@@ -83,7 +83,7 @@ export class Shadow {
     private readonly cell: Cell,
     private readonly policy: Policy,
     { skill, record }: Setting,
-    cameras: Cameras,
+    private readonly cameras: Cameras,
   ) {
     this.skill = resolveSkill(cell, skill);
     this.candidate = new Candidate(policy, cell, cameras);
@@ -150,7 +150,7 @@ export class Shadow {
 
   private show(request: RequestPacket | null): void {
     if (!request || this.closed) return;
-    if (this.calling || this.chambers.backlog >= MAX_BACKLOG) {
+    if (this.calling || this.chambers.backlog >= MAX_BACKLOG || !this.cameras.has(request)) {
       this.missed++;
       return;
     }

@@ -89,6 +89,8 @@ async function confirmedLimits({ cell, confirmLimits }: SignOptions): Promise<st
   const limits = Object.values(cell.robot.joints).flatMap(({ assumed = [] }, joint) =>
     assumed.map((limit) => `${cell.limits.joints[joint]}.${limit} = ${cell.limits[limit][joint]}`),
   );
+  for (const [name, { driver }] of Object.entries(cell.robot.joints))
+    if (driver?.assumed) limits.push(`${name}.driver = sign ${driver.sign} and offset ${driver.offset}`);
   if (limits.length === 0 || (await confirmLimits?.(limits)) === true) return limits;
   throw new InputError(
     `These limits are only assumed: ${limits.join(", ")}. Check them against the robot, then confirm them with --confirm-limits.`,
