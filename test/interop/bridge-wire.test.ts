@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readdirSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -146,4 +146,13 @@ test("installs with pip in a clean environment, with its types", async () => {
   );
   const bridge = launch(join(venv, "bin/reins-bridge"), ["mock_arm:Hardware", "--port", "0"]);
   await eventually(() => expect(bridge.lines.at(-1)?.text, bridge.stderr).toMatch(/^listening on bridge:/));
+});
+
+test("keeps the lease vectors", async () => {
+  const file = join(ROOT, "bridge/vectors/leases.json");
+  const played = launch(PYTHON, ["play_vectors.py", file]);
+  expect(await played.ended, played.stderr).toBe(0);
+  const { cases } = JSON.parse(readFileSync(file, "utf8"));
+  expect(played.lines).toHaveLength(cases.length);
+  for (const [at, wanted] of cases.entries()) expect.soft(played.lines[at], wanted.name).toEqual(wanted);
 });
