@@ -129,7 +129,10 @@ async function run(source: string, flags: RunFlags): Promise<void> {
     tell(`Running ${cell.name} ${describePlace(runtime, paced)}${endless ? ", until you stop it" : ""}.`);
     showProgress(runtime);
   }
-  if (runtime.trial?.refusal) tell(`Receive-only: the robot will not move. ${runtime.trial.refusal}`);
+  if (runtime.trial?.refusal) {
+    const ending = flags.duration === undefined ? " Ctrl-C ends the recording." : "";
+    tell(`Receive-only: the robot will not move. ${runtime.trial.refusal}${ending}`);
+  }
   const summary = await supervise(runtime, cell, flags, paced && process.stdin.isTTY === true);
   const good = summary.outcome === "succeeded" || summary.outcome === "running";
   const shadowed = summary.shadow ? `\n\n${describeShadow(summary.shadow)}` : "";

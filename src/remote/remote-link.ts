@@ -70,7 +70,8 @@ export class RemoteLink extends ExecutorLink {
   override async due(clock: Clock): Promise<number> {
     const { connection } = this;
     this.start();
-    if (clock.kind === "virtual") {
+    // Once the executor is gone, even a run in lockstep is paced, so that a person can still end it.
+    if (clock.kind === "virtual" && connection.lost === null) {
       if (!(await connection.until(this.hasNews, LOCKSTEP_TIMEOUT_MS)))
         connection.lose(`no state came for ${LOCKSTEP_TIMEOUT_MS / 1000} s.`);
       return 0;

@@ -161,7 +161,7 @@ it("speaks in the driver's names and units, and takes over a held arm above its 
 
   // The run's own stop, which followed the last leased command, is the one that the command carried.
   const last = commands.findLastIndex(({ lease }) => lease);
-  const rows = [...new Float64Array(new Uint8Array(commands[last].stop).buffer)];
+  const rows = executor.stop;
   expect(rows.length).toBeGreaterThan(2 * names.length);
   expect(
     commands
@@ -174,6 +174,22 @@ it("speaks in the driver's names and units, and takes over a held arm above its 
   expect(summary.executor).toMatchObject(facts);
   expect((await openRecord(record)).header.executor).toMatchObject(facts);
   expect(await audit(record)).toMatchObject({ passed: true });
+});
+
+it("carries on from where the executor's own stop has got to", async () => {
+  const executor = await obedientExecutor(follow);
+  let [dropped, stop] = [];
+  const { summary, record } = await midMotion(executor, (runtime) => {
+    executor.lateSteps = 2;
+    executor.spoil = ({ stopSteps }) => {
+      if (stopSteps > 0) [dropped, stop] = [executor.commands().length - 1, executor.stop];
+      if (executor.q[0] > home[0] + 0.06) runtime.close();
+    };
+  });
+  expect(executor.commands()[dropped + 1].sent).toEqual(stop.slice(2 * joints.length, 3 * joints.length));
+  expect(summary).toMatchObject({ cause: { code: "INTERRUPTED" }, reasons: { COMMANDS_LATE: 1 } });
+  expect(await audit(record)).toMatchObject({ passed: true });
+  expect(await replay(record)).toMatchObject({ matches: true });
 });
 
 it("turns a gripper's percent into its travel", async () => {
@@ -206,6 +222,17 @@ it.each([
   expect(error).toBeInstanceOf(InputError);
   expect(error.message).toMatch(message);
   expect(executor.heard).toEqual([]);
+});
+
+it("can still be closed when a lockstep executor dies with a person there", async () => {
+  const cell = await followWith({ lockstep: true }, { actions: { rateHz } });
+  const executor = await obedientExecutor(cell, { hello: { lockstep: true } });
+  const { runtime } = await open(executor, { cell });
+  const running = runtime.run({ attended: true });
+  await expect.poll(() => executor.commands().length, { timeout: 5000 }).toBeGreaterThan(2);
+  runtime.reasons$.subscribe(({ code }) => code === "DRIVER_FAILED" && setTimeout(runtime.close, 20));
+  executor.socket.terminate();
+  expect(await running).toMatchObject({ clock: "virtual", cause: { code: "DRIVER_FAILED" } });
 });
 
 it("never runs faster than the cell's rate", async () => {

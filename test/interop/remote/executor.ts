@@ -23,6 +23,9 @@ export async function obedientExecutor(
     q,
     spoil: (_state) => ({}),
     silent: false,
+    /** It drops the next command as late, and plays this many rows of the stop. */
+    lateSteps: 0,
+    stop: [],
     socket: null,
     url: "",
     commands: () => executor.heard.filter(({ type }) => type === "command"),
@@ -63,7 +66,14 @@ export async function obedientExecutor(
       isAnswered = true;
       if (message.type === "start") every(socket, periodMs, sendState);
       if (message.type !== "command") return;
-      const { sent, cycle, lease, offer } = message;
+      const { sent, cycle, lease, offer, stop } = message;
+      state.stopSteps = executor.lateSteps;
+      executor.lateSteps = 0;
+      if (state.stopSteps > 0) {
+        executor.q = executor.stop.slice((state.stopSteps - 1) * sent.length, state.stopSteps * sent.length);
+        return;
+      }
+      if (stop) executor.stop = [...new Float64Array(new Uint8Array(stop).buffer)];
       executor.q = sent;
       state.taken = cycle;
       if (lease === null)
