@@ -35,6 +35,17 @@ test("a frozen runtime leaves a stop, and wakes to find its lease dead", async (
   expect(bridge.moves()).toHaveLength(moves);
 });
 
+test("a runtime that is only late carries on from the stop", async () => {
+  const bridge = await startBridge();
+  const runtime = await midMotion(bridge);
+  runtime.child.kill("SIGSTOP");
+  await sleep(70);
+  runtime.child.kill("SIGCONT");
+  const [from] = bridge.writes().at(-1).q;
+  await eventually(() => expect(bridge.writes().at(-1).q[0], runtime.said()).toBeGreaterThan(from + 0.08));
+  expect(bridge.breaches()).toEqual([]);
+});
+
 test("a cut cable stops both ends", async () => {
   const bridge = await startBridge();
   const relay = await relayTo(bridge.url);
@@ -66,7 +77,7 @@ test.each(["throw read", "hang read", "throw write", "hang write"])(
     const bridge = await startBridge();
     const runtime = await midMotion(bridge);
     await bridge.order(order);
-    if (order.endsWith("read")) await expectStop(bridge, Date.now() + 200);
+    if (order.endsWith("read")) await expectStop(bridge, Date.now() + 300);
     expect((await runtime.summary()).cause.message).toContain(DEVICE);
     await eventually(() => expect(bridge.stderr).toContain(`${DEVICE}: \`${order.split(" ")[1]}\` failed`));
     await bridge.order("behave");

@@ -120,6 +120,16 @@ test("a peer that stops reading blocks nothing, and loses both its places", asyn
     await eventually(async () => expect(await dial(bridge.url, { path })).toHaveProperty("socket"));
 });
 
+test("a camera that throws is a fault that names the device", async () => {
+  const bridge = await startBridge(["--camera"]);
+  await bridge.order("throw frames");
+  await dial(bridge.url, { path: "/frames" });
+  await eventually(() => expect(bridge.stderr).toContain("the cable is out"));
+  const state = await (await byHand(bridge.url)).answer(offer(1));
+  expect(state.fault).toContain(`${DEVICE}: \`frames\` failed`);
+  expect(bridge.writes()).toEqual([]);
+});
+
 test("installs with pip in a clean environment, with its types", async () => {
   const folder = mkdtempSync(join(tmpdir(), "reins-pip-"));
   cpSync(join(ROOT, "bridge"), join(folder, "bridge"), { recursive: true });

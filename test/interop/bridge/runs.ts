@@ -7,7 +7,7 @@ export const TTL_MS = 400;
 
 /** A runtime's process, under a signed card unless `hasCard` is false. Its policy turns the waist at 0.3 rad/s. */
 export async function startRuntime(url, { robot = {}, hasCard = true, ...options } = {}) {
-  const overrides = { robot: { rateHz: 50, leaseTtlMs: TTL_MS, lagMs: 100, ...robot } };
+  const overrides = { robot: { rateHz: 50, leaseTtlMs: TTL_MS, lagMs: 100, maxStateAgeMs: 300, ...robot } };
   const { card } = await sign(newCell(await loadCell("follow", { overrides })));
   const trial = hasCard ? { card, trustedKeys: [key.pem] } : undefined;
   const made = launch(process.execPath, [
