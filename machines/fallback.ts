@@ -1,4 +1,4 @@
-import { assign, emit, or, setup } from "xstate";
+import { assign, emit, setup } from "xstate";
 import { REASONS, RESPONSES, type Response, severityOf } from "./reasons.ts";
 import type { HeardBy } from "./routing.ts";
 import type { Signal } from "./signals.ts";
@@ -29,6 +29,8 @@ export type FallbackEvent =
 
 const STOP_SEVERITY = RESPONSES.CONTROLLER_STOP.severity;
 const severityIn = (event: FallbackEvent): number => (event.type === "fault" ? severityOf(event.reason) : 0);
+const letsGo = (event: FallbackEvent): boolean =>
+  event.type === "fault" && (event.reason === "HOLD_REQUESTED" || event.reason === "HUMAN_FAILED");
 
 const chart = setup({
   types: {
@@ -45,9 +47,8 @@ const chart = setup({
       severityIn(event) >= STOP_SEVERITY && severityIn(event) <= context.severity,
     handoffFailed: ({ event }) =>
       event.type === "fault" && (event.reason === "ACK_TIMEOUT" || event.reason === "NOT_AT_REST"),
-    personLetsGo: ({ event }) =>
-      event.type === "fault" && (event.reason === "HOLD_REQUESTED" || event.reason === "HUMAN_FAILED"),
-    armIsDisplaced: ({ event }) => event.type === "fault" && event.reason === "ARM_DISPLACED",
+    personLetsGo: ({ event }) => letsGo(event),
+    jogMustEnd: ({ event }) => letsGo(event) || (event.type === "fault" && event.reason === "ARM_DISPLACED"),
     fallbackHolds: ({ event }) => event.type === "lease.granted" && event.lease.holder === "fallback",
     notStopped: ({ context }) => context.severity < STOP_SEVERITY,
     needsPerson: ({ context }) => context.needsPerson,
@@ -199,7 +200,7 @@ export const fallbackChart = chart.createMachine({
         holding: { entry: "takeLease" },
         driving: {
           entry: "giveLeaseToPerson",
-          on: { fault: { guard: or(["personLetsGo", "armIsDisplaced"]), target: "holding" } },
+          on: { fault: { guard: "jogMustEnd", target: "holding" } },
         },
       },
     },

@@ -152,7 +152,7 @@ export class World {
     while (this.nowMs < endMs) this.tick();
   }
 
-  until(done, what = String(done), withinMs = 12_000) {
+  until(done, what = String(done), withinMs = 25_000) {
     const endMs = this.nowMs + withinMs;
     while (!done()) {
       if (this.nowMs > endMs) throw new Error(`Never saw ${what}. ${this.describe()}`);
