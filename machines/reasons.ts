@@ -225,7 +225,7 @@ export const REASONS = {
   STALE_STATE: watchdog("The robot's state is old, missing or not finite.", "Check the robot's driver."),
   LEASE_EXPIRED: watchdog(
     "The executor got no command within the lease's time to live.",
-    "Keep the control thread free: run the core in a worker.",
+    "Look for a frozen or overloaded runtime, or a lost link. When embedding, run the core in a worker.",
   ),
   COMMANDS_LATE: rowsOf("safety", "NOTE")(
     "The executor began the stop by itself, and the lease carried on from there.",
@@ -247,7 +247,10 @@ export const REASONS = {
     "A torque-controlled joint was measured too fast or leaving its range, or its torque was not finite.",
     "Look for a push. Check the servo gains, robot.payload and robot.compensatesGravity.",
   ),
-  DRIVER_FAILED: watchdog("The driver, or the connection to it, has failed.", "Look at the driver's error."),
+  DRIVER_FAILED: watchdog(
+    "The driver, or the connection to it, has failed.",
+    "See what the driver or its bridge printed, mend that, and start it again.",
+  ),
   LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),
   INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),
   SAFETY_FAILED: rowsOf("safety", "E_STOP")("The safety owner threw.", REPORT_CRASH),
