@@ -115,6 +115,7 @@ export type Input =
         | "INPUT_OVERFLOW"
         | "DRIVER_FAILED"
         | "SENSOR_FAULT"
+        | "ROBOT_NOT_READY"
         | "TRIAL_EXPIRED"
         | "TRIAL_STEP";
       readonly message: string;

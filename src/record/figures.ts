@@ -35,6 +35,8 @@ export class Figures {
   private holder: packets.CommandPacket["holder"] = "NONE";
   private ticks = 0;
   private lastTickMs = 0;
+  /** A receive-only run has states and no commands. */
+  private lastStateMs = 0;
   private fault: Demand | null = null;
   private responded = false;
   private takeover: Demand | null = null;
@@ -49,7 +51,7 @@ export class Figures {
   }
 
   write<Name extends packets.Topic>(topic: Name, packet: packets.Topics[Name]): void {
-    if (topic === "state") this.tally?.addState(packet as packets.StatePacket);
+    if (topic === "state") this.onState(packet as packets.StatePacket);
     else if (topic === "command") this.onCommand(packet as packets.CommandPacket);
     else if (topic === "contact") this.tally?.contact.add(packet as packets.ContactPacket);
     else if (topic === "chunk") this.onChunk(packet as packets.ChunkPacket);
@@ -60,7 +62,12 @@ export class Figures {
 
   summary(): FiguresSummary {
     const cards = Array.from(this.tallies.values(), (tally) => tally.figures());
-    return { ticks: this.ticks, timeMs: this.lastTickMs, cards };
+    return { ticks: this.ticks, timeMs: this.ticks > 0 ? this.lastTickMs : this.lastStateMs, cards };
+  }
+
+  private onState(state: packets.StatePacket): void {
+    this.lastStateMs = state.t;
+    this.tally?.addState(state);
   }
 
   private onCommand(command: packets.CommandPacket): void {

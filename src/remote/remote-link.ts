@@ -7,17 +7,22 @@ import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { ReasonCode } from "../../machines/reasons.ts";
 import { InputError } from "../errors.ts";
 import type { Clock } from "../runtime/clock.ts";
+import type { Ending } from "../runtime/ending.ts";
 import { ExecutorLink, type Leave, noReading } from "../runtime/executor-link.ts";
 import type { Inbox } from "../runtime/inbox.ts";
+import { startOutside } from "../trial/envelope.ts";
 import { Commander } from "./commander.ts";
 import type { Connection } from "./connection.ts";
 import { DeadReadings } from "./dead-readings.ts";
 import type { State } from "./messages.ts";
+import { jumpTo } from "./moved-arm.ts";
 import { Playback } from "./playback.ts";
 import type { RemoteArm } from "./remote-arm.ts";
 
 /** A simulator may take this long over one step. */
 const LOCKSTEP_TIMEOUT_MS = 60_000;
+/** And this long, if the run has been interrupted. */
+const INTERRUPTED_TIMEOUT_MS = 2000;
 /** The reasons that are the device's doing, in words of the core's own. */
 const OF_DEVICE: readonly ReasonCode[] = [
   "STALE_STATE",
@@ -45,7 +50,9 @@ export class RemoteLink extends ExecutorLink {
   private readonly patienceMs: number;
   private reported: State["report"] | null = null;
   private failure: string | null = null;
-  private hasBegun = false;
+  /** Where this run's commands start. */
+  private first: readonly number[] | null = null;
+  private wouldJump = false;
   private resetsFollowed = 0;
 
   constructor(
@@ -67,13 +74,17 @@ export class RemoteLink extends ExecutorLink {
     this.patienceMs = Math.max(maxStateAgeMs(cell, run.kind), hello.simulated ? cell.robot.leaseTtlMs : 0);
   }
 
-  override async due(clock: Clock): Promise<number> {
+  override async due(clock: Clock, ending: Pick<Ending, "isInterrupted">): Promise<number> {
     const { connection } = this;
     this.start();
     // Once the executor is gone, even a run in lockstep is paced, so that a person can still end it.
     if (clock.kind === "virtual" && connection.lost === null) {
-      if (!(await connection.until(this.hasNews, LOCKSTEP_TIMEOUT_MS)))
-        connection.lose(`no state came for ${LOCKSTEP_TIMEOUT_MS / 1000} s.`);
+      let waitedMs = 0;
+      while (connection.lost === null && !(await connection.until(this.hasNews, INTERRUPTED_TIMEOUT_MS))) {
+        waitedMs += INTERRUPTED_TIMEOUT_MS;
+        if (ending.isInterrupted || waitedMs >= LOCKSTEP_TIMEOUT_MS)
+          connection.lose(`no state came for ${waitedMs / 1000} s.`);
+      }
       return 0;
     }
     const leftMs = connection.arrivedAtMs + this.patienceMs - performance.now();
@@ -93,14 +104,16 @@ export class RemoteLink extends ExecutorLink {
     const raw = connection.lost === null ? arm.reading : null;
     if (state && raw && arm.hello.lockstep) this.followReset();
     const reading = raw ? this.check(raw, nowMs) : noReading(nowMs, connection.state?.stop ?? false);
-    if (reading.valid && !this.hasBegun) this.begin(reading.q);
+    if (!reading.valid) return reading;
+    if (this.refusesStart(reading.q)) return noReading(nowMs, reading.stop);
+    if (!this.first) this.begin(reading.q);
     return reading;
   }
 
   send(command: CommandPacket | null): void {
     const { connection, run } = this;
     // The last line of the hardware rule, whatever the core was told.
-    if (!command || !this.mayCommand) connection.pass();
+    if (!command || !this.mayCommand || this.wouldJump) connection.pass();
     else if (connection.awaitsAnswer) {
       this.commander.send(command, run.sent);
       this.commanded = true;
@@ -108,12 +121,12 @@ export class RemoteLink extends ExecutorLink {
     }
   }
 
-  override remarkOn(code: ReasonCode): string | null {
+  protected override remarkOn(code: ReasonCode): string | null {
     const { device } = this.arm.hello;
     if (OF_FOLLOWING.includes(code)) {
       const { unchangedMs } = this.dead;
       return unchangedMs > 0
-        ? `${device}: its readings last changed ${Math.round(unchangedMs)} ms before the end`
+        ? `${device}: its readings had not changed for ${Math.round(unchangedMs)} ms`
         : device;
     }
     const problem = super.remarkOn(code);
@@ -138,9 +151,22 @@ export class RemoteLink extends ExecutorLink {
     this.arm.start(this.mayCommand ? this.run.kind : this.arm.hello.commands[0], this.run.seed);
   }
 
+  /** Hardware gets nothing until a lease is acknowledged. Until then, and between runs, anything may move it. */
+  private refusesStart(q: readonly number[]): boolean {
+    const { arm, leave } = this;
+    const isWritten = (this.reported?.epoch ?? 0) > arm.hello.epoch;
+    const first = this.first ?? arm.holding(q) ?? q;
+    const isFree = typeof leave === "string" || isWritten;
+    const why = isFree ? null : (jumpTo(arm.cell, first, q) ?? startOutside(leave, first));
+    if (why && !this.wouldJump)
+      this.inbox.put({ type: "watchdog", code: "ROBOT_NOT_READY", message: this.named(why) });
+    this.wouldJump = why !== null;
+    return this.wouldJump;
+  }
+
   private begin(q: readonly number[]): void {
-    this.hasBegun = true;
-    const holding = this.mayCommand && this.arm.holding(q);
+    const holding = this.mayCommand ? this.arm.holding(q) : null;
+    this.first = holding ?? q;
     if (holding) this.inbox.put(this.playback.startAt(holding));
   }
 

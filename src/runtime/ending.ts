@@ -36,6 +36,10 @@ export class Ending {
     this.firstContact = new FirstContact(core);
   }
 
+  get isInterrupted(): boolean {
+    return this.interrupted || this.limits.signal?.aborted === true;
+  }
+
   /** Before a tick: the input that ends the run, once. A tick earlier may come the loss of a mute policy. */
   due(nowMs: number, personExpected: boolean): InputOf<"end" | "policy.lost"> | null {
     if (this.ending) return null;
@@ -59,7 +63,7 @@ export class Ending {
 
   private reason(nowMs: number, personExpected: boolean): InputOf<"end">["why"] | null {
     const { core, limits } = this;
-    if (this.interrupted || limits.signal?.aborted) return "interrupt";
+    if (this.isInterrupted) return "interrupt";
     if (core.taskEnded) return "finished";
     if (nowMs >= 1000 * (limits.durationS ?? Infinity)) return "duration";
     const idles = !limits.attended && limits.durationS === undefined && nowMs - this.movedAtMs > IDLE_MS;

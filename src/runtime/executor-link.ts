@@ -7,6 +7,7 @@ import type { ReasonCode } from "../../machines/reasons.ts";
 import { type Envelope, startOutside } from "../trial/envelope.ts";
 import type { Clock } from "./clock.ts";
 import { Encoders } from "./encoders.ts";
+import type { Ending } from "./ending.ts";
 import type { Inbox } from "./inbox.ts";
 
 // Adding zero turns -0 into 0, which a record could not otherwise give back.
@@ -69,15 +70,21 @@ export abstract class ExecutorLink {
   abstract send(command: CommandPacket | null, nowMs: number): void;
 
   /** Only where the executor sets the pace. Resolves when a tick is due, with how late that is in ms. */
-  due?(clock: Clock): Promise<number>;
+  due?(clock: Clock, ending: Pick<Ending, "isInterrupted">): Promise<number>;
 
   /** A robot that has been commanded must still be stopped and held. Any other is left alone. */
   withdrawLeave(): void {
     if (!this.commanded) this.leave = "receiveOnly";
   }
 
-  /** What the core cannot know about a run that ended for this reason. */
-  remarkOn(code: ReasonCode): string | null {
+  /** A reason, with what the core cannot know about it. */
+  remarked<Reason extends { readonly code: ReasonCode; readonly message: string }>(reason: Reason): Reason {
+    const remark = this.remarkOn(reason.code);
+    const isNews = remark !== null && !reason.message.includes(remark);
+    return isNews ? { ...reason, message: `${reason.message} (${remark})` } : reason;
+  }
+
+  protected remarkOn(code: ReasonCode): string | null {
     return code === "STALE_STATE" || code === "ROBOT_NOT_READY" ? this.problem : null;
   }
 

@@ -14,13 +14,14 @@ export async function settle({
   pictures,
   link,
   clock,
+  ending,
 }: Session): Promise<void> {
   while (policy?.busy) await policy.busy;
   await shadow?.busy;
   await scene?.busy;
   if (recorder?.behind) await recorder.catchUp();
   if (clock.kind === "paced" || !link.due) return;
-  await link.due(clock);
+  await link.due(clock, ending);
   await pictures?.next();
 }
 
@@ -29,7 +30,7 @@ async function follow(session: Session, tick: () => void): Promise<void> {
   const { ending, clock, link } = session;
   while (!ending.done) {
     if (clock.kind === "virtual") await settle(session);
-    else session.lateness.record((await link.due?.(clock)) ?? 0);
+    else session.lateness.record((await link.due?.(clock, ending)) ?? 0);
     tick();
   }
 }

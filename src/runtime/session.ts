@@ -201,7 +201,8 @@ export class Session {
   }
 
   private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
-    this.recorder?.write(topic, packet);
+    if (topic === "reason") this.recorder?.write("reason", this.link.remarked(packet as Topics["reason"]));
+    else this.recorder?.write(topic, packet);
     this.figures.write(topic, packet);
     if (topic === "command") this.hash.add(packet as CommandPacket);
   }
@@ -215,11 +216,10 @@ export class Session {
     const { cell, seed, clock, policyLabel, robot } = this.options;
     const { outcome, skill, limits } = this.core;
     const cause = outcome === "succeeded" || outcome === "running" ? null : this.history.cause;
-    const remark = cause && this.link.remarkOn(cause.code);
     return {
       version: 1,
       outcome,
-      cause: cause && remark ? { ...cause, message: `${cause.message} (${remark})` } : cause,
+      cause: cause && this.link.remarked(cause),
       reasons: { ...this.figures.reasons },
       rateHz: cell.robot.rateHz,
       commandHash: this.hash.digest(),

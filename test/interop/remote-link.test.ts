@@ -11,6 +11,7 @@ import {
   replay,
   robotAt,
 } from "../../src/index.ts";
+import { jumpTo } from "../../src/remote/moved-arm.ts";
 import { reins } from "../cli/reins.ts";
 import { turning } from "../embedding/host.ts";
 import { card, REFUSED, trustedKeys } from "../trial/cards.ts";
@@ -131,7 +132,60 @@ describe("a device that fails mid-motion", () => {
       message: expect.stringContaining(DEVICE),
     });
     expect(await replay(record)).toMatchObject({ matches: true });
+    if (summary.cause.code === "STALE_STATE")
+      expect((await reins("export", record, "--topic", "reason")).stdout).toContain(DEVICE);
   });
+});
+
+describe("an arm that was moved while nothing commanded it", () => {
+  const signed = { policy: server(), trial: { card, trustedKeys } };
+  const moved = home.with(0, 1);
+
+  it("is not sent back to where an earlier run left it", async () => {
+    const holding = Object.fromEntries(joints.map((name, joint) => [name, home[joint]]));
+    const executor = await obedientExecutor(follow, { hello: { ...hardware().hello, holding }, q: moved });
+    const { runtime, record } = await open(executor, signed);
+    const { cause } = await runtime.run({ durationS: 5 });
+    expect(cause.message).toMatch(/ttyTEST: waist has been moved to 1\b.*Restart/);
+    expect(executor.commands()).toEqual([]);
+    expect(await replay(record)).toMatchObject({ matches: true });
+  });
+
+  it("is not sent back to its first reading before the first lease", async () => {
+    const executor = await obedientExecutor(follow, hardware());
+    const report = { lease: null, epoch: 0, mode: "position", fault: null };
+    executor.spoil = ({ step }) => ({ report, q: step === 0 ? home : moved });
+    const { runtime } = await open(executor, signed);
+    expect((await runtime.run({ durationS: 5 })).cause.message).toMatch(/waist has been moved/);
+    expect(executor.commands().filter(({ step }) => step > 0)).toEqual([]);
+  });
+
+  it("may have a part in its gripper, but not a gripper that was opened or shut", async () => {
+    const cell = await loadCell("insert");
+    const at = cell.limits.isGripper.indexOf(true);
+    const { open, closed } = cell.robot.joints[cell.limits.joints[at]].gripper;
+    const pose = (opening) => cell.robot.home.with(at, closed + opening * (open - closed));
+    expect(jumpTo(cell, pose(0), pose(0.5))).toBeNull();
+    expect(jumpTo(cell, pose(0), pose(1))).toMatch(/would jump/);
+    expect(jumpTo(cell, pose(1), pose(0.5))).toMatch(/would jump/);
+  });
+});
+
+it("counts the time of a receive-only run", async () => {
+  const { runtime } = await open(await obedientExecutor(follow, hardware()));
+  expect((await runtime.run({ durationS: 0.2 })).figures.timeMs).toBeGreaterThanOrEqual(200);
+});
+
+it("can be interrupted while a lockstep executor hangs", async () => {
+  const cell = await followWith({ lockstep: true }, { actions: { rateHz } });
+  const executor = await obedientExecutor(cell, { hello: { lockstep: true } });
+  const { runtime } = await open(executor, { cell });
+  const interrupt = new AbortController();
+  const running = runtime.run({ attended: true, signal: interrupt.signal });
+  await expect.poll(() => executor.commands().length, { timeout: 5000 }).toBeGreaterThan(2);
+  executor.silent = true;
+  setTimeout(() => interrupt.abort(), 100);
+  expect((await running).cause.message).toMatch(/no state came for [24] s/);
 });
 
 it("sends nothing to hardware whose first readings are zeros", async () => {

@@ -6,6 +6,8 @@ import inspect
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from reins_bridge.backend import Backend, InputError
 from reins_bridge.bridge import Bridge
@@ -14,6 +16,7 @@ from reins_bridge.frames import FrameSender
 from reins_bridge.listener import TOKEN_VARIABLE, Listener
 
 BUILT_IN = ("lerobot", "ros2", "gym")
+HELP = frozenset(("-h", "--help"))
 CHOICES = f"{', '.join(BUILT_IN)}, or module:Class for your own"
 # A closed terminal sends SIGHUP, which Windows does not have.
 QUIT_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -54,6 +57,8 @@ def parser() -> argparse.ArgumentParser:
         prog="reins-bridge",
         description="Serves a robot's driver to a Reins runtime. Other flags go to the back end.",
         allow_abbrev=False,
+        # After a back end's name, --help is the back end's.
+        add_help=HELP.isdisjoint(sys.argv[2:]),
     )
     flags.add_argument("backend", metavar="BACKEND", help=CHOICES)
     flags.add_argument("--host", default="127.0.0.1", help=f"any but loopback needs {TOKEN_VARIABLE}")
@@ -61,9 +66,10 @@ def parser() -> argparse.ArgumentParser:
     return flags
 
 
-def open_driver(name: str, argv: list[str]) -> Driver:
+@contextmanager
+def opening(name: str) -> Iterator[None]:
     try:
-        return Driver(backend_class(name).from_args(argv))
+        yield
     except ImportError as error:
         raise InputError(f"{name} cannot be loaded: {error}. Install that beside the bridge.") from None
     except OSError as error:
@@ -73,8 +79,14 @@ def open_driver(name: str, argv: list[str]) -> Driver:
 def main() -> None:
     flags, rest = parser().parse_known_args()
     try:
-        listener = Listener(flags.host, flags.port, os.environ.get(TOKEN_VARIABLE))
-        driver = open_driver(flags.backend, rest)
+        with opening(flags.backend):
+            if not HELP.isdisjoint(rest):
+                parser().print_help()
+                print()
+                backend_class(flags.backend).from_args(["--help"])
+                return
+            listener = Listener(flags.host, flags.port, os.environ.get(TOKEN_VARIABLE, "").strip())
+            driver = Driver(backend_class(flags.backend).from_args(rest))
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -29,6 +29,8 @@ class Driver:
         self._failed: set[str] = set()
         self._read: Call[Reading | NotReady | None] | None = None
         self._reading: Reading | NotReady | None = None
+        # A reading may be replaced before a state has carried it, and its stop must still be told.
+        self._has_untold_stop = False
         self._read_times_s = deque([0.0] * 16, maxlen=16)
         self.description = self._lane.begin(backend.connect).result(TIMEOUT_MAX)
         self.show(None)
@@ -51,8 +53,9 @@ class Driver:
 
     def sensed(self, joints: Sequence[str]) -> Message:
         self._collect(0)
+        stop, self._has_untold_stop = self._has_untold_stop, False
         try:
-            return sensed(self._reading, joints)
+            return sensed(self._reading, joints) | ({"stop": True} if stop else {})
         except Exception as error:
             self._fail("read", error)
             self._reading = None
@@ -113,6 +116,7 @@ class Driver:
             return
         if self._ends_well("read", call, None):
             self._reading = call.result() or self._reading
+            self._has_untold_stop |= isinstance(self._reading, Reading) and bool(self._reading.stop)
             self._read_times_s.append(call.took_s or 0)
             self._read = None
 

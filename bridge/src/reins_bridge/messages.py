@@ -13,6 +13,8 @@ import msgpack
 from reins_bridge.backend import Frame, NotReady, Reading
 
 VERSION = 1
+# Longer than any wait that a robot could be left to.
+MAX_WAIT_MS = 60_000
 Message = dict[str, Any]
 
 
@@ -68,7 +70,7 @@ def malformed(key: str, expected: str) -> Malformed:
 def whole(message: Message, key: str) -> int:
     value = message.get(key)
     # JavaScript packs a large whole number as a float.
-    if isinstance(value, (int, float)) and value % 1 == 0:
+    if isinstance(value, (int, float)) and value % 1 == 0 and abs(value) <= 2**53:
         return int(value)
     raise malformed(key, "a whole number")
 
@@ -98,7 +100,10 @@ def start_of(message: Message, known: Sequence[str]) -> Start:
         raise malformed("joints", f"names from {', '.join(known)}, each at most once")
     seed = 0 if message.get("seed") is None else whole(message, "seed")
     ttl_ms, late_ms = positive(message, "leaseTtlMs"), positive(message, "maxLateMs")
-    return Start(joints, 1 / positive(message, "rateHz"), ttl_ms, late_ms, seed)
+    period_s = 1 / positive(message, "rateHz")
+    if max(ttl_ms, late_ms, 1000 * period_s) > MAX_WAIT_MS:
+        raise malformed("rateHz`, `leaseTtlMs` or `maxLateMs", f"no wait of over {MAX_WAIT_MS} ms")
+    return Start(joints, period_s, ttl_ms, late_ms, seed)
 
 
 def command_of(message: Message, width: int) -> Command:

@@ -234,20 +234,6 @@ class Topics(unittest.TestCase):
         self.node.destroy_subscription(self.controller)
         self.faults("commands has no subscriber")
 
-    def test_an_arm_that_was_moved_between_runs_is_not_sent_back(self):
-        self.connect()
-        blocked = {**POSE, "a": 0.5}
-        self.give(POSE)
-        self.reads(POSE)
-        self.backend.write(blocked)
-        self.give({**POSE, "c": 1.0})
-        self.reads({**POSE, "c": 1.0})
-        time.sleep(1.05)
-        self.assertRaisesRegex(TopicFault, "^c was moved", self.backend.write, blocked)
-        for _ in range(2):
-            rclpy.spin_once(self.node, timeout_sec=0.2)
-        self.assertEqual(len(self.commands), 1)
-
     def test_a_stop_that_was_latched_earlier_is_heard(self):
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         button = self.node.create_publisher(Bool, "stop", latched)

@@ -12,7 +12,6 @@ from .node import TopicFault
 from .options import Options
 from .stamps import Clocks
 from .stop import StopInput
-from .takeover import Takeover
 from .wrench import WrenchInput
 
 
@@ -22,7 +21,6 @@ class Arm:
         self._order = [joint.name for joint in options.joints]
         self._joints = JointInput(node, clocks, options)
         self._commands = CommandTopic(node, Float64MultiArray, options.command_topic)
-        self._takeover = Takeover(options.joints)
         self._cameras = [CameraInput(node, clocks, *camera) for camera in options.cameras.items()]
         wrench, stop = options.wrench_topic, options.stop_topic
         self._wrench = WrenchInput(node, clocks, wrench, options.wrench_frame) if wrench else None
@@ -53,10 +51,6 @@ class Arm:
         if missing := [name for name in self._order if name not in position]:
             raise TopicFault(
                 f"{self._commands.name} needs every joint. Add {', '.join(missing)} to the cell."
-            )
-        if name := self._takeover.jumping_joint(self._joints.last_seen(), position):
-            raise TopicFault(
-                f"{name} was moved since the last command on {self._commands.name}, and would jump."
             )
         self._commands.publish(Float64MultiArray(data=[float(position[name]) for name in self._order]))
 

@@ -36,15 +36,12 @@ class JointInput:
         newest = self._newest
         for name in self._stamps:
             self._check_fresh(name, newest)
-        q = self.last_seen()
+        q = {name: position for name, (position, _) in self._newest.items()}
         # With a publisher for each joint, no one message shows that all are zero.
         self._has_pose = self._has_pose or self._options.zeros_are_real or not _are_zeros(q, fewest=1)
         if not self._has_pose:
             raise TopicFault(f"{self.topics}: {next(iter(q))} {PLACEHOLDER}")
         return q, min(at for _, at in newest.values())
-
-    def last_seen(self) -> dict[str, float]:
-        return {name: position for name, (position, _) in self._newest.items()}
 
     def _check_fresh(self, name: str, newest: dict[str, tuple[float, float]]) -> None:
         if name not in newest:
