@@ -50,9 +50,13 @@ test.each([
   [["mock_arm:Hardware", "--port", "70000"], /Change --host or --port/],
   [["mock_arm:Hardware", "--port", "0", "--simulated"], /unrecognized/],
   [["mock_arm:Nothing", "--port", "0"], /not a subclass/],
-  [["no_such_module:Arm", "--port", "0"], /cannot be loaded/],
+  [["no_such_module:Arm", "--port", "0"], /cannot be loaded.*module's folder/],
+  [["mock_arm.py:Hardware", "--port", "0"], /Leave out the \.py/],
+  [["--prot", "1", "mock_arm:Hardware", "--port", "0"], /before any flag/],
+  [["mistaken_arms:Degrees", "--port", "0"], /joint "waist" has the unit "degrees". Use rad, deg/],
+  [["mistaken_arms:Undescribed", "--port", "0"], /Return a Description/],
   [["lerobt", "--port", "0"], /Choose lerobot/],
-])("refuses %j before it touches the driver", async (args, words) => {
+])("refuses %j before it serves", async (args, words) => {
   const made = launch(PYTHON, ["-m", "reins_bridge", ...args]);
   expect(await made.ended).toBe(2);
   expect(made.stderr).toMatch(words);

@@ -94,7 +94,7 @@ class Backend(ABC):
     @classmethod
     def from_args(cls, argv: list[str]) -> "Backend":
         """Builds the back end from the flags that the bridge itself does not take."""
-        argparse.ArgumentParser(prog=cls.__name__).parse_args(argv)
+        argparse.ArgumentParser(prog=f"reins-bridge {cls.__module__}:{cls.__name__}").parse_args(argv)
         return cls()
 
     @abstractmethod

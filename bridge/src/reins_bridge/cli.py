@@ -8,8 +8,9 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import get_args
 
-from reins_bridge.backend import Backend, InputError
+from reins_bridge.backend import Backend, Description, InputError, Unit
 from reins_bridge.bridge import Bridge
 from reins_bridge.driver import Driver
 from reins_bridge.frames import FrameSender
@@ -29,7 +30,9 @@ def backend_class(name: str) -> type[Backend]:
     elif module_name and class_name:
         sys.path.append(os.getcwd())
     else:
-        raise InputError(f'There is no back end "{name}". Choose {CHOICES}.')
+        raise InputError(f'There is no back end "{name}". Choose {CHOICES}, before any flag.')
+    if module_name.endswith(".py"):
+        raise InputError(f"{name} names a file. Leave out the .py, and run this in the file's folder.")
     module = importlib.import_module(module_name)
     for key, value in inspect.getmembers(module, inspect.isclass):
         is_meant = key == class_name if class_name else value.__module__.startswith(module_name)
@@ -66,12 +69,31 @@ def parser() -> argparse.ArgumentParser:
     return flags
 
 
+def import_advice(name: str, missing: str | None) -> str:
+    if name == "lerobot" and missing in ("lerobot", "draccus", "numpy"):
+        return "Install the bridge in LeRobot's environment."
+    if name == "gym" and missing in ("gymnasium", "scipy", "numpy"):
+        return "Install the bridge with its extra: pip install './bridge[gym]'."
+    if missing == name.partition(":")[0]:
+        return "Check the name, and run this in the module's folder."
+    return "Install that beside the bridge."
+
+
+def description_mistake(description: object) -> str | None:
+    if not isinstance(description, Description):
+        return f"connect returned {type(description).__name__}. Return a Description."
+    for joint in description.joints:
+        if joint.unit not in get_args(Unit):
+            return f'joint "{joint.name}" has the unit "{joint.unit}". Use {", ".join(get_args(Unit))}.'
+    return None
+
+
 @contextmanager
 def opening(name: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise InputError(f"{name} cannot be loaded: {error}. Install that beside the bridge.") from None
+        raise InputError(f"{name} cannot be loaded: {error}. {import_advice(name, error.name)}") from None
     except OSError as error:
         raise InputError(f"{name} cannot connect: {error}") from None
 
@@ -87,6 +109,9 @@ def main() -> None:
                 return
             listener = Listener(flags.host, flags.port, os.environ.get(TOKEN_VARIABLE, "").strip())
             driver = Driver(backend_class(flags.backend).from_args(rest))
+        if mistake := description_mistake(driver.description):
+            driver.close()
+            raise InputError(f"{flags.backend}: {mistake}")
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
