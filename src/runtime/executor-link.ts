@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
+import type { Input } from "../../actors/inputs.ts";
 import { blankArray } from "../../actors/numbers.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { RobotReading } from "../../actors/ports.ts";
@@ -68,6 +69,11 @@ export abstract class ExecutorLink {
   abstract read(nowMs: number): Reading;
 
   abstract send(command: CommandPacket | null, nowMs: number): void;
+
+  /** A tick's inputs, as the core is to get them. */
+  screen(inputs: readonly Input[], _nowMs: number): readonly Input[] {
+    return inputs;
+  }
 
   /** Only where the executor sets the pace. Resolves when a tick is due, with how late that is in ms. */
   due?(clock: Clock, ending: Pick<Ending, "isInterrupted">): Promise<number>;

@@ -168,7 +168,7 @@ export class Session {
     if (this.recorder?.lost && !this.lossReported) inbox.put(this.loss(this.recorder.lost));
     this.watchExpiry();
     const reading = this.link.read(nowMs);
-    const inputs = this.allowlist.screen(inbox.take(nowMs));
+    const inputs = this.link.screen(this.allowlist.screen(inbox.take(nowMs)), nowMs);
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);

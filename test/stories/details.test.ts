@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { findStory } from "../../dist/src/index.js";
 import { play } from "./play.ts";
+import { brokenPromises } from "./promises.ts";
 
 // What some stories show beyond what their `expect` can say.
 
@@ -96,4 +97,9 @@ test("a speed cap is logged only where it binds", async () => {
   const { commands } = await play("speed-cap-joint-chunks");
   expect(commands[150]).toMatchObject({ chunkId: "C1", binding: null });
   expect(commands[600]).toMatchObject({ chunkId: "C1", binding: "TOOL_SPEED_LIMIT" });
+});
+
+test("after a refusal in motion, what was sent keeps its limits to the end", async () => {
+  const { cell, commands } = await play("controller-reject");
+  expect(brokenPromises(cell, commands)).toEqual([]);
 });

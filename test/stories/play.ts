@@ -24,6 +24,12 @@ export async function play(source, record?: string) {
   return { ...result, ...seen, cell: await loadCell(story.cell, { overrides: story.overrides }) };
 }
 
+/** A reset after a refusal takes the gate back to where the arm was left. The arm does not make that step. */
+function stretchesOf(commands, inputs) {
+  const cuts = inputs.filter(({ input }) => input.type === "executor.stopped").map(({ cycle }) => cycle);
+  return [0, ...cuts].map((from, at) => commands.slice(from, cuts[at]));
+}
+
 /** Records each story, and audits, replays and repeats it. They are dealt out to files that run side by side. */
 export async function testStoryRecords(share: number, shares: number) {
   const stories = (await readyStories()).filter((_, index) => index % shares === share);
@@ -35,7 +41,8 @@ export async function testStoryRecords(share: number, shares: number) {
     expect(Object.values(promises).flatMap(({ first }) => first ?? [])).toEqual([]);
     expect(passed).toBe(true);
     expect(brokenPromises(cell, commands, inputs)).toEqual([]);
-    expect(await geometryFault(cell, commands)).toBeUndefined();
+    for (const stretch of stretchesOf(commands, inputs))
+      expect(await geometryFault(cell, stretch)).toBeUndefined();
     expect((await runStory(story)).summary.commandHash).toBe(summary.commandHash);
     expect(await replay(record)).toMatchObject({ matches: true, commandHash: summary.commandHash });
   });

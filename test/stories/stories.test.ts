@@ -4,7 +4,7 @@ import { play } from "./play.ts";
 import { brokenPromises } from "./promises.ts";
 
 test.each(await readyStories())("$name: $description", async (story) => {
-  const { failures, cell, commands } = await play(story);
+  const { failures, cell, commands, inputs } = await play(story);
   expect(failures).toEqual([]);
-  expect(brokenPromises(cell, commands)).toEqual([]);
+  expect(brokenPromises(cell, commands, inputs)).toEqual([]);
 });

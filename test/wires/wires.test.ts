@@ -79,7 +79,7 @@ describe.each(WIRES)("%s", (wire) => {
 
   test("a server's error is no action, and one about images says where frames come from", async () => {
     const { ask, server } = await pair(wire, { answer: () => new Error("KeyError: 'observation/image'") });
-    await expect(ask()).rejects.toThrow(new RegExp(`^${server.url}: .*give frames from files`));
+    await expect(ask()).rejects.toThrow(new RegExp(`^${server.url}: .*give frames from .*from files`));
   });
 
   test("garbage is refused", async () => {
@@ -200,7 +200,7 @@ describe("GR00T", () => {
 
   test("a config that wants images is refused at the handshake", async () => {
     await expect(pair("groot", { modalities: { video: ["front"] } })).rejects.toThrow(
-      /front.*give frames from files/,
+      /front.*give frames from .*from files/,
     );
   });
 });
