@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_IMAGE_SIDE } from "../../actors/cell/cameras.ts";
 import { MODES } from "../../machines/signals.ts";
-import { pack, unpack } from "../wires/codecs/msgpack.ts";
+import { pack, unpackTextKeyed } from "../wires/codecs/msgpack.ts";
 
 // The executor protocol's messages, as docs/executor-protocol.md gives them. A key that may be nil may be left out.
 
@@ -155,7 +155,7 @@ function decoder<Message>(schema: z.ZodType<Message>): (bytes: Uint8Array) => Me
 
 function unpacked(bytes: Uint8Array): unknown {
   try {
-    return unpack(bytes);
+    return unpackTextKeyed(bytes);
   } catch {
     throw new Error("A message is malformed: it is not plain MessagePack, or is too complex.");
   }

@@ -76,6 +76,9 @@ export class Session {
   private readonly figures: Figures;
   private readonly hash = new CommandHash();
   private readonly history = new FaultHistory();
+  /** Topics and packets in turn. They are recorded once the tick's command is on its way. */
+  private readonly heldBack: (Topic | Topics[Topic])[] = [];
+  private isSending = false;
   private still = true;
   private lossReported = false;
 
@@ -167,12 +170,14 @@ export class Session {
     if (end) inbox.put(end);
     if (this.recorder?.lost && !this.lossReported) inbox.put(this.loss(this.recorder.lost));
     this.watchExpiry();
+    this.isSending = true;
     const reading = this.link.read(nowMs);
     const inputs = this.link.screen(this.allowlist.screen(inbox.take(nowMs)), nowMs);
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);
     this.link.send(command, nowMs);
+    this.keepHeldBack();
     core.afterSend();
     this.scene?.serve(this.ending.limits.attended === true);
     this.ending.watch(nowMs, this.still);
@@ -182,6 +187,7 @@ export class Session {
   /** Seals the record. A record that turns out not to be whole takes a success with it. */
   async finish(): Promise<Summary> {
     const { recorder } = this;
+    this.keepHeldBack();
     const summary = this.summary();
     if (!recorder) return summary;
     await recorder.seal({ ...summary, record: null });
@@ -201,10 +207,19 @@ export class Session {
   }
 
   private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
+    if (this.isSending) return void this.heldBack.push(topic, packet);
     if (topic === "reason") this.recorder?.write("reason", this.link.remarked(packet as Topics["reason"]));
     else this.recorder?.write(topic, packet);
     this.figures.write(topic, packet);
     if (topic === "command") this.hash.add(packet as CommandPacket);
+  }
+
+  private keepHeldBack(): void {
+    const { heldBack } = this;
+    this.isSending = false;
+    for (let at = 0; at < heldBack.length; at += 2)
+      this.keep(heldBack[at] as Topic, heldBack[at + 1] as Topics[Topic]);
+    heldBack.length = 0;
   }
 
   private loss(message: string): Input {

@@ -1,12 +1,9 @@
 import { Packr } from "msgpackr";
 import { MAX_DEPTH, MAX_VALUES, tooComplex } from "./arrays.ts";
 
-const packr = new Packr({
-  useRecords: false,
-  variableMapSize: true,
-  mapsAsObjects: false,
-  int64AsType: "number",
-});
+const PLAIN = { useRecords: false, variableMapSize: true, int64AsType: "number" } as const;
+const packr = new Packr({ ...PLAIN, mapsAsObjects: false });
+const textKeyed = new Packr({ ...PLAIN, mapsAsObjects: true });
 
 /** From 0xc0 on: the bytes of a length, and what is counted: bytes (0), items (1) or pairs (2). */
 const SIZED: Readonly<Record<number, readonly [lengthBytes: number, perCount: number]>> = {
@@ -59,10 +56,19 @@ function plain(node: unknown): unknown {
   return fields;
 }
 
-export function unpack(bytes: Uint8Array): unknown {
+function bounded(bytes: Uint8Array): Buffer {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   checkBounds(buffer);
-  return plain(packr.unpack(buffer));
+  return buffer;
+}
+
+export function unpack(bytes: Uint8Array): unknown {
+  return plain(packr.unpack(bounded(bytes)));
+}
+
+/** Quicker, for a wire whose keys are all text. */
+export function unpackTextKeyed(bytes: Uint8Array): unknown {
+  return textKeyed.unpack(bounded(bytes));
 }
 
 export function pack(value: unknown): Buffer {
