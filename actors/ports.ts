@@ -30,11 +30,37 @@ export interface RobotIdentity {
   readonly driver: string;
 }
 
+/** In the map's frame: x and y in m, and yaw in rad. */
+export type BasePose = readonly [x: number, y: number, yaw: number];
+/** In the base's frame: m/s forwards and to the left, and rad/s. */
+export type BaseVelocity = readonly [vx: number, vy: number, yawRate: number];
+
+export interface BaseReading {
+  readonly pose: BasePose;
+  /** Measured, never the last command. */
+  readonly velocity: BaseVelocity;
+  readonly atMs: number;
+  readonly stop?: boolean;
+}
+
+/** A mobile base's driver. Each tick calls `read`, then `write`, and both before the arm's. Neither may block. */
+export interface Base {
+  /** Anything but `true` is hardware. */
+  readonly simulated?: boolean;
+  readonly identity?: RobotIdentity;
+  read(nowMs: number): BaseReading | null;
+  /** A base at rest gets an explicit zero on every tick. Throw to refuse. */
+  write(velocity: BaseVelocity, nowMs: number): void;
+  close?(): void | Promise<void>;
+}
+
 /** A driver. Each tick calls `read`, then the writer of the run's kind of command. Neither may block. */
 export interface Robot {
   /** Anything but `true` is hardware. */
   readonly simulated?: boolean;
   readonly identity?: RobotIdentity;
+  /** What the arm rides on, in a cell with `base`. */
+  readonly base?: Base;
   /** Null until the robot has a state to give. Never a placeholder. The reading is copied at once. */
   read(nowMs: number): RobotReading | null;
   /**

@@ -2,9 +2,11 @@ import { z } from "zod";
 import type { RobotModel } from "../geometry/model.ts";
 import type { JointLimits } from "../motion/limits.ts";
 import { actionsSchema, chunkTermsSchema } from "./actions.ts";
+import { baseSchema } from "./base.ts";
 import { camerasSchema } from "./cameras.ts";
 import { contactSchema } from "./contact.ts";
 import { episodesSchema } from "./episodes.ts";
+import { missionSchema } from "./mission.ts";
 import { observationSchema } from "./observation.ts";
 import { policySchema } from "./policy.ts";
 import { robotSchema } from "./robot.ts";
@@ -25,6 +27,8 @@ export const cellSchema = z.strictObject({
   version: z.literal(1).describe("The version of the cell format."),
   name: z.string().min(1),
   robot: robotSchema,
+  base: baseSchema.optional().describe("A mobile base. With one, `world` is in the map's frame."),
+  mission: missionSchema.optional(),
   world: worldSchema.prefault({}),
   actions: actionsSchema.prefault({}),
   observation: observationSchema.prefault({}),
