@@ -68,6 +68,7 @@ const BEFORE_SEND: readonly Input["type"][] = [
   "policy.lost",
   "policy.ready",
   "sighting",
+  "inspection",
   "frame",
   "attendance",
   "scene.reset",

@@ -80,6 +80,26 @@ export interface Sighting {
   readonly atMs: number;
 }
 
+/** What perception says of one question. */
+export type Answer = boolean | "unknown";
+
+/** One observation of the skill's part. Answers from different observations are never combined. */
+export interface Inspection {
+  readonly atMs: number;
+  /** The gripper holds it. */
+  readonly holding: Answer;
+  /** What is seen looks as the part should. */
+  readonly featuresMatch: Answer;
+  /** Nothing lies in the drop region. A placement needs this from before the part is let go. */
+  readonly regionEmpty: Answer;
+  /** The same for as long as one object has been followed without a break. Null while none is. */
+  readonly trackId: string | null;
+  readonly gripperOpen: Answer;
+  /** It lies in the drop region. */
+  readonly inRegion: Answer;
+  readonly movesWithGripper: Answer;
+}
+
 export type HumanRequest =
   | { readonly action: "hold" | "takeover" | "handback" | "resume" | "reset" | "abort" | "approve" }
   | { readonly action: "rollback" }
@@ -152,6 +172,7 @@ export type Input =
       readonly tuple?: { readonly hash: string; readonly proof: "declared" | "verified" };
     }
   | { readonly type: "sighting"; readonly sighting: Sighting }
+  | { readonly type: "inspection"; readonly inspection: Inspection }
   /** A camera has a new picture. `ageMs` is how long before this input it was taken. */
   | { readonly type: "frame"; readonly camera: string; readonly hash: string; readonly ageMs: number }
   | { readonly type: "chunk"; readonly envelope: ChunkEnvelope };

@@ -1,4 +1,4 @@
-import type { Sighting } from "./inputs.ts";
+import type { Inspection, Sighting } from "./inputs.ts";
 import type { Topic, Topics } from "./packets.ts";
 
 /** Times are in ms on the clock of the `nowMs` that `read` is given. Joints are in the cell's order. */
@@ -18,6 +18,8 @@ export interface RobotReading {
   readonly ended?: boolean;
   /** What perception has seen since the last reading. */
   readonly sightings?: readonly Sighting[];
+  /** For a mission: what perception has newly made of the part. */
+  readonly inspection?: Inspection;
 }
 
 /** What a trial card must name before this robot may move. */

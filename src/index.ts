@@ -1,7 +1,7 @@
 export type { Cell } from "../actors/cell/cell.ts";
 export type { SkillInput } from "../actors/cell/skill.ts";
 export type { Pose } from "../actors/geometry/model.ts";
-export type { Sighting } from "../actors/inputs.ts";
+export type { Inspection, Sighting } from "../actors/inputs.ts";
 export type { Outcome } from "../actors/outcome.ts";
 export type {
   ChunkPacket,

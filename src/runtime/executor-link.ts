@@ -23,6 +23,17 @@ const sightingSchema = z.object({
     })
     .nullable(),
 });
+const answer = z.union([z.boolean(), z.literal("unknown")]);
+const inspectionSchema = z.object({
+  atMs: number,
+  holding: answer,
+  featuresMatch: answer,
+  regionEmpty: answer,
+  trackId: z.string().max(64).nullable(),
+  gripperOpen: answer,
+  inRegion: answer,
+  movesWithGripper: answer,
+});
 
 /** A copy, or null unless there are just `length` finite numbers. */
 function finiteCopy(values: ArrayLike<number> | undefined, length: number): number[] | null {
@@ -133,6 +144,7 @@ export abstract class ExecutorLink {
     if (raw.ended === true && !this.ended && !this.success) this.inbox.put({ type: "failure" });
     this.ended = raw.ended === true;
     if (Array.isArray(raw.sightings)) for (const sighting of raw.sightings) this.pass(sighting);
+    if (raw.inspection) this.passInspection(raw.inspection);
     return {
       eventT: q ? raw.atMs + 0 : nowMs,
       valid: q !== null,
@@ -148,5 +160,10 @@ export abstract class ExecutorLink {
   private pass(raw: unknown): void {
     const { data: sighting } = sightingSchema.safeParse(raw);
     if (sighting) this.inbox.put({ type: "sighting", sighting });
+  }
+
+  private passInspection(raw: unknown): void {
+    const { data: inspection } = inspectionSchema.safeParse(raw);
+    if (inspection) this.inbox.put({ type: "inspection", inspection });
   }
 }

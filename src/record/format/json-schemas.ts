@@ -12,6 +12,7 @@ type Fields<Shape> = Record<KeysOfAny<Shape>, JsonSchema>;
 const number = { type: "number" };
 const string = { type: "string" };
 const boolean = { type: "boolean" };
+const answer = { anyOf: [boolean, { const: "unknown" }] };
 const listOf = (items: JsonSchema): JsonSchema => ({ type: "array", items });
 const orNull = (schema: JsonSchema): JsonSchema => ({ anyOf: [schema, { type: "null" }] });
 
@@ -116,6 +117,16 @@ const input = object<inputs.Input>({
   identity: object<inputs.PolicyIdentity>({ checkpoint: string, configHash: string, verified: boolean }),
   tuple: object<inputs.InputOf<"policy.ready">["tuple"]>({ hash: string, proof: string }),
   sighting: object<inputs.Sighting>({ part: string, pose: orNull(pose), atMs: number }),
+  inspection: object<inputs.Inspection>({
+    atMs: number,
+    holding: answer,
+    featuresMatch: answer,
+    regionEmpty: answer,
+    trackId: orNull(string),
+    gripperOpen: answer,
+    inRegion: answer,
+    movesWithGripper: answer,
+  }),
   camera: string,
   hash: string,
   ageMs: number,
