@@ -30,6 +30,7 @@ export class Bus {
   readonly scene$ = new Subject<packets.ScenePacket>();
   readonly offer$ = new Subject<packets.OfferPacket>();
   readonly reference$ = new Subject<packets.ReferencePacket>();
+  readonly drive$ = new Subject<packets.DrivePacket>();
   readonly proposal$ = new Subject<packets.ProposalPacket>();
   /** The holder takes its proposal back, and the arm brakes. */
   readonly withdrawal$ = new Subject<packets.Stamp>();

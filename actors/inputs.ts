@@ -1,6 +1,6 @@
 import type { Owner, ReasonCode } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
-import type { Mode } from "../machines/signals.ts";
+import type { Mode, Resource } from "../machines/signals.ts";
 import type { Pose } from "./geometry/model.ts";
 
 // Besides the robot's state, these are all that the core learns from outside. A replay feeds them again.
@@ -71,6 +71,8 @@ export interface ExecutorReport {
   readonly epoch: number;
   readonly mode: Mode;
   readonly fault: { readonly code: ReasonCode; readonly message: string } | null;
+  /** From a base: with no lease to drive, it has output zero and then measured rest. */
+  readonly safeZero?: boolean;
 }
 
 export interface Sighting {
@@ -107,15 +109,15 @@ export type HumanRequest =
   | { readonly action: "nextPrompt"; readonly prompt: string }
   | {
       readonly action: "jog";
-      /** Joint velocities, or the tool's twist in the base frame. */
-      readonly space: "joint" | "tool";
+      /** Joint velocities, the tool's twist in the base frame, or a mobile base's velocity. */
+      readonly space: "joint" | "tool" | "base";
       readonly velocity: readonly number[];
       readonly forMs: number;
     };
 
 export type Input =
-  /** On change. Null while the executor is silent. */
-  | { readonly type: "executor"; readonly report: ExecutorReport | null }
+  /** On change. Null while the executor is silent. With no `resource`, from the arm's. */
+  | { readonly type: "executor"; readonly resource?: Resource; readonly report: ExecutorReport | null }
   /**
    * The executor is not at the gate's last command: it has played `steps` of the stop from command `afterCycle`,
    * or with -1 holds what it held at the start. The rates are differences per period, and zero after a refused write.

@@ -2,10 +2,11 @@ import type { ContactState } from "../machines/contact.ts";
 import type { EnergyVerdict } from "../machines/energy.ts";
 import type { Finding, ReasonCode, Response } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
-import type { Facts, Holder, Lease, Mode, Phase, Signal, Truth } from "../machines/signals.ts";
+import type { Facts, Holder, Lease, Mode, Phase, Resource, Signal, Truth } from "../machines/signals.ts";
 import type { HeldPart, Pose, Touch, Vec3 } from "./geometry/model.ts";
 import type { Fingerprint, Input } from "./inputs.ts";
 import type { Route } from "./motion/route.ts";
+import type { BaseVelocity } from "./ports.ts";
 
 // Units are SI. Times are in ms since the first tick. No packet changes after it is published.
 
@@ -37,7 +38,12 @@ export interface Reading {
   readonly wrenchT: number;
   /** The same without noise, delay, bias or weight. For the record alone: no owner reads it. */
   readonly trueWrench: readonly number[] | null;
+  /** The arm's stop input, or the base's. */
   readonly stop: boolean;
+  /** [x, y, yaw] in the map, then [vx, vy, yawRate]. Null with no base, or when it gave nothing usable. */
+  readonly base: readonly number[] | null;
+  /** When that was measured. Zero without it. */
+  readonly baseT: number;
 }
 
 export interface StatePacket extends Stamp, Reading {
@@ -47,6 +53,8 @@ export interface StatePacket extends Stamp, Reading {
   readonly tool: Vec3;
   /** Whether the measured joints are at rest. */
   readonly still: boolean;
+  /** Whether the base is measured at rest. Null with no base. */
+  readonly baseStill: boolean | null;
 }
 
 /** Where a motion comes from. */
@@ -57,13 +65,20 @@ export interface Provenance {
   readonly expiresAt: number;
 }
 
+export interface Offer extends Lease {
+  /** An executor takes each key once. It is added outside the core, on the way to the executors. */
+  readonly key?: string;
+}
+
 /** One a tick, from the gate. */
 export interface CommandPacket extends Stamp {
   readonly holder: Holder | "NONE";
   readonly lease: string | null;
+  /** What the lease is for. The other resource gets its stop. */
+  readonly resource: Resource | null;
   readonly mode: Mode;
   /** The lease that the executor is asked to acknowledge, while the holder is `NONE`. */
-  readonly offer: Lease | null;
+  readonly offer: Offer | null;
   /** The card in force. */
   readonly card: string | null;
   readonly chunkId: string | null;
@@ -75,6 +90,8 @@ export interface CommandPacket extends Stamp {
   readonly torque: readonly number[] | null;
   /** The first gripper joint's entry in `sent`. */
   readonly gripper: number | null;
+  /** [vx, vy, yawRate], and an explicit zero at rest. Null with no base. */
+  readonly base: BaseVelocity | null;
   /** The constraint that shaped this command, or that made the gate refuse the one it was given. */
   readonly binding: ReasonCode | null;
   /** Whether this is the gate's own stop. */
@@ -245,6 +262,13 @@ export interface ReferencePacket extends Stamp {
   readonly position: readonly number[] | null;
   /** Per tick. */
   readonly velocity: readonly number[];
+}
+
+/** What the holder of the base's lease wants of it, for this tick alone. Without one, the base brakes. */
+export interface DrivePacket extends Stamp {
+  readonly velocity: BaseVelocity;
+  /** The last moment at which it may be sent. */
+  readonly expiresAt: number;
 }
 
 /** A holder's motion for a while, for feasibility to check and then follow. */

@@ -1,3 +1,4 @@
+import { BaseRest } from "./base/rest.ts";
 import type { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
 import { Kinematics } from "./geometry/kinematics.ts";
@@ -9,6 +10,7 @@ export class StateFeed {
   /** At the last valid reading. */
   readonly kinematics: Kinematics;
   private readonly stillness: Stillness;
+  private readonly baseRest: BaseRest | null;
   private lastValid: StatePacket | null = null;
 
   constructor(
@@ -16,6 +18,7 @@ export class StateFeed {
     private readonly bus: Bus,
   ) {
     this.kinematics = new Kinematics(cell.model);
+    this.baseRest = cell.base ? new BaseRest(cell.base) : null;
     this.stillness = new Stillness(
       cell.robot.stillTolerance,
       cell.limits.joints.map((_, joint) => joint),
@@ -40,10 +43,13 @@ export class StateFeed {
       wrenchT: reading.wrenchT,
       trueWrench: reading.trueWrench,
       stop: reading.stop,
+      base: reading.base,
+      baseT: reading.baseT,
       frame: "base",
       tool: [tool[0], tool[1], tool[2]],
       // On the sensor's clock, so that a frozen reading never passes for rest.
       still: reading.valid && this.stillness.update(reading.q, reading.eventT),
+      baseStill: this.baseRest ? this.baseRest.update(reading.base, reading.baseT) : null,
     };
     if (reading.valid) this.lastValid = state;
     return state;
@@ -52,6 +58,7 @@ export class StateFeed {
   /** The state itself or, over a gap, the last valid one with its own event time. */
   usable(state: StatePacket): StatePacket | null {
     if (state.valid || !this.lastValid) return this.lastValid;
-    return { ...this.lastValid, t: state.t, cycle: state.cycle, stop: state.stop };
+    const { t, cycle, stop, base, baseT, baseStill } = state;
+    return { ...this.lastValid, t, cycle, stop, base, baseT, baseStill };
   }
 }

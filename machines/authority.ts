@@ -8,11 +8,12 @@ export interface AuthorityContext {
   readonly epoch: number;
   /** On offer or held. */
   readonly lease: Lease | null;
-  readonly wanted: { readonly holder: Holder; readonly mode: Mode } | null;
+  readonly wanted: Pick<Lease, "holder" | "mode" | "resource"> | null;
   readonly mustRest: boolean;
   readonly compliant: boolean;
 }
 
+/** The executors' events come once every executor has said the same. */
 export type AuthorityEvent =
   | HeardBy<"authority">
   | { type: "executor.released"; atRest: boolean }
@@ -25,8 +26,9 @@ export const authorityChart = setup({
   guards: {
     namesHolder: ({ event }) => event.type === "lease.request" && event.holder !== null,
     // A jammed arm may never rest, so in contact the acknowledgement is enough.
-    hasSettled: ({ context, event }) =>
-      event.type === "executor.released" && (event.atRest || context.compliant || !context.mustRest),
+    hasSettled: ({ context: { compliant, mustRest, wanted }, event }) =>
+      event.type === "executor.released" &&
+      (event.atRest || (wanted?.resource !== "base" && (compliant || !mustRest))),
     matchesOffer: ({ context: { lease }, event }) =>
       event.type === "executor.acknowledged" &&
       event.lease === lease?.id &&
@@ -37,12 +39,15 @@ export const authorityChart = setup({
     revoke: enqueueActions(({ context: { lease, mustRest }, enqueue }) => {
       if (!lease) return;
       enqueue.emit({ type: "lease.revoked", lease });
-      enqueue.assign({ lease: null, mustRest: mustRest || lease.holder === "human" });
+      enqueue.assign({
+        lease: null,
+        mustRest: mustRest || lease.holder === "human" || lease.resource === "base",
+      });
     }),
     noteRequest: assign(({ context, event }) =>
       event.type === "lease.request" && event.holder
         ? {
-            wanted: { holder: event.holder, mode: event.mode },
+            wanted: { holder: event.holder, mode: event.mode, resource: event.resource ?? "arm" },
             mustRest: context.mustRest || event.settle === "rest",
           }
         : {},
@@ -51,7 +56,7 @@ export const authorityChart = setup({
     offerNewEpoch: enqueueActions(({ context, enqueue }) => {
       if (!context.wanted) return;
       const epoch = context.epoch + 1;
-      const lease: Lease = { id: `arm-${epoch}`, epoch, resource: "arm", ...context.wanted };
+      const lease: Lease = { id: `${context.wanted.resource}-${epoch}`, epoch, ...context.wanted };
       enqueue.assign({ epoch, lease, wanted: null });
       enqueue.emit({ type: "lease.offered", lease });
     }),

@@ -10,12 +10,15 @@ export type Phase = (typeof PHASES)[number];
 
 export type Holder = "task" | "proposer" | "contact" | "fallback" | "human";
 
+export const RESOURCES = ["arm", "base"] as const;
+export type Resource = (typeof RESOURCES)[number];
+
 export interface Lease {
   readonly id: string;
   readonly epoch: number;
   readonly holder: Holder;
   readonly mode: Mode;
-  readonly resource: "arm";
+  readonly resource: Resource;
 }
 
 /** Unknown is never counted as true, nor as false. */
@@ -27,6 +30,8 @@ export interface CardBrief {
   readonly name: string;
   readonly holder: Holder | null;
   readonly mode: Mode;
+  /** Left out, the arm. */
+  readonly resource?: Resource;
   readonly usesPolicy: boolean;
   /** Whether live actions play out when the policy is lost. */
   readonly drains: boolean;
@@ -39,7 +44,14 @@ export type Signal =
   | { type: "notice"; finding: Finding }
   /** A monitor overrules the contact owner. */
   | { type: "anomaly"; finding: Finding }
-  | { type: "lease.request"; holder: Holder | null; mode: Mode; settle: "rest" | "clear" }
+  /** With no `resource`, for the arm. */
+  | {
+      type: "lease.request";
+      holder: Holder | null;
+      mode: Mode;
+      settle: "rest" | "clear";
+      resource?: Resource;
+    }
   | { type: "lease.revoked"; lease: Lease }
   | { type: "lease.offered"; lease: Lease }
   | { type: "lease.granted"; lease: Lease }

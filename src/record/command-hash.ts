@@ -28,14 +28,19 @@ export class CommandHash {
   private readonly batch = new Float64Array(BATCH_NUMBERS);
   private length = 0;
 
-  add({ holder, mode, epoch, sent, torque }: CommandPacket): void {
-    if (this.length + 2 + 2 * sent.length > BATCH_NUMBERS) this.flush();
+  add({ holder, mode, epoch, sent, torque, base, resource }: CommandPacket): void {
+    if (this.length + 6 + 2 * sent.length > BATCH_NUMBERS) this.flush();
     const { batch } = this;
     let at = this.length;
     batch[at++] = epoch;
     batch[at++] = sent.length * 256 + HOLDER_CODES[holder] * 16 + MODE_CODES[mode];
     for (let joint = 0; joint < sent.length; joint++) batch[at++] = sent[joint];
     if (torque) for (let joint = 0; joint < torque.length; joint++) batch[at++] = torque[joint];
+    if (base) {
+      batch.set(base, at);
+      batch[at + 3] = resource === "base" ? 1 : 0;
+      at += 4;
+    }
     this.length = at;
   }
 

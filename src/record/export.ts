@@ -19,6 +19,9 @@ function toLine({ topic, packet }: Message): string {
       wrench: wrench ?? undefined,
       wrenchT,
       trueWrench: trueWrench ?? undefined,
+      base: packet.base ?? undefined,
+      baseT: packet.base ? packet.baseT : undefined,
+      baseStill: packet.baseStill ?? undefined,
     });
   }
   if (topic === "command")
@@ -26,6 +29,7 @@ function toLine({ topic, packet }: Message): string {
       ...packet,
       torque: packet.torque ?? undefined,
       gripper: packet.gripper ?? undefined,
+      base: packet.base ?? undefined,
     });
   return eventToJson(packet);
 }

@@ -36,7 +36,7 @@ const inspectionSchema = z.object({
 });
 
 /** A copy, or null unless there are just `length` finite numbers. */
-function finiteCopy(values: ArrayLike<number> | undefined, length: number): number[] | null {
+export function finiteCopy(values: ArrayLike<number> | undefined, length: number): number[] | null {
   if (values?.length !== length) return null;
   const copy = blankArray(length);
   for (let index = 0; index < length; index++) {
@@ -50,7 +50,17 @@ function finiteCopy(values: ArrayLike<number> | undefined, length: number): numb
 export type Leave = "simulated" | "receiveOnly" | Envelope;
 
 export function noReading(nowMs: number, stop: boolean): Reading {
-  return { eventT: nowMs, valid: false, q: [], wrench: null, wrenchT: 0, trueWrench: null, stop };
+  return {
+    eventT: nowMs,
+    valid: false,
+    q: [],
+    wrench: null,
+    wrenchT: 0,
+    trueWrench: null,
+    stop,
+    base: null,
+    baseT: 0,
+  };
 }
 
 /** An executor and its robot, as a session sees them. Wherever they are, their readings get these checks. */
@@ -153,6 +163,8 @@ export abstract class ExecutorLink {
       wrenchT: wrench ? (raw.wrenchAtMs as number) + 0 : 0,
       trueWrench: finiteCopy(raw.trueWrench, 6),
       stop: Boolean(raw.stop),
+      base: null,
+      baseT: 0,
     };
   }
 

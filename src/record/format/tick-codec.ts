@@ -25,10 +25,14 @@ export function writeState(out: ProtobufWriter, state: StatePacket): void {
   out.string(STATE.frame, state.frame);
   out.doubles(STATE.tool, state.tool);
   out.bool(STATE.still, state.still);
+  if (state.baseStill === null) return;
+  out.doubles(STATE.base, state.base);
+  out.view.setFloat64(out.doubleAt(STATE.baseT), state.baseT, true);
+  out.bool(STATE.baseStill, state.baseStill);
 }
 
 export function readState(from: ProtobufReader): StatePacket {
-  return {
+  const state = {
     source: from.string(STAMP.source),
     seq: from.double(STAMP.seq),
     cycle: from.double(STAMP.cycle),
@@ -44,7 +48,12 @@ export function readState(from: ProtobufReader): StatePacket {
     frame: from.string(STATE.frame),
     tool: from.doubles(STATE.tool) as unknown,
     still: from.bool(STATE.still),
-  } satisfies Record<keyof StatePacket, unknown> as StatePacket;
+    base: from.doubles(STATE.base),
+    baseT: from.double(STATE.baseT),
+    baseStill: from.bool(STATE.baseStill),
+  } satisfies Record<keyof StatePacket, unknown>;
+  // Only a cell with a base writes `baseT`.
+  return (state.baseT === null ? Object.assign(state, { baseT: 0, baseStill: null }) : state) as StatePacket;
 }
 
 function writeOffer(out: ProtobufWriter, lease: Lease): void {
@@ -85,6 +94,8 @@ export function writeCommand(out: ProtobufWriter, command: CommandPacket): void 
   out.view.setFloat64(out.doubleAt(COMMAND.queueMs), command.queueMs, true);
   out.doubles(COMMAND.torque, command.torque);
   out.doubles(COMMAND.demand, command.demand);
+  out.string(COMMAND.resource, command.resource);
+  out.doubles(COMMAND.base, command.base);
 }
 
 export function readCommand(from: ProtobufReader): CommandPacket {
@@ -112,6 +123,8 @@ export function readCommand(from: ProtobufReader): CommandPacket {
     queueMs: from.double(COMMAND.queueMs),
     torque: from.doubles(COMMAND.torque),
     demand: from.doubles(COMMAND.demand),
+    resource: from.string(COMMAND.resource),
+    base: from.doubles(COMMAND.base) as unknown,
   } satisfies Record<keyof CommandPacket, unknown> as CommandPacket;
 }
 

@@ -26,6 +26,9 @@ export const PROTOBUF_MESSAGES = {
     frame: "string",
     tool: "doubles",
     still: "bool",
+    base: "doubles",
+    baseT: "double",
+    baseStill: "bool",
   } satisfies FieldsOf<StatePacket>,
   Command: {
     ...stamp,
@@ -45,6 +48,8 @@ export const PROTOBUF_MESSAGES = {
     queueMs: "double",
     torque: "doubles",
     demand: "doubles",
+    resource: "string",
+    base: "doubles",
   } satisfies FieldsOf<CommandPacket>,
   Contact: {
     ...stamp,
