@@ -166,6 +166,14 @@ export const REASONS = {
   TOOL_SPEED_LIMIT: infeasible("The tool would move too fast.", SLOW_DOWN),
   TOUCH_SPEED_LIMIT: infeasible("A link would meet a surface too fast.", SLOW_DOWN),
   WORKSPACE_LIMIT: infeasible("The tool would leave the workspace.", "Check the target or world.workspace."),
+  OUTSIDE_BASIN: rowsOf("task", "NOTE")(
+    "The base stands where the arm cannot see or reach the station's target.",
+    "Check the station's pose and navigation's error against `reins basin`.",
+  ),
+  BASE_MOVED: rowsOf("safety", "SAFE_HOLD")(
+    "The base moved, or its pose was lost, while the arm held the lease.",
+    "Check the base's brakes and its localisation, or raise base.slipM and base.slipRad.",
+  ),
   KEEP_OUT: infeasible("The robot would enter a keep-out volume.", "Check the target or the volume."),
   COLLISION: infeasible(
     "The robot would come too near an obstacle.",

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { placement, positive, vec3 } from "./values.ts";
+import { name, placement, positive, vec3 } from "./values.ts";
+import { obstacleSchema } from "./world.ts";
 
 const stowSchema = z.strictObject({
   joints: z
@@ -20,6 +21,9 @@ export const baseSchema = z.strictObject({
   yawAccelerationRadps2: positive,
   stillBelowMps: positive.default(0.003).describe("Slower than this, the base is at rest."),
   stillBelowRadps: positive.default(0.005),
+  slipM: positive.default(0.003).describe("A base that moves farther than this under the arm stops it."),
+  slipRad: positive.default(0.01),
+  body: z.record(name, obstacleSchema).default({}).describe("Obstacles that the base carries, in its frame."),
   stow: stowSchema,
 });
 export type BaseSettings = z.output<typeof baseSchema>;

@@ -1,5 +1,5 @@
-import type { Pose, Shape, Vec3, World } from "../geometry/model.ts";
-import { quaternionFromRpy } from "../geometry/pose.ts";
+import type { Obstacle, Pose, Shape, Vec3, World } from "../geometry/model.ts";
+import { composePoses, invertPose, quaternionFromRpy } from "../geometry/pose.ts";
 import type { CellSettings } from "./cell.ts";
 import type { SkillSettings } from "./skill.ts";
 import type { ShapeSettings } from "./world.ts";
@@ -23,8 +23,29 @@ export function shapeOf(settings: ShapeSettings): Shape {
   }
 }
 
+function obstaclesOf(settings: CellSettings["world"]["obstacles"]): Obstacle[] {
+  return Object.entries(settings).map(([name, obstacle]) => ({
+    name,
+    shape: shapeOf(obstacle),
+    pose: poseOf(obstacle),
+    keepOut: obstacle.keepOut,
+  }));
+}
+
+function surroundingsOf({ world, base }: CellSettings): Pick<World, "obstacles" | "mapped"> {
+  const obstacles = obstaclesOf(world.obstacles);
+  if (!base) return { obstacles };
+  const baseInArm = invertPose(poseOf(base.armAt));
+  const carried = obstaclesOf(base.body).map((body) => ({
+    ...body,
+    pose: composePoses(baseInArm, body.pose),
+  }));
+  return { obstacles: carried, mapped: obstacles };
+}
+
 /** The guard's world. A skill's workspace can only narrow the cell's. */
-export function resolveWorld({ world }: CellSettings, narrower?: SkillSettings["workspace"]): World {
+export function resolveWorld(cell: CellSettings, narrower?: SkillSettings["workspace"]): World {
+  const { world } = cell;
   const boxes = [world.workspace, narrower].filter((box) => box !== undefined);
   const corner = (side: "minM" | "maxM", pick: (...values: number[]) => number): Vec3 => {
     const along = (axis: number): number => pick(...boxes.map((box) => box[side][axis]));
@@ -34,11 +55,6 @@ export function resolveWorld({ world }: CellSettings, narrower?: SkillSettings["
     clearanceM: world.clearanceM,
     selfClearanceM: world.selfClearanceM,
     workspace: boxes.length === 0 ? null : { min: corner("minM", Math.max), max: corner("maxM", Math.min) },
-    obstacles: Object.entries(world.obstacles).map(([name, obstacle]) => ({
-      name,
-      shape: shapeOf(obstacle),
-      pose: poseOf(obstacle),
-      keepOut: obstacle.keepOut,
-    })),
+    ...surroundingsOf(cell),
   };
 }

@@ -19,7 +19,7 @@ const moveSchema = z.strictObject({
 });
 export type Move = z.output<typeof moveSchema>;
 
-const touchSchema = z.strictObject({
+export const touchSchema = z.strictObject({
   links: z.array(z.string()).min(1),
   surfaces: z.array(name).min(1),
   depthM: nonNegative.default(0.002),

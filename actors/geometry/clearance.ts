@@ -4,14 +4,16 @@ import type { MotionState } from "../motion/state.ts";
 import type { Work } from "../work.ts";
 import { type Bend, Bender } from "./clearance/bend.ts";
 import { notFinite } from "./clearance/findings.ts";
+import { Floors, PATH_TOLERANCE_M } from "./clearance/floors.ts";
 import { rowsOf } from "./clearance/joint-box.ts";
 import { PairList } from "./clearance/pairs.ts";
-import { pathFloors } from "./clearance/path-floors.ts";
+import { marginOf, pathFloors } from "./clearance/path-floors.ts";
 import { Scene } from "./clearance/scene.ts";
 import { SpeedCaps } from "./clearance/speed-caps.ts";
 import { StopCheck } from "./clearance/stop-check.ts";
 import { checkPoint, type PathFinding, sweep } from "./clearance/sweep.ts";
 import type { HeldPart, RobotModel, Touch, World } from "./model.ts";
+import { Placement, type Stance } from "./placement.ts";
 
 /**
  * Keeps the robot, and what it holds, clear of itself, obstacles and keep-out volumes, and its tool in the
@@ -22,14 +24,20 @@ export class Clearance {
   private readonly scene: Scene;
   private readonly list: PairList;
   private readonly stopCheck: StopCheck;
+  private readonly stance: Stance;
+  private placement = Placement.FIXED;
 
-  /** Near `rest`, or else the one that `limits` comes to hold, solids may be as close as they are at it. */
+  /**
+   * Near `rest`, or else the one that `limits` comes to hold, solids may be as close as they are at it.
+   * Each check begins by placing the map's obstacles where `stance` then says.
+   */
   constructor(
     model: RobotModel,
     world: World,
     limits: StepLimits,
-    options: { rest?: readonly number[] } = {},
+    options: { rest?: readonly number[]; stance?: Stance } = {},
   ) {
+    this.stance = options.stance ?? { placement: Placement.FIXED };
     this.scene = new Scene(model, limits);
     this.list = new PairList(this.scene, world, options.rest);
     this.stopCheck = new StopCheck(this.scene, this.list);
@@ -42,12 +50,13 @@ export class Clearance {
 
   /** Null only if the step that led to `state`, and the whole stop from it, keep every limit. */
   checkStop(state: MotionState, toolSpeedMps = Infinity): Finding | null {
-    this.list.adoptFoundRest();
+    this.catchUp();
     return this.stopCheck.check(state, toolSpeedMps);
   }
 
   /** Whether a link is about as near a surface that it may touch as it may be sent into it. */
   mayBeTouching(q: Float64Array): boolean {
+    this.followStance();
     return this.list.pairs.some((pair) => {
       const zoneM = pair.clearanceM + (pair.touch?.depthM ?? 0);
       return pair.touch !== null && pair.measureUnder(q, zoneM) < zoneM;
@@ -69,6 +78,14 @@ export class Clearance {
     if (broken) return broken;
     const floors = yield* pathFloors(this.scene, this.list, this.beginWork(from, 1)[0], 0);
     return yield* this.charged(checkPoint(this.scene, this.list.pairs, floors, goal));
+  }
+
+  /** What is too near at `q` for a path to pass there, with no allowance for having started so. */
+  *checkPose(q: Float64Array): Work<Finding | null> {
+    this.beginWork(q, 1);
+    const floors = new Floors(this.list, this.scene.limits.isGripper, PATH_TOLERANCE_M);
+    for (const pair of this.list.pairs) floors.want(pair, pair.requiredM + marginOf(pair));
+    return yield* this.charged(checkPoint(this.scene, this.list.pairs, floors, q));
   }
 
   /** Moves points out along contact normals, in place. The motion between them still needs a `sweep`. */
@@ -94,8 +111,19 @@ export class Clearance {
     );
   }
 
-  private beginWork(points: Float64Array, count: number): Float64Array[] {
+  private catchUp(): void {
     this.list.adoptFoundRest();
+    this.followStance();
+  }
+
+  private followStance(): void {
+    if (this.placement === this.stance.placement) return;
+    this.placement = this.stance.placement;
+    this.stopCheck.renew(this.list.place(this.placement));
+  }
+
+  private beginWork(points: Float64Array, count: number): Float64Array[] {
+    this.catchUp();
     this.scene.spent = 0;
     return rowsOf(points, count, this.scene.limits.count);
   }

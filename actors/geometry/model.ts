@@ -93,6 +93,8 @@ export interface World {
   /** A box in the base frame that the tool point stays inside. */
   readonly workspace: { readonly min: Vec3; readonly max: Vec3 } | null;
   readonly obstacles: readonly Obstacle[];
+  /** For an arm on a mobile base: obstacles in the map's frame, which count once the arm is placed there. */
+  readonly mapped?: readonly Obstacle[];
 }
 
 /** Leave for some links, or the held part, to press on some obstacles. */

@@ -58,6 +58,12 @@ export class Planner {
 
   /** Keeps the tool on a straight line, turning steadily, with a corner every `stepM`. */
   *straightTo(from: ArrayLike<number>, goal: Pose, stepM: number): Work<Plan | Finding> {
+    const line = yield* this.lineTo(from, goal, stepM);
+    return "code" in line ? line : ((yield* this.sweep(line.corners)) ?? line);
+  }
+
+  /** The same line, not yet checked against anything in its way. */
+  *lineTo(from: ArrayLike<number>, goal: Pose, stepM: number): Work<Plan | Finding> {
     const corners = [Float64Array.from(from)];
     const twist = new Float64Array(6);
     this.kinematics.update(corners[0]);
@@ -73,7 +79,7 @@ export class Planner {
       if (finding) return finding;
       corners.push(next);
     }
-    return (yield* this.sweep(corners)) ?? { corners };
+    return { corners };
   }
 
   private *jointGoals(start: Float64Array, goal: readonly number[]): Work<Float64Array[] | Finding> {
@@ -136,7 +142,7 @@ export class Planner {
     return (yield* this.sweep(corners, roomM)) === null;
   }
 
-  private sweep(corners: readonly Float64Array[], roomM = 0): Work<Finding | null> {
+  sweep(corners: readonly Float64Array[], roomM = 0): Work<Finding | null> {
     const points = new Float64Array(corners.length * corners[0].length);
     for (const [index, corner] of corners.entries()) points.set(corner, index * corner.length);
     return this.clearance.sweep(points, corners.length, roomM);

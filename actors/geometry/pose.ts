@@ -34,6 +34,10 @@ export function composePoses(a: Pose, b: Pose): Pose {
   };
 }
 
+export function shifted({ position: [x, y, z], quaternion }: Pose, offsetM: Vec3): Pose {
+  return { position: [x + offsetM[0], y + offsetM[1], z + offsetM[2]], quaternion };
+}
+
 export function invertPose(pose: Pose): Pose {
   const quaternion = conjugate(pose.quaternion);
   const [x, y, z] = rotateVector(quaternion, pose.position);

@@ -3,8 +3,8 @@ import type { Card } from "../cell/resolve-skill.ts";
 import { poseOf } from "../cell/resolve-world.ts";
 import type { Goal } from "../cell/skill.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
-import type { Pose, Vec3 } from "../geometry/model.ts";
-import { composePoses, invertPose, poseError } from "../geometry/pose.ts";
+import type { Pose } from "../geometry/model.ts";
+import { composePoses, invertPose, poseError, shifted } from "../geometry/pose.ts";
 import { detached, distanceBetween } from "../numbers.ts";
 import { intendedOf, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
@@ -13,10 +13,6 @@ import type { Extension } from "./guards.ts";
 
 /** A hole's place is known less well than its depth. */
 const SIDEWAYS_TOLERANCE = 3;
-
-export function shifted({ position: [x, y, z], quaternion }: Pose, offsetM: Vec3): Pose {
-  return { position: [x + offsetM[0], y + offsetM[1], z + offsetM[2]], quaternion };
-}
 
 /** Answers the guards that cards name. What nobody has attested is unknown. */
 export class Evidence {

@@ -4,13 +4,13 @@ import type { Move } from "../cell/skill.ts";
 import { Clearance } from "../geometry/clearance.ts";
 import type { Pose } from "../geometry/model.ts";
 import { Planner } from "../geometry/planner.ts";
-import { composePoses } from "../geometry/pose.ts";
+import { composePoses, shifted } from "../geometry/pose.ts";
 import { type Route, routeThrough } from "../motion/route.ts";
 import { copyOf } from "../numbers.ts";
 import { intendedOf, type OwnerContext } from "../owner.ts";
 import { Random } from "../random.ts";
 import type { Work } from "../work.ts";
-import { type Evidence, shifted } from "./evidence.ts";
+import type { Evidence } from "./evidence.ts";
 
 const STRAIGHT_STEP_M = 0.004;
 

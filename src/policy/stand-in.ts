@@ -11,9 +11,9 @@ import {
   poseError,
   quaternionFromRotationVector,
   quaternionFromRpy,
+  shifted,
 } from "../../actors/geometry/pose.ts";
 import { Random } from "../../actors/random.ts";
-import { shifted } from "../../actors/task/evidence.ts";
 import type { Observation, Policy, Reply } from "./policy.ts";
 import { ease, type JointPath, swayAboutHome } from "./scripted-path.ts";
 

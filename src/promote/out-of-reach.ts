@@ -2,7 +2,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { Card, Skill } from "../../actors/cell/resolve-skill.ts";
 import { encodeActions, type Waypoint } from "../../actors/contract/encode.ts";
 import { layoutOf } from "../../actors/contract/layout.ts";
-import { shifted } from "../../actors/task/evidence.ts";
+import { shifted } from "../../actors/geometry/pose.ts";
 import type { Observation, PolicyFunction } from "../policy/policy.ts";
 import type { Cast, Script } from "./rehearse.ts";
 

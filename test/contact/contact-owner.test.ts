@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test } from "vitest";
 import type { Vec3 } from "../../actors/geometry/model.ts";
-import { shifted } from "../../actors/task/evidence.ts";
+import { shifted } from "../../actors/geometry/pose.ts";
 import { loadCell } from "../../src/cell/load-cell.ts";
 import { simulate } from "../../src/sim/simulate.ts";
 import { Driver } from "../sim/driver.ts";

@@ -2,10 +2,9 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { poseOf } from "../../actors/cell/resolve-world.ts";
 import { Kinematics } from "../../actors/geometry/kinematics.ts";
 import type { Pose, Vec3 } from "../../actors/geometry/model.ts";
-import { composePoses, poseError } from "../../actors/geometry/pose.ts";
+import { composePoses, poseError, shifted } from "../../actors/geometry/pose.ts";
 import { TwistSolver } from "../../actors/geometry/twist.ts";
 import type { RobotReading } from "../../actors/ports.ts";
-import { shifted } from "../../actors/task/evidence.ts";
 import type { Simulator } from "../../src/sim/simulate.ts";
 
 /** Moves a simulated arm by position alone, with no guard. */

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test } from "vitest";
-import { shifted } from "../../actors/task/evidence.ts";
+import { shifted } from "../../actors/geometry/pose.ts";
 import { loadCell } from "../../src/cell/load-cell.ts";
 import { loadMujoco } from "../../src/model/mujoco.ts";
 import { type SimulateOptions, simulate } from "../../src/sim/simulate.ts";

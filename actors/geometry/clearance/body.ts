@@ -1,6 +1,6 @@
 import { Convex } from "../distance/convex.ts";
 import type { Kinematics } from "../kinematics.ts";
-import type { Solid } from "../model.ts";
+import type { Pose, Solid } from "../model.ts";
 import { composeTransforms, type Transform, transformOf } from "../transform.ts";
 
 /** One convex solid, fixed to a link or (as link -1) to the base frame. */
@@ -16,6 +16,11 @@ export class Body {
     this.link = link;
     this.convex = Convex.of(solid.shape);
     this.inLink = transformOf(solid.pose);
+  }
+
+  /** Puts it elsewhere on its link. Pairs that hold it must forget what they measured. */
+  moveTo(pose: Pose): void {
+    this.inLink.set(transformOf(pose));
   }
 
   /** Its pose in the base frame, valid until the next call. */

@@ -60,6 +60,12 @@ export class Pair {
     return this.touch ? -this.touch.depthM : this.clearanceM;
   }
 
+  forget(): void {
+    this.gap.atLeastM = -Infinity;
+    this.gap.atMostM = Infinity;
+    this.ratesAreFresh = true;
+  }
+
   /** The separation along the remembered direction, which turns with `other`. Never above the distance. */
   glance(q: Float64Array): number {
     this.moveTo(q);

@@ -1,4 +1,5 @@
 import type { HeldPart, Obstacle, Pose, Touch, World } from "../model.ts";
+import type { Placement } from "../placement.ts";
 import { composePoses, quaternionFromRpy } from "../pose.ts";
 import { Body } from "./body.ts";
 import { Chain, jointsBetween } from "./chain.ts";
@@ -9,6 +10,12 @@ import { ToolPoint } from "./tools.ts";
 const CONSTANT_M = 1e-6;
 /** Shares of a joint's range, uneven so that no symmetry of a shape can hide between them. */
 const SAMPLES = [0, 0.07, 0.17, 0.23, 0.31, 0.41, 0.47, 0.59, 0.67, 0.73, 0.83, 0.89, 1];
+
+type Standing = readonly [Obstacle, Body];
+
+function standing(obstacle: Obstacle): Standing {
+  return [obstacle, new Body(obstacle.name, -1, obstacle)];
+}
 
 /** The six half-spaces around the workspace. */
 function workspaceWalls(workspace: World["workspace"]): Body[] {
@@ -39,8 +46,11 @@ export class PairList {
   private readonly scene: Scene;
   private readonly world: World;
   private readonly links: readonly Body[];
-  private readonly obstacles: readonly (readonly [Obstacle, Body])[];
-  private readonly fixed: readonly Pair[];
+  private readonly obstacles: readonly Standing[];
+  /** Empty until the arm is placed in the map. */
+  private mapped: readonly Standing[] = [];
+  private fixed: readonly Pair[];
+  private touches: readonly Touch[] = [];
   private held: HeldPart | null = null;
 
   constructor(scene: Scene, world: World, rest: readonly number[] | undefined) {
@@ -50,8 +60,10 @@ export class PairList {
     this.links = scene.model.links.flatMap(({ name, solids }, link) =>
       solids.map((solid) => new Body(name, link, solid)),
     );
-    this.obstacles = world.obstacles.map((obstacle) => [obstacle, new Body(obstacle.name, -1, obstacle)]);
-    const own = this.links.flatMap((body) => this.pairsOf(body, (other) => this.mayCollide(body, other)));
+    this.obstacles = world.obstacles.map(standing);
+    const own = this.links.flatMap((body) =>
+      this.pairsOf(body, this.obstacles, (other) => this.mayCollide(body, other)),
+    );
     this.fixed = [...own, ...this.workspacePairs()].filter((pair) => this.canChange(pair));
     for (const [index, pair] of this.fixed.entries()) pair.index = index;
     this.pairs = this.fixed;
@@ -66,9 +78,35 @@ export class PairList {
     this.teach(foundRest);
   }
 
+  /** Moves the map's obstacles to where an arm at `placement` has them. Returns the pairs to start afresh. */
+  place(placement: Placement): readonly Pair[] {
+    const isFirst = this.mapped.length < (this.world.mapped?.length ?? 0);
+    if (isFirst) this.addMapped();
+    for (const [{ pose }, body] of this.mapped) body.moveTo(placement.toArm(pose));
+    const moved = this.pairs.filter((pair) => this.isMapped(pair));
+    for (const pair of moved) pair.forget();
+    return isFirst ? this.pairs : moved;
+  }
+
+  /** A distance that no joint changes here may change elsewhere, so every pair with a joint is kept. */
+  private addMapped(): void {
+    const { touches, held } = this;
+    this.mapped = (this.world.mapped ?? []).map(standing);
+    const added = this.links.flatMap((body) => this.pairsOf(body, this.mapped, () => false));
+    this.pairs = this.fixed = this.fixed.concat(added.filter(({ chain }) => chain.sources.length > 0));
+    this.held = null;
+    this.configure(touches, held);
+  }
+
+  private isMapped({ other }: Pair): boolean {
+    return this.mapped.some(([, body]) => body === other);
+  }
+
   private teach(rest: readonly number[]): void {
     this.rest = new Float64Array(rest);
-    const solid = this.fixed.filter(({ code }) => code === "COLLISION" || code === "SELF_COLLISION");
+    const solid = this.fixed.filter(
+      (pair) => pair.code === "SELF_COLLISION" || (pair.code === "COLLISION" && !this.isMapped(pair)),
+    );
     // Where the model is wrong about two links, it is wrong about all of their shapes.
     const linksOf = ({ moving, other }: Pair): string => `${moving.link} ${other.link} ${other.name}`;
     const nearestM = new Map<string, number>();
@@ -83,6 +121,7 @@ export class PairList {
     if (!isSamePart(held, this.held))
       this.pairs = held ? this.fixed.concat(this.heldPairs(held)) : this.fixed;
     this.held = held;
+    this.touches = touches;
     return this.pairs.filter((pair, index) => {
       const beforeM = pair.requiredM;
       const applies = ({ links, surfaces }: Touch): boolean =>
@@ -93,7 +132,7 @@ export class PairList {
     });
   }
 
-  private pairsOf(body: Body, isChecked: (link: Body) => boolean): Pair[] {
+  private pairsOf(body: Body, obstacles: readonly Standing[], isChecked: (link: Body) => boolean): Pair[] {
     const { scene, world } = this;
     const chains = new Map<number, Chain>();
     const pair = (other: Body, code: PairCode, clearanceM: number): Pair => {
@@ -102,7 +141,7 @@ export class PairList {
       return new Pair(body, other, code, clearanceM, chain, scene);
     };
     return [
-      ...this.obstacles.map(([{ keepOut }, other]) =>
+      ...obstacles.map(([{ keepOut }, other]) =>
         pair(other, keepOut ? "KEEP_OUT" : "COLLISION", world.clearanceM),
       ),
       ...this.links.filter(isChecked).map((other) => pair(other, "SELF_COLLISION", world.selfClearanceM)),
@@ -112,7 +151,11 @@ export class PairList {
   private heldPairs({ name, shape, pose }: HeldPart): Pair[] {
     const tool = this.scene.model.frames[this.scene.model.tool];
     const body = new Body(name, tool.link, { shape, pose: composePoses(tool.pose, pose) });
-    return this.pairsOf(body, (other) => !this.onlyGrippersBetween(body, other));
+    return this.pairsOf(
+      body,
+      [...this.obstacles, ...this.mapped],
+      (other) => !this.onlyGrippersBetween(body, other),
+    );
   }
 
   private workspacePairs(): Pair[] {
