@@ -17,6 +17,17 @@ const surfaceSchema = z.strictObject({
   errorRad: nonNegative.max(1).default(0).describe("How far it may be tilted from there."),
 });
 
+const wheelsSchema = z.strictObject({
+  joints: z.tuple([z.string(), z.string(), z.string()]).describe("The scene's joints for x, y and yaw."),
+  wheels: z.tuple([z.string(), z.string()]).describe("The wheels' joints, each with a <velocity> actuator."),
+});
+
+const deliverySchema = z.strictObject({
+  part: name.describe("The box-shaped part to deliver."),
+  region: z.string().describe("An upright box site of the scene, in which the part should come to lie."),
+  lookAlike: z.string().optional().describe("A mocap body that looks like the part, kept out of sight."),
+});
+
 const servoSchema = z.strictObject({
   lagMs: nonNegative.max(1000).default(0).describe("The time constant with which it follows its command."),
   sag: nonNegative.max(0.5).default(0).describe("How far a loaded arm joint droops, in rad."),
@@ -36,6 +47,8 @@ export const simulationSchema = z.strictObject({
   obstacles: z.record(name, obstacleSchema).optional().describe("Solids that the guard knows nothing of."),
   scene: z.string().optional().describe("An MJCF scene that includes the robot, relative to the cell file."),
   hole: holeSchema.optional().describe("What an insertion is judged by."),
+  base: wheelsSchema.optional().describe("The scene's differential drive."),
+  delivery: deliverySchema.optional().describe("What a mission is judged by, and its perception looks at."),
   surface: surfaceSchema.optional().describe("What a tool presses on."),
   surfaceStiffnessNPerM: positive
     .max(1e7)

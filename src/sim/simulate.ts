@@ -12,6 +12,7 @@ import { Servos } from "./servos.ts";
 import type { Simulator, SurfaceTruth, Truth } from "./simulator.ts";
 import { placeSurface, stiffenSurface } from "./surface.ts";
 import { tugOn } from "./tug.ts";
+import { Wheels } from "./wheels.ts";
 import { WrenchSensor } from "./wrench-sensor.ts";
 
 export interface SimulateOptions {
@@ -25,6 +26,7 @@ export interface SimulateOptions {
 class MujocoSimulator implements Simulator {
   readonly simulated = true;
   readonly surface: SurfaceTruth | null;
+  readonly base: Wheels | undefined;
   private readonly servos: Servos;
   private readonly parts: Parts;
   private readonly hole: Hole | null;
@@ -42,6 +44,7 @@ class MujocoSimulator implements Simulator {
     const { robot, simulation } = cell;
     physics.model.opt.gravity.set(robot.gravityMps2);
     this.servos = new Servos(physics, cell, seed);
+    this.base = simulation.base && new Wheels(physics, simulation.base, seed);
     this.parts = new Parts(physics, cell, seed);
     this.hole = simulation.hole ? new Hole(physics, simulation.hole, simulation, seed) : null;
     this.surface = placeSurface(physics, cell, seed);
