@@ -69,6 +69,7 @@ const BEFORE_SEND: readonly Input["type"][] = [
   "policy.ready",
   "sighting",
   "inspection",
+  "action",
   "frame",
   "attendance",
   "scene.reset",

@@ -102,6 +102,12 @@ export interface Inspection {
   readonly movesWithGripper: Answer;
 }
 
+export type ActionNews =
+  | { readonly kind: "velocity"; readonly velocity: readonly [number, number, number] }
+  | { readonly kind: "path"; readonly waypoints: readonly (readonly number[])[]; readonly speed: number }
+  | { readonly kind: "feedback" | "failed"; readonly text: string }
+  | { readonly kind: "succeeded" };
+
 export type HumanRequest =
   | { readonly action: "hold" | "takeover" | "handback" | "resume" | "reset" | "abort" | "approve" }
   | { readonly action: "rollback" }
@@ -173,6 +179,8 @@ export type Input =
       /** The deployment that this makes. The runtime adds it, for the record. */
       readonly tuple?: { readonly hash: string; readonly proof: "declared" | "verified" };
     }
+  /** What a long action has said of the goal that went out under the lease of `epoch`. */
+  | { readonly type: "action"; readonly epoch: number; readonly news: ActionNews }
   | { readonly type: "sighting"; readonly sighting: Sighting }
   | { readonly type: "inspection"; readonly inspection: Inspection }
   /** A camera has a new picture. `ageMs` is how long before this input it was taken. */

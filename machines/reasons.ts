@@ -289,6 +289,31 @@ export const REASONS = {
   SKILL_FAILED: taskHold("A failure evaluator of the skill holds.", "See what the evaluator saw."),
   SKILL_DEADLINE: taskHold("The skill ran past its deadline.", "See what held it up, or raise deadlineS."),
   NOT_VERIFIED: rowsOf("task", "HUMAN_RECOVERY")("Success could not be shown.", "Look at the part."),
+  NOT_STOWED: taskHold("The arm or its load is not fit to travel.", "Stow the arm, then resume."),
+  BASIN_MISSED: taskHold(
+    "The base is outside the station's capture basin, and has had its one realignment.",
+    "Check the station's pose and the base's localisation, then resume.",
+  ),
+  OBJECT_UNKNOWN: taskHold(
+    "Nothing fresh says whether the gripper holds the part.",
+    "Find the part, and clear perception's view of it. Then resume or abandon the mission.",
+  ),
+  OBJECT_MISPLACED: taskHold(
+    "The gripper has lost the part on the way, or holds one that it should not.",
+    "Find the part. Then resume or abandon the mission.",
+  ),
+  PLACEMENT_UNVERIFIED: taskHold(
+    "Neither of two observations showed all six signals of a placement.",
+    "Look at the drop region and the gripper. Then resume or abandon the mission.",
+  ),
+  MISSION_INTERRUPTED: taskHold(
+    "An earlier run left this mission unfinished.",
+    "State what is true with `reins recover`, then resume or abandon it.",
+  ),
+  ACTION_FAILED: rowsOf("task", "NOTE")(
+    "A navigator or an arm action threw, gave up, or went on after its goal was cancelled.",
+    "Look at the action's error.",
+  ),
   TASK_FAILED: taskHold("The task owner threw.", REPORT_CRASH),
   GUARD_ERROR: rowsOf("task", "NOTE")("A host's guard threw, and counts as unknown.", "Fix the guard."),
 

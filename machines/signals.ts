@@ -6,7 +6,9 @@ export type Mode = (typeof MODES)[number];
 
 /** The task states that a card can be in. */
 export const PHASES = ["FREE_SPACE", "PRE_CONTACT", "CONTACT", "VERIFY", "RETREAT"] as const;
-export type Phase = (typeof PHASES)[number];
+/** Those of the cards that a mission builds. */
+type MissionPhase = "STOWED_VERIFIED" | "NAVIGATE" | "BASIN_CHECK" | "REALIGN" | "REOBSERVE";
+export type Phase = (typeof PHASES)[number] | MissionPhase;
 
 export type Holder = "task" | "proposer" | "contact" | "fallback" | "human";
 

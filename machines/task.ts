@@ -6,6 +6,12 @@ import { type CardBrief, type Facts, fault, type Phase, type Signal } from "./si
 /** A condition is a guard's name, or `not` and a name. */
 type Conditions = readonly string[];
 
+/** Evidence that ends a mission's card in `RECOVER_REQUIRED`. The last condition is the one to report. */
+export interface Recovery {
+  readonly when: Conditions;
+  readonly code: Finding["code"];
+}
+
 export interface CardPlan extends CardBrief {
   readonly state: Phase;
   readonly exits: readonly { readonly when: Conditions; readonly goto: string }[];
@@ -16,6 +22,9 @@ export interface CardPlan extends CardBrief {
   readonly tries: number;
   readonly otherwise: string;
   readonly resumeAt: string;
+  /** In a mission: the evidence for every way into this card, be it an exit, a retry or a resume. */
+  readonly needs?: Conditions;
+  readonly recovers?: readonly Recovery[];
 }
 
 export interface TaskPlan {
@@ -23,6 +32,8 @@ export interface TaskPlan {
   readonly preconditions: Conditions;
   readonly success: Conditions;
   readonly failure: Conditions;
+  /** A mission gives up in `RECOVER_REQUIRED`, and neither retries nor resumes with its object unknown. */
+  readonly isMission?: boolean;
 }
 
 export interface TaskContext {
@@ -34,14 +45,27 @@ export interface TaskContext {
 export type TaskEvent =
   | HeardBy<"task">
   | { type: "start" }
-  | { type: "evidence"; facts: Facts }
-  | { type: "card.failed"; why: string };
+  /** `details` says, by fact, what was seen. */
+  | { type: "evidence"; facts: Facts; details?: Readonly<Record<string, string>> }
+  | { type: "card.failed"; why: string; facts?: Facts }
+  /** In a mission, before `start`: where an earlier run left off. */
+  | { type: "mission.resumed"; card: string }
+  /** In a mission: only a person can say how to go on. */
+  | { type: "recover"; finding: Finding };
 
 // The chart's shape comes from a cell file, so its states cannot be typed one by one.
 // biome-ignore lint/suspicious/noExplicitAny: see above
 type Built = any;
 export type TaskSnapshot = MachineSnapshot<TaskContext, TaskEvent, Built, Built, string, Built, Built, Built>;
 type Args = { context: TaskContext; event: TaskEvent };
+
+interface GiveUp {
+  readonly code: Finding["code"];
+  readonly card: string;
+  readonly why?: string;
+  /** Whose detail, if the evidence has one, takes the place of `why`. */
+  readonly fact?: string;
+}
 
 const CONTACT_GUARDS = ["modeAcknowledged", "wrenchIsFresh", "contactEnvelopeValid"];
 
@@ -52,9 +76,18 @@ export const opposite = (condition: string): string =>
 const allOf = (conditions: Conditions): string | undefined =>
   [...new Set(conditions)].join(", ") || undefined;
 
+const needsOf = (plan: TaskPlan, card: string): Conditions =>
+  plan.cards.find(({ name }) => name === card)?.needs ?? [];
+
+/** The evidence to start at a card, to resume at it, or to go to it after a failure. */
+export function restartNeedsOf(plan: TaskPlan, card: string): Conditions {
+  return plan.isMission ? ["objectKnown", ...needsOf(plan, card)] : [];
+}
+
 /** A card's exits, with the evidence that no cell file can waive. */
 export function exitsOf(plan: TaskPlan, card: CardPlan): { when: Conditions; goto: string }[] {
-  return card.exits.flatMap(({ when, goto }) => {
+  return card.exits.flatMap(({ when: written, goto }) => {
+    const when = [...written, ...needsOf(plan, goto)];
     if (goto === "done") return [{ when: [...when, ...plan.success], goto }];
     const entersContact = plan.cards.find(({ name }) => name === goto)?.state === "CONTACT";
     if (!entersContact || card.state === "CONTACT") return [{ when, goto }];
@@ -69,15 +102,24 @@ export function exitsOf(plan: TaskPlan, card: CardPlan): { when: Conditions; got
 /** The facts that can move the chart on from a card, or from `VALIDATE`. */
 export function factsOf(plan: TaskPlan, card: CardPlan | null): string[] {
   const conditions = card
-    ? [...plan.failure, ...card.while, ...exitsOf(plan, card).flatMap(({ when }) => when)]
-    : [...plan.preconditions, "robotIsReady"];
+    ? [
+        ...plan.failure,
+        ...card.while,
+        ...[...exitsOf(plan, card), ...(card.recovers ?? [])].flatMap(({ when }) => when),
+        ...[card.name, card.otherwise].flatMap((name) => restartNeedsOf(plan, name)),
+      ]
+    : [
+        ...plan.preconditions,
+        "robotIsReady",
+        ...plan.cards.flatMap(({ name }) => restartNeedsOf(plan, name)),
+      ];
   return [...new Set(conditions.map(factOf))];
 }
 
 function namedGuards(plan: TaskPlan): Record<string, (args: Args) => boolean> {
   const facts = [null, ...plan.cards].flatMap((card) => factsOf(plan, card));
   const known = (fact: string, truth: boolean) => (args: Args) =>
-    args.event.type === "evidence" && args.event.facts[fact] === truth;
+    "facts" in args.event && args.event.facts?.[fact] === truth;
   return Object.fromEntries([
     ...facts.map((fact) => [fact, known(fact, true)]),
     ...facts.map((fact) => [`not ${fact}`, known(fact, false)]),
@@ -103,41 +145,61 @@ const goTo = (card: string): Built => ({
   actions: "firstTry",
 });
 
+const givingUp = (plan: TaskPlan, params: GiveUp): Built => ({
+  ...(plan.isMission && { target: "#task.RECOVER_REQUIRED" }),
+  actions: { type: "giveUp", params },
+});
+
 /** Try again, then do what the card says. */
-function onFailure(card: CardPlan, when: Conditions, why?: string): Built[] {
+function onFailure(plan: TaskPlan, card: CardPlan, when: Conditions, why?: string): Built[] {
   const code = card.otherwise === "human" ? "NOT_VERIFIED" : "CARD_FAILED";
+  const giveUp = { ...givingUp(plan, { code, card: card.name, why }), guard: allOf(when) };
+  const detour = {
+    ...goTo(card.otherwise),
+    guard: allOf([...when, ...restartNeedsOf(plan, card.otherwise)]),
+  };
   const last = ["hold", "human"].includes(card.otherwise)
-    ? { actions: { type: "giveUp", params: { code, card: card.name, why } } }
-    : goTo(card.otherwise);
+    ? [giveUp]
+    : [detour, ...(plan.isMission ? [giveUp] : [])];
   const retry = {
     ...goTo(card.name),
-    guard: allOf([...when, `${card.name} has tries left`]),
+    guard: allOf([...when, ...restartNeedsOf(plan, card.name), `${card.name} has tries left`]),
     actions: "nextTry",
   };
-  return [...(card.tries > 1 ? [retry] : []), { ...last, guard: allOf(when) }];
+  return [...(card.tries > 1 ? [retry] : []), ...last];
 }
 
 function cardState(plan: TaskPlan, card: CardPlan): Built {
-  const { name, holder, mode, usesPolicy, drains } = card;
+  const { name, holder, mode, resource, usesPolicy, drains } = card;
   const giveUp = (condition: string): Built => ({
     guard: condition,
-    actions: { type: "giveUp", params: { code: "SKILL_FAILED", card: name, why: `${condition} holds` } },
+    ...givingUp(plan, { code: "SKILL_FAILED", card: name, why: `${condition} holds` }),
   });
+  const recover = ({ when, code }: Recovery): Built => {
+    const seen = when[when.length - 1];
+    return { guard: allOf(when), ...givingUp(plan, { code, card: name, why: seen, fact: factOf(seen) }) };
+  };
   return {
     id: `card-${name}`,
     entry: [
       { type: "noteResumePoint", params: { card: card.resumeAt } },
-      { type: "announceCard", params: { name, holder, mode, usesPolicy, drains } },
-      { type: "askLease", params: { holder, mode } },
+      {
+        type: "announceCard",
+        params: { name, holder, mode, ...(resource && { resource }), usesPolicy, drains },
+      },
+      { type: "askLease", params: { holder, mode, ...(resource && { resource }) } },
     ],
     exit: "announceLeft",
     on: {
       evidence: [
+        ...(card.recovers ?? []).map(recover),
         ...plan.failure.map(giveUp),
-        ...card.while.flatMap((held) => onFailure(card, [opposite(held)], `${held} no longer holds`)),
+        ...card.while.flatMap((held) => onFailure(plan, card, [opposite(held)], `${held} no longer holds`)),
         ...exitsOf(plan, card).map(({ when, goto }) => ({ ...goTo(goto), guard: allOf(when) })),
       ],
-      ...((card.timeoutS !== undefined || card.moves.length > 0) && { "card.failed": onFailure(card, []) }),
+      ...((card.timeoutS !== undefined || card.moves.length > 0) && {
+        "card.failed": onFailure(plan, card, []),
+      }),
     },
   };
 }
@@ -154,7 +216,7 @@ function phaseStates(plan: TaskPlan): Built {
 function validateState(plan: TaskPlan): Built {
   const onward = (card: string, when: Conditions): Built => ({
     target: `#card-${card}`,
-    guard: allOf([...when, "robotIsReady"]),
+    guard: allOf([...when, ...restartNeedsOf(plan, card), "robotIsReady"]),
     actions: ["firstTry", "reportValidated"],
   });
   const resumePoints = [...new Set(plan.cards.map(({ resumeAt }) => resumeAt))];
@@ -172,15 +234,18 @@ function taskStates(plan: TaskPlan): Built {
   const held = { on: { "task.resume": "VALIDATE", "person.abort": "ABORT" } };
   const ended = {
     entry: { type: "askLease", params: { holder: null, mode: "position" } },
-    on: { "task.suspend": {} },
+    on: { "task.suspend": {}, ...(plan.isMission && { recover: {} }) },
   };
   const canSucceed = plan.cards.some(({ exits }) => exits.some(({ goto }) => goto === "done"));
   return {
-    IDLE: { on: { start: "VALIDATE" } },
+    IDLE: {
+      on: { start: "VALIDATE", ...(plan.isMission && { "mission.resumed": { actions: "noteRestart" } }) },
+    },
     VALIDATE: validateState(plan),
     ...phaseStates(plan),
     SAFE_HOLD: held,
     HUMAN_RECOVERY: held,
+    ...(plan.isMission && { RECOVER_REQUIRED: { on: { ...held.on, "task.suspend": {} } } }),
     ...(canSucceed && { SUCCEEDED: ended }),
     ABORT: ended,
   };
@@ -205,15 +270,18 @@ export function taskChart(plan: TaskPlan): AnyStateMachine {
       ),
       announceLeft: emit({ type: "card.left" }),
       askLease: emit(
-        (_, params: Pick<CardBrief, "holder" | "mode">): Signal => ({
+        (_, params: Pick<CardBrief, "holder" | "mode" | "resource">): Signal => ({
           type: "lease.request",
           ...params,
           settle: "clear",
         }),
       ),
       reportValidated: emit({ type: "task.validated" }),
-      giveUp: emit(({ event }, params: { code: Finding["code"]; card: string; why?: string }) => {
-        const why = event.type === "card.failed" ? event.why : params.why;
+      noteRestart: assign(({ event }) => (event.type === "mission.resumed" ? { resumeAt: event.card } : {})),
+      reportFinding: emit(({ event }) => fault((event as { finding: Finding }).finding)),
+      giveUp: emit(({ event }, params: GiveUp) => {
+        const detail = event.type === "evidence" && params.fact ? event.details?.[params.fact] : undefined;
+        const why = event.type === "card.failed" ? event.why : (detail ?? params.why);
         return fault({ code: params.code, subject: params.card, message: `${params.card}: ${why}.` });
       }),
     },
@@ -221,7 +289,10 @@ export function taskChart(plan: TaskPlan): AnyStateMachine {
     id: "task",
     context: { resumeAt: null, attempt: 1 },
     initial: "IDLE",
-    on: { "task.suspend": [{ guard: "for a person", target: ".HUMAN_RECOVERY" }, { target: ".SAFE_HOLD" }] },
+    on: {
+      "task.suspend": [{ guard: "for a person", target: ".HUMAN_RECOVERY" }, { target: ".SAFE_HOLD" }],
+      ...(plan.isMission && { recover: { target: ".RECOVER_REQUIRED", actions: "reportFinding" } }),
+    },
     states,
   });
 }

@@ -37,6 +37,17 @@ export { type CheckOptions, type CheckResult, checkCell } from "./check/check-ce
 export { InputError } from "./errors.ts";
 export { FAULTS } from "./faults/spec.ts";
 export { type InitOptions, type InitResult, initCell } from "./init/init-cell.ts";
+export type {
+  ActionGoal,
+  ActionReport,
+  ArmAction,
+  ArmGoal,
+  ArmPath,
+  LongAction,
+  MissionActions,
+  NavigationGoal,
+  Navigator,
+} from "./mission/action.ts";
 export type { Actions, Image, Observation, Policy, PolicyFunction, Reply } from "./policy/policy.ts";
 export { standIn } from "./policy/stand-in.ts";
 export type { CameraFeed, PromoteOptions } from "./promote/options.ts";

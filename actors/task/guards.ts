@@ -19,6 +19,13 @@ export const BUILT_IN_GUARDS = {
   touchConfirmed: "Several samples agree that the tool has met something.",
   forceHeld: "The force has settled at the card's `press`.",
   seated: "Depth, speed, force and grip all say that the part is home.",
+  stowVerified: "The arm rests in the stow pose, and what it holds is inside the payload's envelope.",
+  baseAtRest: "The measured base has stopped.",
+  inBasin: "The measured base pose is in the capture basin of the card's station.",
+  objectKnown: "A fresh reading says whether the gripper holds the part.",
+  holdsPart: "That reading says that it does.",
+  actionDone: "The card's drive or action has reported success, and its paths are played out.",
+  placed: "One observation since the card began shows all six signals of a placement.",
 } as const;
 
 export interface GuardView {

@@ -12,7 +12,7 @@ export const runResultSchema = z.strictObject({
   faults: z.array(z.string()),
   idleFaults: z.array(z.string()).describe("Each `kind@when` that never came into play."),
   person: z.boolean(),
-  outcome: z.enum(["succeeded", "running", "held", "failed", "estop", "threw"]),
+  outcome: z.enum(["succeeded", "running", "held", "failed", "estop", "recover_required", "threw"]),
   success: z.boolean().describe("The skill succeeded or, if it has no end, was still running."),
   inserted: z.boolean().nullable().describe("The simulator's own judgement. Null for a cell with no hole."),
   cause: z.string().nullable(),

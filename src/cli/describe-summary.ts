@@ -8,6 +8,7 @@ const HEADLINES: Record<Summary["outcome"], string> = {
   running: "was still running",
   held: "ended in a hold",
   failed: "failed",
+  recover_required: "needs a person to recover it",
   estop: "ended in an emergency stop",
 };
 

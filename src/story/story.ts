@@ -61,7 +61,7 @@ const spanSchema = z.strictObject({
 });
 
 const expectSchema = z.strictObject({
-  outcome: z.enum(["succeeded", "running", "held", "failed", "estop"]).optional(),
+  outcome: z.enum(["succeeded", "running", "held", "failed", "estop", "recover_required"]).optional(),
   promises: z.array(z.enum(PROMISE_NAMES)).default([]).describe("Judged by the monitors of `verify`."),
   cause: code.optional().describe("The first cause of the hold or stop that the run ends in."),
   reasons: z.array(code).default([]).describe("Each must appear."),

@@ -1,5 +1,5 @@
 import type { CellSettings } from "../../../actors/cell/cell.ts";
-import { type Card, resolveSkill } from "../../../actors/cell/resolve-skill.ts";
+import { type Card, writtenCards } from "../../../actors/cell/resolve-skill.ts";
 import type { CardSettings, SkillSettings } from "../../../actors/cell/skill.ts";
 import type { Path } from "../problem.ts";
 
@@ -22,7 +22,7 @@ export interface CardScope {
 export function skillsOf(cell: CellSettings): SkillScope[] {
   return Object.entries(cell.skills).map(([name, skill]) => {
     const path = ["skills", name];
-    const cards = resolveSkill(cell, name).cards.map((resolved, index) => ({
+    const cards = writtenCards(cell, skill).map((resolved, index) => ({
       cell,
       skill,
       path: [...path, "cards", index],

@@ -116,6 +116,14 @@ const input = object<inputs.Input>({
   event: object<{ type: string }>({ type: string }),
   identity: object<inputs.PolicyIdentity>({ checkpoint: string, configHash: string, verified: boolean }),
   tuple: object<inputs.InputOf<"policy.ready">["tuple"]>({ hash: string, proof: string }),
+  epoch: number,
+  news: object<inputs.ActionNews>({
+    kind: string,
+    velocity: listOf(number),
+    waypoints: listOf(listOf(number)),
+    speed: number,
+    text: string,
+  }),
   sighting: object<inputs.Sighting>({ part: string, pose: orNull(pose), atMs: number }),
   inspection: object<inputs.Inspection>({
     atMs: number,
