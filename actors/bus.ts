@@ -1,6 +1,8 @@
 import { Subject } from "rxjs";
 import type { Finding } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
+import { Placement } from "./geometry/placement.ts";
+import type { StepNews } from "./mission/intents.ts";
 import type { MotionState } from "./motion/state.ts";
 import type * as packets from "./packets.ts";
 
@@ -27,6 +29,7 @@ export class Bus {
   readonly event$ = new Subject<ChartEvent>();
   readonly signal$ = new Subject<packets.SignalPacket>();
   readonly evidence$ = new Subject<packets.EvidencePacket>();
+  readonly intent$ = new Subject<StepNews>();
   readonly scene$ = new Subject<packets.ScenePacket>();
   readonly offer$ = new Subject<packets.OfferPacket>();
   readonly reference$ = new Subject<packets.ReferencePacket>();
@@ -53,6 +56,8 @@ export class Bus {
   readonly toolRotation = new Float64Array(9);
   /** Under a compliant lease, the motion that the law yields from. Only feasibility writes it. */
   unyielded: MotionState | null = null;
+  /** Where the arm stands in the map. Only the stance keeper writes it. */
+  placement = Placement.FIXED;
   private seq = 0;
 
   nextSeq(): number {

@@ -5,6 +5,7 @@ import { type ChartChanges, type ChartSet, chartsFor, wiringOf } from "../machin
 import type { ChartName } from "../machines/routing.ts";
 import { fault } from "../machines/signals.ts";
 import { AuthorityOwner } from "./authority/authority-owner.ts";
+import { StanceKeeper } from "./basin/stance-keeper.ts";
 import { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
 import type { Skill } from "./cell/resolve-skill.ts";
@@ -17,6 +18,7 @@ import { Gate } from "./gate/gate.ts";
 import { FoldedTest } from "./geometry/folded.ts";
 import { HumanOwner } from "./human/human-owner.ts";
 import type { Input, InputOf } from "./inputs.ts";
+import { IntentKeeper } from "./mission/intents.ts";
 import { StepLimits } from "./motion/limits.ts";
 import { MotionState } from "./motion/state.ts";
 import { copyOf } from "./numbers.ts";
@@ -67,6 +69,9 @@ const BEFORE_SEND: readonly Input["type"][] = [
   "script.event",
   "policy.lost",
   "policy.ready",
+  "mission.interrupted",
+  "mission.resumed",
+  "ledger",
   "sighting",
   "inspection",
   "action",
@@ -138,11 +143,13 @@ export class Core {
       snapshotOf: (chart) => this.snapshotOf(chart),
       say: (source, signal) => this.switchboard.say(source, signal),
     };
+    const stance = cell.base ? [new StanceKeeper(context, cell.base)] : [];
     this.gate = new Gate(context, this.feed.kinematics);
     this.folded = cell.robot.rest ? null : new FoldedTest(cell.model, this.skill.world, this.limits);
     this.safety = new SafetyOwner(context);
     this.episodes = options.episodes === undefined ? null : new EpisodeKeeper(context, options.episodes);
     this.owners = [
+      ...stance,
       new HumanOwner(context),
       new FeasibilityOwner(context),
       new ContactOwner(context),
@@ -150,6 +157,7 @@ export class Core {
       new BackOff(context),
       new TaskOwner(context, extension),
       ...(this.episodes ? [this.episodes] : []),
+      ...(this.skill.isMission ? [new IntentKeeper(context)] : []),
       new AuthorityOwner(context),
       new ProposerOwner(context),
     ];
@@ -286,6 +294,7 @@ export class Core {
   }
 
   private ownerNamed(name: ChartName): OwnerActor {
+    if (name === "safety") return this.safety;
     return this.owners.find((owner) => owner.name === (name === "energy" ? "contact" : name)) ?? this.safety;
   }
 

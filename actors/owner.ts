@@ -6,6 +6,7 @@ import { fault, type Signal, type SignalOf, type Truth } from "../machines/signa
 import type { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
 import type { Skill } from "./cell/resolve-skill.ts";
+import { Clearance } from "./geometry/clearance.ts";
 import type { Input, InputOf } from "./inputs.ts";
 import type { StepLimits } from "./motion/limits.ts";
 import type { MotionState } from "./motion/state.ts";
@@ -23,6 +24,11 @@ export interface OwnerContext {
   /** Stamps a signal and puts it on the stream. */
   say(source: ChartName, signal: Signal): void;
   onCrash(chart: ChartName, error: unknown): void;
+}
+
+/** The skill's world, as the arm has it wherever its base stands. */
+export function clearanceOf({ cell, skill, limits, bus }: OwnerContext): Clearance {
+  return new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest, stance: bus });
 }
 
 /** Where the holder has put the arm. A law adds its yielding to that, so its commands never quite rest. */

@@ -197,6 +197,8 @@ export interface RequestPacket extends Stamp {
   } | null;
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;
+  /** The x, y and yaw in the map by which the world was placed for the arm. Null with no base. */
+  readonly basePose: readonly number[] | null;
   /** As in a reading, less bias and weight. Null without a fresh one. */
   readonly wrench: readonly number[] | null;
 }

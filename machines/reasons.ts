@@ -170,8 +170,8 @@ export const REASONS = {
     "The base stands where the arm cannot see or reach the station's target.",
     "Check the station's pose and navigation's error against `reins basin`.",
   ),
-  BASE_MOVED: rowsOf("safety", "SAFE_HOLD")(
-    "The base moved, or its pose was lost, while the arm held the lease.",
+  BASE_MOVED: watchdog(
+    "The base moved, or had given no pose, while the arm held the lease.",
     "Check the base's brakes and its localisation, or raise base.slipM and base.slipRad.",
   ),
   KEEP_OUT: infeasible("The robot would enter a keep-out volume.", "Check the target or the volume."),
@@ -260,6 +260,10 @@ export const REASONS = {
     "See what the driver or its bridge printed, mend that, and start it again.",
   ),
   LOG_LOST: watchdog("The record can no longer be written.", "Free some disk space, then run again."),
+  LEDGER_FAILED: watchdog(
+    "A write to the mission's ledger failed or hung, so its command was not sent.",
+    "Free some disk space, or mend the disk. Then see `reins recover`.",
+  ),
   INPUT_OVERFLOW: watchdog("Inputs came faster than the core takes them.", "Send fewer requests."),
   SAFETY_FAILED: rowsOf("safety", "E_STOP")("The safety owner threw.", REPORT_CRASH),
   ARM_DISPLACED: rowsOf("safety", "SAFE_HOLD")(
@@ -305,6 +309,10 @@ export const REASONS = {
   PLACEMENT_UNVERIFIED: taskHold(
     "Neither of two observations showed all six signals of a placement.",
     "Look at the drop region and the gripper. Then resume or abandon the mission.",
+  ),
+  STATEMENT_DOUBTED: taskHold(
+    "Perception does not bear out what a person stated of the object.",
+    "Look again, or clear perception's view. Then state it anew with `reins recover`.",
   ),
   MISSION_INTERRUPTED: taskHold(
     "An earlier run left this mission unfinished.",

@@ -1,10 +1,10 @@
 import type { Finding } from "../../machines/reasons.ts";
-import type { BasinSettings } from "../cell/basin.ts";
 import type { Cell } from "../cell/cell.ts";
 import type { Vec3 } from "../geometry/model.ts";
 import { brief } from "../numbers.ts";
 import { finish, type Work } from "../work.ts";
 import { Capture, type Miss } from "./capture.ts";
+import { errorFrom, poseWith } from "./pose-error.ts";
 
 /** From a grid cell's index to its corners'. */
 export const CORNERS: readonly Vec3[] = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [
@@ -30,7 +30,7 @@ export class Basin {
     const { mission } = cell;
     if (!mission || !Object.hasOwn(mission.stations, station))
       throw new Error(`The cell has no station "${station}".`);
-    const { grid }: BasinSettings = mission.basin;
+    const { grid } = mission.basin;
     this.steps = [grid.stepM, grid.stepM, grid.stepRad];
     this.pose = mission.stations[station].pose;
     this.capture = new Capture(cell, mission.basin, mission.stations[station]);
@@ -43,9 +43,9 @@ export class Basin {
 
   /** Null inside the basin. The pose itself is tried as well as the corners, so nothing can hide between them. */
   *judge(basePose: ArrayLike<number>): Work<Finding | null> {
-    const error = this.errorOf(basePose);
+    const error = errorFrom(this.pose, basePose);
     const [i, j, k] = error.map((value, axis) => Math.round(value / this.steps[axis]));
-    let miss = yield* this.capture.tryFrom(this.poseAt(error));
+    let miss = yield* this.capture.tryFrom(basePose);
     const where = miss ? "" : "at a corner of its grid cell, ";
     for (const [di, dj, dk] of CORNERS) miss ??= yield* this.tryCorner([i + di, j + dj, k + dk]);
     if (!miss) return null;
@@ -57,19 +57,6 @@ export class Basin {
   /** The lowest corner of the grid cell with this index. */
   tryCorner([i, j, k]: Vec3): Work<Miss | null> {
     const [dx, dy, dyaw] = this.steps;
-    return this.capture.tryFrom(this.poseAt([(i - 0.5) * dx, (j - 0.5) * dy, (k - 0.5) * dyaw]));
-  }
-
-  /** The base's pose in the map when it has this error. */
-  poseAt([dx, dy, dyaw]: Vec3): Vec3 {
-    const [x, y, yaw] = this.pose;
-    const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
-    return [x + cos * dx - sin * dy, y + sin * dx + cos * dy, yaw + dyaw];
-  }
-
-  errorOf(basePose: ArrayLike<number>): Vec3 {
-    const [x, y, turnRad] = this.pose.map((value, axis) => basePose[axis] - value);
-    const [cos, sin] = [Math.cos(this.pose[2]), Math.sin(this.pose[2])];
-    return [cos * x + sin * y, cos * y - sin * x, Math.atan2(Math.sin(turnRad), Math.cos(turnRad))];
+    return this.capture.tryFrom(poseWith(this.pose, [(i - 0.5) * dx, (j - 0.5) * dy, (k - 0.5) * dyaw]));
   }
 }

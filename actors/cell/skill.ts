@@ -7,7 +7,9 @@ import { name, nonNegative, positive, vec3 } from "./values.ts";
 
 /** Each entry is a guard's name, or `not` and a name. All must be known to hold. */
 const conditions = z.array(z.string().regex(/^(not )?\w+$/, "write a guard's name, or `not` and a name"));
-const offsetM = vec3.default([0, 0, 0]).describe("Added in the base frame.");
+const offsetM = vec3
+  .default([0, 0, 0])
+  .describe("Added in the base frame or, for a frame or a part, in the world's.");
 
 const moveSchema = z.strictObject({
   to: name.optional().describe("A frame, a part, or `offer`, `tool`, `home` or `rest`."),

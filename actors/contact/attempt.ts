@@ -2,6 +2,8 @@ import type { ContactEvent, ContactState } from "../../machines/contact.ts";
 import type { Finding } from "../../machines/reasons.ts";
 import type { Insertion } from "../cell/contact.ts";
 import type { Card } from "../cell/resolve-skill.ts";
+import { poseOf } from "../cell/resolve-world.ts";
+import { shifted } from "../geometry/pose.ts";
 import type { OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { Advance, easing } from "./advance.ts";
@@ -34,16 +36,15 @@ export class Attempt {
   private givenM = 0;
 
   constructor(
-    { cell, limits, sent }: OwnerContext,
+    { bus, cell, limits, sent }: OwnerContext,
     { name, insertion, goal, toolSpeedMps }: Card,
     private readonly spring: Spring,
     private readonly wrench: Wrench,
   ) {
     if (!insertion) throw new Error(`The card "${name}" is held by contact, and needs an \`insertion\`.`);
-    const along = (axis: number): number =>
-      goal ? cell.world.frames[goal.frame].atM[axis] + goal.offsetM[axis] : 0;
+    const inMap = goal && shifted(poseOf(cell.world.frames[goal.frame]), goal.offsetM);
     const setting = { model: cell.model, limits, rampMs: insertion.rampMs, toolSpeedMps };
-    this.advance = new Advance(setting, sent, goal && [along(0), along(1), along(2)]);
+    this.advance = new Advance(setting, sent, inMap && bus.placement.toArm(inMap).position);
     this.insertion = insertion;
     this.periodS = limits.periodS;
     this.seat = new Seat(insertion, wrench);

@@ -3,6 +3,7 @@ import type { Cell } from "../cell/cell.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import { poseOf } from "../cell/resolve-world.ts";
 import type { Pose } from "../geometry/model.ts";
+import { Placement } from "../geometry/placement.ts";
 import { composePoses, IDENTITY_POSE, poseError, shifted } from "../geometry/pose.ts";
 import type { Channel } from "./channel.ts";
 import { type JointSlot, type Layout, ToolFrame } from "./layout.ts";
@@ -20,6 +21,7 @@ export interface Seen {
   readonly q: readonly number[];
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;
+  readonly basePose: readonly number[] | null;
   readonly wrench: readonly number[] | null;
 }
 
@@ -76,8 +78,12 @@ function groupPart(group: string, { robot }: Cell, layout: Layout): StatePart {
 /** How to find a thing's pose. A frame of the robot's has a `home`, which keeps its rotation from flipping sign. */
 function locate(subject: string, cell: Cell, { goal }: Card): { find(seen: Seen): Pose; home?: Pose } {
   const { frames, parts } = cell.world;
-  if (subject === GOAL && goal) return { find: () => shifted(poseOf(frames[goal.frame]), goal.offsetM) };
-  if (Object.hasOwn(frames, subject)) return { find: () => poseOf(frames[subject]) };
+  const fixedAt =
+    (inMap: Pose) =>
+    (seen: Seen): Pose =>
+      Placement.of(cell, seen.basePose).toArm(inMap);
+  if (subject === GOAL && goal) return { find: fixedAt(shifted(poseOf(frames[goal.frame]), goal.offsetM)) };
+  if (Object.hasOwn(frames, subject)) return { find: fixedAt(poseOf(frames[subject])) };
   if (Object.hasOwn(parts, subject)) {
     return {
       find(seen) {

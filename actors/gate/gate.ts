@@ -2,7 +2,7 @@ import type { Finding, ReasonCode } from "../../machines/reasons.ts";
 import type { Lease, Mode, Signal } from "../../machines/signals.ts";
 import type { Bus } from "../bus.ts";
 import { commandKindOf } from "../cell/command-kind.ts";
-import { Clearance } from "../geometry/clearance.ts";
+import type { Clearance } from "../geometry/clearance.ts";
 import type { Kinematics } from "../geometry/kinematics.ts";
 import type { InputOf } from "../inputs.ts";
 import { brakeStep } from "../motion/brake.ts";
@@ -10,7 +10,7 @@ import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import { MotionState } from "../motion/state.ts";
 import { copyOf } from "../numbers.ts";
-import type { OwnerContext } from "../owner.ts";
+import { clearanceOf, type OwnerContext } from "../owner.ts";
 import type { CommandPacket, StepPacket } from "../packets.ts";
 import { TorqueStage } from "./torque-stage.ts";
 
@@ -45,7 +45,7 @@ export class Gate {
     this.say = context.say;
     this.limits = limits;
     this.sent = sent;
-    this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
+    this.clearance = clearanceOf(context);
     this.trial = new MotionState(limits.count);
     this.stop = new Float64Array(limits.count);
     this.gripper = limits.isGripper.indexOf(true);

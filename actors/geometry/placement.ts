@@ -16,24 +16,26 @@ export interface Stance {
 /** Where the arm stands in the map: the one transform between the two frames. */
 export class Placement {
   /** An arm with no base, whose frame is the map's. It hands back what it is given. */
-  static readonly FIXED = new Placement(null);
+  static readonly FIXED = new Placement(null, null);
   private readonly mapInArm: Pose | null;
 
-  private constructor(private readonly armInMap: Pose | null) {
+  private constructor(
+    readonly basePose: Vec3 | null,
+    armInMap: Pose | null,
+  ) {
     this.mapInArm = armInMap && invertPose(armInMap);
   }
 
-  static of({ base }: Pick<CellSettings, "base">, basePose: ArrayLike<number> | null): Placement {
+  static of({ base }: Pick<CellSettings, "base">, basePose: ArrayLike<number> | null | undefined): Placement {
     if (!base || !basePose) return Placement.FIXED;
-    return new Placement(composePoses(poseOfBase(basePose), poseOf(base.armAt)));
+    return new Placement(
+      [basePose[0], basePose[1], basePose[2]],
+      composePoses(poseOfBase(basePose), poseOf(base.armAt)),
+    );
   }
 
   toArm(inMap: Pose): Pose {
     return this.mapInArm ? composePoses(this.mapInArm, inMap) : inMap;
-  }
-
-  toMap(inArm: Pose): Pose {
-    return this.armInMap ? composePoses(this.armInMap, inArm) : inArm;
   }
 
   directionToArm(inMap: Vec3): Vec3 {

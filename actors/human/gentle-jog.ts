@@ -21,11 +21,11 @@ export class GentleJog {
   private state: StatePacket | null = null;
 
   constructor(
-    { cell, skill }: Pick<OwnerContext, "cell" | "skill">,
+    { cell, skill, bus }: Pick<OwnerContext, "cell" | "skill" | "bus">,
     private readonly settings: ContactSettings,
   ) {
     this.maxForceN = forceLimitN(settings, skill);
-    this.sightings = new Sightings(cell.world.parts);
+    this.sightings = new Sightings(cell.world.parts, bus);
     this.feel = new Feel(cell, settings);
   }
 

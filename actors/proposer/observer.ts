@@ -29,7 +29,7 @@ export class Observer {
 
   constructor(private readonly context: OwnerContext) {
     const { model, world, limits } = context.cell;
-    this.sightings = new Sightings(world.parts);
+    this.sightings = new Sightings(world.parts, context.bus);
     this.frames = new Frames(context.cell.cameras);
     this.kinematics = new Kinematics(model);
     this.grippers = limits.joints.map((_, joint) => joint).filter((joint) => limits.isGripper[joint]);
@@ -89,6 +89,7 @@ export class Observer {
         frames,
         tool: this.kinematics.toolPose(),
         parts: this.sightings.all(bus.nowMs),
+        basePose: bus.placement.basePose,
         wrench: wrench && copyOf(wrench.value),
       },
       // An observation is as old as its oldest part.

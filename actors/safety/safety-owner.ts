@@ -31,7 +31,7 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     this.frames = new Frames(context.cell.cameras);
     this.onInput("frame", (frame) => this.frames.add(frame, this.bus.nowMs));
     const { cell, skill, limits } = context;
-    const clearance = new Clearance(cell.model, skill.world, limits);
+    const clearance = new Clearance(cell.model, skill.world, limits, { stance: this.bus });
     this.following = new CollisionWatch(cell, clearance);
     this.stalls = StallWatch.allOf(cell, limits.grip);
     this.listen(this.bus.scene$, ({ touches, held }) => clearance.configure(touches, held));
@@ -52,7 +52,7 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     this.onInput("watchdog", ({ code, message }) => {
       this.trip({ code, message });
       // A record that has lost a packet never becomes whole again, nor does a card grow or come back.
-      if (code !== "LOG_LOST" && code !== "TRIAL_EXPIRED" && code !== "TRIAL_STEP") this.clear(code);
+      if (!["LOG_LOST", "LEDGER_FAILED", "TRIAL_EXPIRED", "TRIAL_STEP"].includes(code)) this.clear(code);
     });
     this.listen(this.bus.refusal$, ({ code, message, subject, value, bound }) => {
       if (code !== "RUNAWAY") return;

@@ -30,7 +30,7 @@ export class Evidence {
     private readonly guards: NonNullable<Extension["guards"]>,
     private readonly onGuardError: (guard: string, error: unknown) => void,
   ) {
-    this.sightings = new Sightings(context.cell.world.parts);
+    this.sightings = new Sightings(context.cell.world.parts, context.bus);
     this.kinematics = new Kinematics(context.cell.model);
     this.target = this.poseOfGoal(context.skill.target);
   }
@@ -75,8 +75,9 @@ export class Evidence {
   private poseInTolerance(state: StatePacket): Truth {
     const bounds = this.card?.goal;
     if (!bounds || !this.goal) return "unknown";
-    if (distanceBetween(state.tool, this.goal.position) > bounds.toleranceM) return false;
-    poseError(this.toolPose(state.q), this.goal, this.error);
+    const goal = this.context.bus.placement.toArm(this.goal);
+    if (distanceBetween(state.tool, goal.position) > bounds.toleranceM) return false;
+    poseError(this.toolPose(state.q), goal, this.error);
     return Math.hypot(this.error[3], this.error[4], this.error[5]) <= bounds.toleranceRad;
   }
 
@@ -84,7 +85,7 @@ export class Evidence {
     const pose = this.partPose(nowMs, this.enteredAtMs);
     const bounds = this.context.skill.target;
     if (!pose || !bounds || !this.target) return "unknown";
-    const [x, y, z] = composePoses(invertPose(this.target), pose).position;
+    const [x, y, z] = composePoses(invertPose(this.context.bus.placement.toArm(this.target)), pose).position;
     const { toleranceM, sidewaysM = SIDEWAYS_TOLERANCE * toleranceM } = bounds;
     return Math.abs(z) <= toleranceM && Math.hypot(x, y) <= sidewaysM;
   }

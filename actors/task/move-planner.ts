@@ -1,13 +1,13 @@
 import type { Finding } from "../../machines/reasons.ts";
 import { poseOf } from "../cell/resolve-world.ts";
 import type { Move } from "../cell/skill.ts";
-import { Clearance } from "../geometry/clearance.ts";
+import type { Clearance } from "../geometry/clearance.ts";
 import type { Pose } from "../geometry/model.ts";
 import { Planner } from "../geometry/planner.ts";
 import { composePoses, shifted } from "../geometry/pose.ts";
 import { type Route, routeThrough } from "../motion/route.ts";
 import { copyOf } from "../numbers.ts";
-import { intendedOf, type OwnerContext } from "../owner.ts";
+import { clearanceOf, intendedOf, type OwnerContext } from "../owner.ts";
 import { Random } from "../random.ts";
 import type { Work } from "../work.ts";
 import type { Evidence } from "./evidence.ts";
@@ -31,9 +31,8 @@ export class MovePlanner {
     private readonly context: OwnerContext,
     private readonly evidence: Evidence,
   ) {
-    const { cell, skill, limits, seed } = context;
-    this.clearance = new Clearance(cell.model, skill.world, limits, { rest: cell.robot.rest });
-    this.random = new Random(seed, "planner");
+    this.clearance = clearanceOf(context);
+    this.random = new Random(context.seed, "planner");
   }
 
   *plan(move: PlannedMove, offer: Pose | undefined): Work<Route | Finding> {
@@ -75,13 +74,15 @@ export class MovePlanner {
     const { to = "", joints, offsetM } = move;
     if (joints) return (move.prefersFoundRest && this.context.limits.foundRest) || joints;
     if (to === "home" || to === "rest") return this.context.cell.robot[to];
-    const pose = to === "offer" ? offer : to === "tool" ? this.evidence.toolPose(from) : this.placeOf(to);
-    return pose && shifted(pose, offsetM);
+    if (to === "tool") return shifted(this.evidence.toolPose(from), offsetM);
+    if (to === "offer") return offer && shifted(offer, offsetM);
+    const place = this.placeOf(to);
+    return place && shifted(place, this.context.bus.placement.directionToArm(offsetM));
   }
 
   private placeOf(name: string): Pose | undefined {
     const { frames, parts } = this.context.cell.world;
-    if (Object.hasOwn(frames, name)) return poseOf(frames[name]);
+    if (Object.hasOwn(frames, name)) return this.context.bus.placement.toArm(poseOf(frames[name]));
     const seen = this.evidence.sightings.pose(name, this.context.bus.nowMs);
     return seen && composePoses(seen, poseOf(parts[name].grasp));
   }

@@ -46,7 +46,7 @@ export function firstStateNames(cell: Cell): readonly string[] {
 export function observe(cell: Cell, request: RequestPacket): Omit<Observation, "images"> {
   const { eventT, fingerprint, tool, parts, prompt, wants, skill, card, phase, mode, epoch, episode } =
     request;
-  const seen = { q: fingerprint.q, tool, parts, wrench: request.wrench };
+  const seen = { q: fingerprint.q, tool, parts, basePose: request.basePose, wrench: request.wrench };
   const shape = shapeOf(cell, request);
   const vectors = shape.vectors.map(([key, runs]) => [key, runs.flatMap((run) => run.read(seen))] as const);
   return {

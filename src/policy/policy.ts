@@ -28,8 +28,10 @@ export interface Observation {
     readonly delaySteps: number;
   } | null;
   readonly tool: Pose;
-  /** The parts seen lately. */
+  /** The parts seen lately, in the arm's frame like `tool`. */
   readonly parts: Readonly<Record<string, Pose>>;
+  /** Where a mobile base stands in the map: x, y and yaw. Null without one. */
+  readonly basePose: readonly number[] | null;
   /** The world's force and torque on the tool, in the tool's frame, less bias and weight. Null without a fresh one. */
   readonly wrench: readonly number[] | null;
   readonly prompt: string;

@@ -4,6 +4,7 @@ import { poseOf } from "../../actors/cell/resolve-world.ts";
 import type { Goal } from "../../actors/cell/skill.ts";
 import { encodeActions, type Waypoint } from "../../actors/contract/encode.ts";
 import { type Layout, layoutOf } from "../../actors/contract/layout.ts";
+import { Placement } from "../../actors/geometry/placement.ts";
 import {
   composePoses,
   IDENTITY_POSE,
@@ -124,14 +125,15 @@ class StandIn implements Policy {
 
   /** Eases the first tool towards the card's goal. */
   private approach(
-    { q }: Observation,
+    { q, basePose }: Observation,
     { actions, toolSpeedMps, holding }: Card,
     goal: Goal,
     layout: Layout,
   ): Waypoint[] {
     const [tool, ...others] = layout.poses.map((slot) => slot.tool.poseAt(q));
     const error = new Float64Array(6);
-    poseError(tool, shifted(poseOf(this.cell.world.frames[goal.frame]), goal.offsetM), error);
+    const inMap = shifted(poseOf(this.cell.world.frames[goal.frame]), goal.offsetM);
+    poseError(tool, Placement.of(this.cell, basePose).toArm(inMap), error);
     const stepM = 0.6 * Math.min(actions.maxStep, toolSpeedMps / actions.rateHz);
     const steps = Math.max(6, (1.5 * Math.hypot(error[0], error[1], error[2])) / stepM);
     // A gripper that holds a part is measured short of closed, and must go on squeezing.

@@ -3,6 +3,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { Card, Skill } from "../../actors/cell/resolve-skill.ts";
 import { Wrench } from "../../actors/contact/wrench.ts";
 import { Kinematics } from "../../actors/geometry/kinematics.ts";
+import { Placement } from "../../actors/geometry/placement.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { MotionState } from "../../actors/motion/state.ts";
 import type { OwnerContext } from "../../actors/owner.ts";
@@ -47,6 +48,7 @@ export class Onlooker {
     this.dueMs = state.t + LOOK_EVERY_MS;
     bus.nowMs = state.t;
     bus.cycle = state.cycle;
+    bus.placement = Placement.of(cell, state.base);
     return observer.request(
       state,
       card,

@@ -2,14 +2,20 @@ import type { Cell } from "../../cell/cell.ts";
 import type { PerAxis } from "../../cell/contact-laws.ts";
 import { poseOf } from "../../cell/resolve-world.ts";
 import type { Kinematics } from "../../geometry/kinematics.ts";
+import type { Placement } from "../../geometry/placement.ts";
 import { IDENTITY_POSE } from "../../geometry/pose.ts";
 import { rotate, rotateBack, transformOf } from "../../geometry/transform.ts";
 import { addScaled, copy, dot, type Vector } from "../../geometry/vector.ts";
 
 /** A named frame's rotation in the base frame. The tool's is a live view. */
-export function rotationOf(frame: string, { world }: Cell, kinematics: Kinematics): Float64Array {
+export function rotationOf(
+  frame: string,
+  { world }: Cell,
+  kinematics: Kinematics,
+  placement: Placement,
+): Float64Array {
   if (frame === "tool") return kinematics.toolRotation;
-  return transformOf(frame === "base" ? IDENTITY_POSE : poseOf(world.frames[frame]));
+  return transformOf(frame === "base" ? IDENTITY_POSE : placement.toArm(poseOf(world.frames[frame])));
 }
 
 export function gainsOf(gain: PerAxis): Vector {

@@ -2,6 +2,7 @@ import type { Finding, ReasonCode } from "../../../machines/reasons.ts";
 import type { Cell } from "../../cell/cell.ts";
 import type { DemandBounds, PerAxis } from "../../cell/contact-laws.ts";
 import type { Kinematics } from "../../geometry/kinematics.ts";
+import type { Placement } from "../../geometry/placement.ts";
 import { dot } from "../../geometry/vector.ts";
 import type { StepLimits } from "../../motion/limits.ts";
 import type { MotionState } from "../../motion/state.ts";
@@ -13,6 +14,7 @@ import { Pressing, type PressOrder } from "./pressing.ts";
 import { ToolMotion } from "./tool-motion.ts";
 
 export interface LawSetting {
+  readonly placement: Placement;
   readonly cell: Cell;
   readonly limits: StepLimits;
   readonly bounds: DemandBounds;
@@ -41,13 +43,17 @@ export abstract class CompliantLaw implements Law {
   protected readonly angular: Compliance;
   private readonly pressing: Pressing | null;
 
-  constructor({ cell, limits, bounds, order }: LawSetting, { frame, linear, angular }: SpringGains) {
+  constructor(
+    { cell, limits, bounds, order, placement }: LawSetting,
+    { frame, linear, angular }: SpringGains,
+  ) {
     this.limits = limits;
     this.next = new Float64Array(limits.count);
     this.motion = new ToolMotion(cell.model, limits);
     this.kinematics = this.motion.kinematics;
-    this.pressing = order && new Pressing(order, rotationOf(order.press.frame, cell, this.kinematics));
-    const rotation = rotationOf(frame, cell, this.kinematics);
+    this.pressing =
+      order && new Pressing(order, rotationOf(order.press.frame, cell, this.kinematics, placement));
+    const rotation = rotationOf(frame, cell, this.kinematics, placement);
     const { stiffnessRatePerS } = bounds;
     this.linear = new Compliance(
       {

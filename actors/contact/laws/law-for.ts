@@ -33,7 +33,7 @@ function orderOf({ force, hybrid }: ContactSettings, mode: Mode, card: Card | nu
 
 /** The law of a lease's mode, on the card in force. */
 export function lawFor(
-  { cell, limits }: Pick<OwnerContext, "cell" | "limits">,
+  { cell, limits, bus }: Pick<OwnerContext, "cell" | "limits" | "bus">,
   settings: ContactSettings,
   mode: Mode,
   card: Card | null,
@@ -41,7 +41,8 @@ export function lawFor(
   const basis = basisOf(mode, settings);
   if (basis === "guarded" || basis === "position") return new Guarded(cell.model, limits);
   const bounds = given(settings.demand, "contact.demand", mode);
-  const setting = { cell, limits, bounds, order: presses(mode) ? orderOf(settings, mode, card) : null };
+  const order = presses(mode) ? orderOf(settings, mode, card) : null;
+  const setting = { cell, limits, bounds, order, placement: bus.placement };
   return basis === "impedance"
     ? new Impedance(setting, given(settings.impedance, "contact.impedance", mode))
     : new Admittance(setting, given(settings.admittance, "contact.admittance", mode));
