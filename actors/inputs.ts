@@ -2,6 +2,7 @@ import type { Owner, ReasonCode } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type { Mode, Resource } from "../machines/signals.ts";
 import type { Pose } from "./geometry/model.ts";
+import type { Stage } from "./mission/statement.ts";
 
 // Besides the robot's state, these are all that the core learns from outside. A replay feeds them again.
 
@@ -140,6 +141,7 @@ export type Input =
       readonly type: "watchdog";
       readonly code:
         | "LOG_LOST"
+        | "LEDGER_FAILED"
         | "INPUT_OVERFLOW"
         | "DRIVER_FAILED"
         | "SENSOR_FAULT"
@@ -181,6 +183,12 @@ export type Input =
     }
   /** What a long action has said of the goal that went out under the lease of `epoch`. */
   | { readonly type: "action"; readonly epoch: number; readonly news: ActionNews }
+  /** The intent of this step is on the disk. */
+  | { readonly type: "ledger"; readonly durable: string }
+  /** The ledger holds a mission that an earlier run left unfinished. */
+  | { readonly type: "mission.interrupted"; readonly message: string }
+  /** A person has said where that mission's object is, and lets it go on from this card. */
+  | { readonly type: "mission.resumed"; readonly card: string; readonly object: Stage }
   | { readonly type: "sighting"; readonly sighting: Sighting }
   | { readonly type: "inspection"; readonly inspection: Inspection }
   /** A camera has a new picture. `ageMs` is how long before this input it was taken. */

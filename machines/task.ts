@@ -40,6 +40,8 @@ export interface TaskContext {
   /** Null until the first card is entered. */
   readonly resumeAt: string | null;
   readonly attempt: number;
+  /** In a mission: the card's intent is not yet durable, so its lease has not been asked for. */
+  readonly awaitsLedger?: boolean;
 }
 
 export type TaskEvent =
@@ -48,6 +50,8 @@ export type TaskEvent =
   /** `details` says, by fact, what was seen. */
   | { type: "evidence"; facts: Facts; details?: Readonly<Record<string, string>> }
   | { type: "card.failed"; why: string; facts?: Facts }
+  /** In a mission: the ledger has the card's intent. */
+  | { type: "intent.durable" }
   /** In a mission, before `start`: where an earlier run left off. */
   | { type: "mission.resumed"; card: string }
   /** In a mission: only a person can say how to go on. */
@@ -67,6 +71,7 @@ interface GiveUp {
   readonly fact?: string;
 }
 
+const GIVE_UP_LEASE = { type: "askLease", params: { holder: null, mode: "position" } };
 const CONTACT_GUARDS = ["modeAcknowledged", "wrenchIsFresh", "contactEnvelopeValid"];
 
 export const factOf = (condition: string): string => condition.replace(/^not /, "");
@@ -179,6 +184,8 @@ function cardState(plan: TaskPlan, card: CardPlan): Built {
     const seen = when[when.length - 1];
     return { guard: allOf(when), ...givingUp(plan, { code, card: name, why: seen, fact: factOf(seen) }) };
   };
+  const askLease = { type: "askLease", params: { holder, mode, ...(resource && { resource }) } };
+  const awaitsLedger = plan.isMission && holder !== null;
   return {
     id: `card-${name}`,
     entry: [
@@ -187,10 +194,13 @@ function cardState(plan: TaskPlan, card: CardPlan): Built {
         type: "announceCard",
         params: { name, holder, mode, ...(resource && { resource }), usesPolicy, drains },
       },
-      { type: "askLease", params: { holder, mode, ...(resource && { resource }) } },
+      ...(awaitsLedger ? [GIVE_UP_LEASE, "awaitLedger"] : [askLease]),
     ],
     exit: "announceLeft",
     on: {
+      ...(awaitsLedger && {
+        "intent.durable": { guard: "awaits the ledger", actions: ["noteDurable", askLease] },
+      }),
       evidence: [
         ...(card.recovers ?? []).map(recover),
         ...plan.failure.map(giveUp),
@@ -233,7 +243,7 @@ function validateState(plan: TaskPlan): Built {
 function taskStates(plan: TaskPlan): Built {
   const held = { on: { "task.resume": "VALIDATE", "person.abort": "ABORT" } };
   const ended = {
-    entry: { type: "askLease", params: { holder: null, mode: "position" } },
+    entry: GIVE_UP_LEASE,
     on: { "task.suspend": {}, ...(plan.isMission && { recover: {} }) },
   };
   const canSucceed = plan.cards.some(({ exits }) => exits.some(({ goto }) => goto === "done"));
@@ -259,10 +269,13 @@ export function taskChart(plan: TaskPlan): AnyStateMachine {
     guards: {
       ...namedGuards(plan),
       ...Object.fromEntries(jointGuards(states)),
+      "awaits the ledger": ({ context }: Args) => context.awaitsLedger === true,
       "for a person": ({ event }: Args) => event.type === "task.suspend" && event.forPerson,
     },
     actions: {
       firstTry: assign({ attempt: 1 }),
+      awaitLedger: assign({ awaitsLedger: true }),
+      noteDurable: assign({ awaitsLedger: false }),
       nextTry: assign({ attempt: ({ context }) => context.attempt + 1 }),
       noteResumePoint: assign((_, params: { card: string }) => ({ resumeAt: params.card })),
       announceCard: emit(

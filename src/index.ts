@@ -48,6 +48,10 @@ export type {
   NavigationGoal,
   Navigator,
 } from "./mission/action.ts";
+export type { Entry as LedgerEntry, Whereabouts } from "./ledger/entries.ts";
+export { type Ledger, openLedger } from "./ledger/ledger.ts";
+export type { LedgerReport, MissionReport, MissionStep } from "./ledger/mission.ts";
+export { type RecoverOptions, recover, WHEREABOUTS } from "./ledger/recover.ts";
 export type { Actions, Image, Observation, Policy, PolicyFunction, Reply } from "./policy/policy.ts";
 export { standIn } from "./policy/stand-in.ts";
 export type { CameraFeed, PromoteOptions } from "./promote/options.ts";

@@ -8,6 +8,7 @@ import { addCheck } from "./check.ts";
 import { addInit } from "./init.ts";
 import { addPromote } from "./promote.ts";
 import { addRecordCommands } from "./record-commands.ts";
+import { addRecover } from "./recover.ts";
 import { addRollback } from "./rollback.ts";
 import { addRun } from "./run.ts";
 import { addServe } from "./serve.ts";
@@ -31,6 +32,7 @@ for (const add of [
   addPromote,
   addSign,
   addRollback,
+  addRecover,
   addAudit,
   addStory,
   addCampaign,

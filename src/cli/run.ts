@@ -26,6 +26,7 @@ import { collect, EXTENSION_HELP, importExtension, positiveSeconds, wholeNumber 
 import { KEYS_HELP, readKeys } from "./keys.ts";
 import { conclude, JSON_HELP, type JsonFlag, table, tell } from "./output.ts";
 import { showProgress } from "./progress.ts";
+import { describeLedger } from "./recover.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 
 interface RunFlags extends JsonFlag {
@@ -39,6 +40,7 @@ interface RunFlags extends JsonFlag {
   readonly duration?: number;
   readonly fault?: string[];
   readonly out?: string;
+  readonly ledger?: string;
   readonly skill?: string;
   readonly extension?: string;
   readonly realtime?: boolean;
@@ -75,7 +77,17 @@ async function build(
   if (flags.policy !== undefined && !flags.json) tell(`Connecting to ${policy.label}.`);
   const shadow = flags.shadow === undefined ? undefined : policyAt(flags.shadow, cell);
   if (shadow && !flags.json) tell(`Connecting to ${shadow.label}, the shadow.`);
-  const common = { cell, policy, shadow, seed, skill, faults, record, ...(episodes && { episodes }) };
+  const common = {
+    cell,
+    policy,
+    shadow,
+    seed,
+    skill,
+    faults,
+    record,
+    ledger: flags.ledger,
+    ...(episodes && { episodes }),
+  };
   if (flags.robot !== undefined)
     return createWorkerRuntime({
       ...common,
@@ -136,7 +148,9 @@ async function run(source: string, flags: RunFlags): Promise<void> {
   const summary = await supervise(runtime, cell, flags, paced && process.stdin.isTTY === true);
   const good = summary.outcome === "succeeded" || summary.outcome === "running";
   const shadowed = summary.shadow ? `\n\n${describeShadow(summary.shadow)}` : "";
-  conclude(flags, summary, () => `\n${describeSummary(summary)}${shadowed}`, good);
+  const { ledger } = summary;
+  const unfinished = ledger?.mission?.status === "recover_required" ? `\n\n${describeLedger(ledger)}` : "";
+  conclude(flags, summary, () => `\n${describeSummary(summary)}${shadowed}${unfinished}`, good);
 }
 
 function faultHelp(): string {
@@ -165,6 +179,10 @@ export function addRun(program: Command): void {
     .option("--episode-time <seconds>", "end each episode after this long", positiveSeconds)
     .option("--fault <spec>", "kind[=value][@when], as often as needed", collect)
     .option("--out <dir>", "a new folder for the record (default: one under runs/)")
+    .option(
+      "--ledger <file>",
+      "a mission's ledger (default: in the run's folder; with --robot, the cell's own)",
+    )
     .option("--skill <name>", "which of the cell's skills to run (default: the first)")
     .option("--extension <file>", EXTENSION_HELP)
     .option("--realtime", "pace the run, and take keys from the terminal")

@@ -24,6 +24,8 @@ export class Ending {
   /** A host that drives the ticks is taken to be there. */
   limits: RunOptions = { attended: true };
   interrupted = false;
+  /** By an unfinished mission in the ledger, which only `recover` can clear. So nobody is waited for. */
+  isBarred = false;
   ending = false;
   done = false;
   private movedAtMs = 0;
@@ -64,7 +66,7 @@ export class Ending {
   private reason(nowMs: number, personExpected: boolean): InputOf<"end">["why"] | null {
     const { core, limits } = this;
     if (this.isInterrupted) return "interrupt";
-    if (core.taskEnded) return "finished";
+    if (core.taskEnded || (this.isBarred && core.outcome === "recover_required")) return "finished";
     if (nowMs >= 1000 * (limits.durationS ?? Infinity)) return "duration";
     const idles = !limits.attended && limits.durationS === undefined && nowMs - this.movedAtMs > IDLE_MS;
     if (idles && core.outcome === "running" && !core.snapshotOf("proposer").matches("FEEDING")) return "idle";

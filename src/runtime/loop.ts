@@ -10,6 +10,7 @@ export async function settle({
   policy,
   shadow,
   scene,
+  ledger,
   recorder,
   pictures,
   link,
@@ -19,6 +20,7 @@ export async function settle({
   while (policy?.busy) await policy.busy;
   await shadow?.busy;
   await scene?.busy;
+  if (clock.kind === "virtual") await ledger?.busy;
   if (recorder?.behind) await recorder.catchUp();
   if (clock.kind === "paced" || !link.due) return;
   await link.due(clock, ending);
@@ -53,6 +55,7 @@ export async function drive(session: Session, tick: () => void): Promise<void> {
     while (policy?.busy) await policy.busy;
     if (session.shadow?.busy) await session.shadow.busy;
     if (session.scene?.busy) await session.scene.busy;
+    if (session.ledger?.busy) await session.ledger.busy;
     if (count % TICKS_PER_TURN === 0) await (recorder?.behind ? recorder.catchUp() : nextTurn());
   }
 }

@@ -52,6 +52,7 @@ const COMMON_KEYS = [
   "seed",
   "episodes",
   "record",
+  "ledger",
   "faults",
   "trial",
   "manifest",

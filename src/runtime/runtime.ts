@@ -7,6 +7,7 @@ import type { Inspector } from "../../actors/switchboard.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { type Deliver, PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
 import { armBehind } from "../remote/robot-at.ts";
@@ -30,6 +31,8 @@ import { warmUp } from "./warm-up.ts";
 
 export interface RuntimeOptions extends CommonOptions {
   readonly robot: Robot;
+  /** A mission's ledger: a file, or one from `openLedger`, which the runtime then closes. */
+  readonly ledger?: string | Ledger;
   /** The one that the cell was loaded with. */
   readonly extension?: Extension;
   /** Run in real time even though robot and policy are both simulated. */
@@ -65,7 +68,7 @@ async function openSession(make: MakeSession, options: SessionOptions, link: Pol
   try {
     const session = make(options);
     session.policy = link;
-    await session.openRecord();
+    await session.openFiles();
     return session;
   } catch (error) {
     // The host gets no runtime to close, and the connection is already open.
@@ -88,6 +91,8 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
       "`robot` is no robot. Pass an object with `read` and `write`, or `await simulate(cell)`.",
     );
   }
+  if (typeof options.ledger === "object" && typeof options.ledger?.append !== "function")
+    throw new InputError("`ledger` is no ledger. Pass a file's name, or `await openLedger(file)`.");
   checkExtension(cell, options.extension);
   const policy = asPolicy(options.policy);
   const arm = armBehind(robot);

@@ -10,6 +10,9 @@ import type { Robot } from "../../actors/ports.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { FaultInjector } from "../faults/injector.ts";
 import { parseFault } from "../faults/spec.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { LedgerLink } from "../ledger/link.ts";
+import { ledgerFor } from "../ledger/place.ts";
 import type { Deliver, PolicyPort } from "../policy/link.ts";
 import { CommandHash } from "../record/command-hash.ts";
 import { FaultHistory } from "../record/explain/fault-history.ts";
@@ -42,6 +45,7 @@ export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refus
   readonly clock: Summary["clock"];
   readonly faults: readonly string[];
   readonly record?: string;
+  readonly ledger?: string | Ledger;
   readonly papers?: Papers;
   /** What came of the policy's first handshake, where that was made ahead for a trial card. */
   readonly greeting?: Input;
@@ -64,6 +68,8 @@ export class Session {
   /** In lockstep: the pictures that a tick has to wait for. */
   readonly pictures: PictureWait | null;
   readonly scene: SceneLink | null = null;
+  /** Null unless the skill is a mission. */
+  readonly ledger: LedgerLink | null;
   private readonly episodes: EpisodeTally | null = null;
   /** Null unless the executor is in another process. */
   readonly executor: ExecutorFacts | null;
@@ -119,6 +125,11 @@ export class Session {
     this.link = arm
       ? new RemoteLink(arm, this.inbox, leave, { kind: this.kind, seed, sent: this.core.sent })
       : new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave, this.kind);
+    if (options.ledger !== undefined && !skill.isMission)
+      throw new InputError(
+        `Only a mission keeps a ledger, and skill "${skill.name}" is none. Leave the ledger out.`,
+      );
+    this.ledger = skill.isMission ? new LedgerLink(cell, this.core, this.inbox) : null;
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));
@@ -150,7 +161,24 @@ export class Session {
     return this.core.bus[`${topic}$`] as unknown as Observable<Topics[Name]>;
   }
 
-  async openRecord(): Promise<void> {
+  /** Opens the ledger and the record. Whichever is refused, the ledger is left as it was. */
+  async openFiles(): Promise<void> {
+    const link = this.receiveOnly ? null : this.ledger;
+    const ledger = link && (await ledgerFor(this.options, this.trial !== null || this.executor !== null));
+    if (!link || !ledger) return this.openRecord();
+    try {
+      await this.openRecord();
+      await link.begin(ledger);
+    } catch (error) {
+      await Promise.allSettled([ledger.close(), this.recorder?.seal(this.summary())]);
+      throw error;
+    }
+    if (!link.isBarred) return;
+    this.link.withdrawLeave();
+    this.ending.isBarred = true;
+  }
+
+  private async openRecord(): Promise<void> {
     const { record, cell, seed, episodes, clock, faults, policyLabel: policy } = this.options;
     if (record === undefined) return;
     const { receiveOnly, trial, executor } = this;
@@ -176,9 +204,10 @@ export class Session {
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);
-    this.link.send(command, nowMs);
+    this.link.send(this.ledger?.keyed(command) ?? command, nowMs);
     this.keepHeldBack();
     core.afterSend();
+    this.ledger?.flush();
     this.scene?.serve(this.ending.limits.attended === true);
     this.ending.watch(nowMs, this.still);
     return command;
@@ -188,7 +217,7 @@ export class Session {
   async finish(): Promise<Summary> {
     const { recorder } = this;
     this.keepHeldBack();
-    const summary = this.summary();
+    const summary = await this.closeLedger(this.summary());
     if (!recorder) return summary;
     await recorder.seal({ ...summary, record: null });
     const sealed = recorder.lost && !this.lossReported ? withLoss(summary, recorder.lost) : summary;
@@ -197,6 +226,13 @@ export class Session {
       () => sealed,
       (error) => withLoss(summary, `The summary could not be saved: ${messageOf(error)}.`),
     );
+  }
+
+  /** A success that the ledger does not hold would be an unfinished mission to the next run. */
+  private async closeLedger(summary: Summary): Promise<Summary> {
+    const failure = await this.ledger?.close(summary);
+    const closed = { ...summary, ledger: this.ledger?.report ?? null };
+    return failure ? withLoss(closed, failure, "LEDGER_FAILED") : closed;
   }
 
   private watchExpiry(): void {
@@ -253,21 +289,26 @@ export class Session {
       truth: robot.truth?.() ?? null,
       episodes: this.episodes?.summary() ?? null,
       figures: this.figures.summary(),
+      ledger: null,
       record: this.recorder?.file ?? null,
     };
   }
 }
 
-function withLoss(summary: Summary, message: string): Summary {
+function withLoss(
+  summary: Summary,
+  message: string,
+  code: "LOG_LOST" | "LEDGER_FAILED" = "LOG_LOST",
+): Summary {
   return {
     ...summary,
     outcome: summary.outcome === "estop" ? "estop" : "failed",
     cause: summary.cause ?? {
-      code: "LOG_LOST",
+      code,
       message,
       t: summary.figures.timeMs,
       response: "CONTROLLER_STOP",
     },
-    reasons: { ...summary.reasons, LOG_LOST: 1 },
+    reasons: { ...summary.reasons, [code]: 1 },
   };
 }

@@ -1,6 +1,7 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Skill } from "../../actors/cell/resolve-skill.ts";
 import type { Outcome } from "../../actors/outcome.ts";
+import type { LedgerReport } from "../ledger/mission.ts";
 import type { Occurrence } from "../record/explain/fault-history.ts";
 import type { FiguresSummary } from "../record/figures.ts";
 import type { ExecutorFacts } from "../remote/facts.ts";
@@ -45,6 +46,8 @@ export interface Summary {
   readonly figures: FiguresSummary;
   /** Only in a run with a shadow. The record's own copy of the summary is sealed without it. */
   readonly shadow?: ShadowSummary;
+  /** The mission as its ledger has it. Null where none was kept. */
+  readonly ledger: LedgerReport | null;
   /** The MCAP file, if the run was recorded. */
   readonly record: string | null;
 }

@@ -63,8 +63,12 @@ export const PROMOTION: Format<Promotion> = {
 };
 
 /** Where a cell's promotion, manifest and trial card lie unless the user says otherwise. */
-export function besideCell(cell: Cell, kind: "promotion" | "manifest" | "card"): string {
-  return join(cell.folder, `${cell.name.normalize().replace(/[^\p{L}\p{N}_-]/gu, "_")}.${kind}.json`);
+export function besideCell(
+  cell: Cell,
+  kind: "promotion" | "manifest" | "card" | "ledger",
+  ending = "json",
+): string {
+  return join(cell.folder, `${cell.name.normalize().replace(/[^\p{L}\p{N}_-]/gu, "_")}.${kind}.${ending}`);
 }
 
 export function readPromotion(file: string): Promise<Promotion> {

@@ -13,6 +13,7 @@ export interface ThreadData {
   readonly seed: number;
   readonly episodes: number | undefined;
   readonly record: string | undefined;
+  readonly ledger: string | undefined;
   readonly faults: readonly string[];
   readonly policyLabel: string;
   readonly papers: Papers;

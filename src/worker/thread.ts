@@ -93,7 +93,7 @@ async function serve(robot: Robot, extension: Extension | undefined): Promise<To
     });
   });
   const sendNews = gatherNews(session);
-  await session.openRecord();
+  await session.openFiles();
   if (clock === "paced") warmUp(data.cell, session.kind);
   sendNews();
   const order = obeyHost(session, policy);

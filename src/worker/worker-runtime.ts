@@ -24,6 +24,8 @@ export interface WorkerRuntimeOptions extends CommonOptions {
   readonly module?: URL | string;
   /** An executor in another process, as `bridge://HOST:PORT`. */
   readonly robot?: string;
+  /** The file of a mission's ledger. */
+  readonly ledger?: string;
 }
 
 /** The host's end of a control thread. The policy, with its sockets and encoding, stays on this side. */
@@ -50,6 +52,7 @@ class ControlThread {
     const workerData: ThreadData = {
       ...{ cell, skill, seed, record, faults, papers, shared: this.shared },
       episodes: options.episodes,
+      ledger: options.ledger,
       policyLabel: labelOf(policy),
       module: url?.toString(),
       robotUrl: options.robot,
@@ -146,6 +149,8 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
     throw new InputError(
       "A worker's `robot` is a URL, such as bridge://127.0.0.1:7447. Put a driver in `module`.",
     );
+  if (options.ledger !== undefined && typeof options.ledger !== "string")
+    throw new InputError("A worker opens its `ledger` itself. Pass the file's name.");
   const thread = new ControlThread(options, await readPapers(options));
   thread.link.handshake();
   const [{ trial, executor }] = await Promise.all([thread.ready, thread.link.busy]);
