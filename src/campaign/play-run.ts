@@ -5,6 +5,7 @@ import { createAuditor } from "../audit/auditor.ts";
 import { messageOf } from "../errors.ts";
 import type { Streams } from "../runtime/host-view.ts";
 import type { Summary } from "../runtime/summary.ts";
+import { isAchieved } from "../sim/simulator.ts";
 import { runStory } from "../story/run-story.ts";
 import type { CheckedStory } from "../story/story.ts";
 import { ContactProbe } from "./contact-probe.ts";
@@ -61,7 +62,7 @@ async function playAudited(
   for (const [name, { held, first }] of promises)
     if (!held) problems.add(`${name} broke${first ? ` at ${first.t} ms: ${first.message}` : "."}`);
   if (!audit.passed && problems.size === 0) problems.add("The audit did not pass it.");
-  const inserted = summary.truth?.inserted ?? null;
+  const inserted = summary.truth ? isAchieved(summary.truth) : null;
   if (summary.outcome === "succeeded" && inserted === false) problems.add(FALSE_SUCCESS);
   const contact = probe?.result() ?? null;
   return {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { contactResultSchema } from "./contact-result.ts";
 
-export const FALSE_SUCCESS = "A false success: the simulator says that the part is not in its hole.";
+export const FALSE_SUCCESS = "A false success: the simulator says that the part is not in its place.";
 
 export const runResultSchema = z.strictObject({
   version: z.literal(1).describe("Of a result's format."),

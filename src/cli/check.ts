@@ -40,7 +40,7 @@ export function addCheck(program: Command): void {
   program
     .command("check")
     .description("say what a cell will do, and whether a robot, a policy or recorded motion fits it")
-    .argument("<cell>", "a YAML file, or a ready cell: insert, wipe or follow")
+    .argument("<cell>", "a YAML file, or a ready cell: insert, wipe, deliver or follow")
     .option("--policy <url>", "a server to try, without motion")
     .option("--robot <url>", "a bridge to listen to, for its joints and pictures")
     .option("--frame <camera=file>", "a picture for one of the cell's cameras, as often as needed", collect)

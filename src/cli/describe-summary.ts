@@ -19,6 +19,13 @@ function describeContact({ peakForceN, energy }: Contact): string {
   return `${peakForceN.toFixed(1)} N${energy === "PASSIVE" ? "" : `, energy ${energy}`}`;
 }
 
+function describeTruth(truth: NonNullable<Summary["truth"]>): string {
+  if (truth.delivered !== undefined)
+    return truth.delivered ? "delivered" : `not delivered: the part is ${truth.part}`;
+  const millimetres = (metres: number): string => `${(1000 * metres).toFixed(2)} mm`;
+  return `${truth.inserted ? "inserted" : "not inserted"}: ${millimetres(truth.depthM)} deep, ${millimetres(truth.maxPenetrationM)} of penetration at most${truth.hole === "open" ? "" : `. The hole was ${truth.hole}`}`;
+}
+
 function cardRows({ figures }: Summary): string[][] {
   const hasContact = figures.cards.some(({ contact }) => contact);
   const rows = figures.cards.map(
@@ -93,7 +100,6 @@ export function shortPath(path: string): string {
 
 export function describeSummary(summary: Summary): string {
   const { episodes, cause, truth, reasons, record, figures, latenessMs } = summary;
-  const millimetres = (metres: number): string => `${(1000 * metres).toFixed(2)} mm`;
   // After a fault every code is shown, since it may be part of the story.
   const late = cause ? 0 : (reasons.OLD_QUEUE_EPOCH ?? 0);
   const counts = Object.entries(reasons)
@@ -103,10 +109,7 @@ export function describeSummary(summary: Summary): string {
     cause && ["Cause", `${cause.code} at ${seconds(cause.t)}. ${cause.message}`],
     cause && ["Advice", REASONS[cause.code].advice],
     episodes && ["Episodes", describeRate(episodes)],
-    truth && [
-      "Simulator",
-      `${truth.inserted ? "inserted" : "not inserted"}: ${millimetres(truth.depthM)} deep, ${millimetres(truth.maxPenetrationM)} of penetration at most${truth.hole === "open" ? "" : `. The hole was ${truth.hole}`}`,
-    ],
+    truth && ["Simulator", describeTruth(truth)],
     summary.executor && ["Robot", `${summary.executor.device}, at ${summary.executor.url}`],
     summary.executor?.unchecked.length && ["Not checked", summary.executor.unchecked.join(" ")],
     summary.trial?.refusal && ["Receive-only", summary.trial.refusal],

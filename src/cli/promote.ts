@@ -115,7 +115,7 @@ export function addPromote(program: Command): void {
   program
     .command("promote")
     .description("take a policy through the stages that a trial card needs")
-    .argument("<cell>", "a YAML file, or a ready cell: insert, wipe or follow")
+    .argument("<cell>", "a YAML file, or a ready cell: insert, wipe, deliver or follow")
     .option("--policy <url>", "the candidate's server (default: the stand-in)")
     .option("--approved <url>", "the server to compare it with, in a shadow run")
     .option(

@@ -165,7 +165,7 @@ export function addRun(program: Command): void {
   program
     .command("run")
     .description("run a cell, in simulation or on a robot, and record it")
-    .argument("[cell]", "a YAML file, or a ready cell: insert, wipe or follow", "insert")
+    .argument("[cell]", "a YAML file, or a ready cell: insert, wipe, deliver or follow", "insert")
     .option(
       "--policy <url>",
       "a server: ws://, wss://, lerobot://, groot:// or openvla:// (default: the stand-in)",

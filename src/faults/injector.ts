@@ -12,7 +12,17 @@ import { canActOn, entersState, type Fault } from "./spec.ts";
 import { WrenchFaults } from "./wrench-faults.ts";
 
 /** A robot whose world can be disturbed, such as the built-in simulator. */
-type Disturbable = Robot & { push?(): void; stick?(): void; tug?(): void };
+type Disturbable = Robot & { [Name in Disturbance]?: () => void };
+type Disturbance = "push" | "tug" | "stick" | "drop" | "hide" | "addLookAlike";
+
+const DISTURBANCES: Partial<Record<Fault["kind"], Disturbance>> = {
+  diverge: "push",
+  saturation: "tug",
+  "object-stuck": "stick",
+  "object-dropped": "drop",
+  "object-hidden": "hide",
+  "look-alike": "addLookAlike",
+};
 
 /** Plays faults on the inputs and on the simulated world. What it does is recorded like any input. */
 export class FaultInjector {
@@ -35,9 +45,9 @@ export class FaultInjector {
     private readonly inbox: Inbox,
     seed: number,
   ) {
-    const needs = { diverge: world.push, "object-stuck": world.stick, saturation: world.tug };
     for (const { kind } of faults) {
-      if (kind in needs && !needs[kind as keyof typeof needs]) {
+      const disturbance = DISTURBANCES[kind];
+      if (disturbance && !world[disturbance]) {
         throw new InputError(
           `fault "${kind}" acts on the built-in simulator's world. Leave it out for this robot.`,
         );
@@ -118,9 +128,8 @@ export class FaultInjector {
     const { inbox } = this;
     const { kind } = fault;
     this.active.begin(fault);
-    if (kind === "diverge") this.world.push?.();
-    else if (kind === "object-stuck") this.world.stick?.();
-    else if (kind === "saturation") this.world.tug?.();
+    const disturbance = DISTURBANCES[kind];
+    if (disturbance) this.world[disturbance]?.();
     else if (kind === "disconnect") this.replies.cut();
     else if (kind === "log-loss")
       inbox.put({ type: "watchdog", code: "LOG_LOST", message: "A packet was lost (an injected fault)." });

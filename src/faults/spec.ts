@@ -58,7 +58,10 @@ export const FAULTS = {
   saturation: { effect: "Something holds the simulated tool back, so the controller stays at its bounds." },
   "controller-crash": { effect: "The contact owner throws." },
   "ack-loss": { effect: "The executor's acknowledgements are lost.", value: lasting },
-  "object-stuck": { effect: "The simulated part cannot be moved." },
+  "object-stuck": { effect: "The simulated part cannot be moved. In a mission, it sticks to the gripper." },
+  "object-dropped": { effect: "A carried part slips out. Otherwise it bounces out of the bin once let go." },
+  "object-hidden": { effect: "Perception no longer sees the part to deliver." },
+  "look-alike": { effect: "Something that looks like the part lies in the bin." },
   "task-crash": { effect: "The task owner throws." },
   "proposer-crash": { effect: "The proposer throws." },
   "feasibility-crash": { effect: "Feasibility throws." },
@@ -81,7 +84,9 @@ const WRENCH_FAULTS: readonly FaultKind[] = [
   "wrench-drift",
 ];
 
-export function canActOn({ robot, world, contact }: Cell, kind: FaultKind): boolean {
+export function canActOn({ robot, world, contact, simulation }: Cell, kind: FaultKind): boolean {
+  if (kind === "object-dropped" || kind === "object-hidden") return simulation.delivery !== undefined;
+  if (kind === "look-alike") return simulation.delivery?.lookAlike !== undefined;
   if (kind === "object-stuck") return Object.keys(world.parts).length > 0;
   if (kind === "saturation") return contact !== undefined;
   return robot.hasWrench || !WRENCH_FAULTS.includes(kind);

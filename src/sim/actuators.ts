@@ -16,7 +16,9 @@ const OWN_MAX_ERROR = { hinge: 0.01, slide: 0.002 };
 const OWN_MAX_LAG_S = 0.05;
 const OWN_MIN_DAMPING_RATIO = 0.1;
 
-/** An idle actuator for each joint, since none can be added to a compiled model. They come last. */
+const spareName = (index: number): string => `spare servo ${index}`;
+
+/** An idle actuator for each joint, since none can be added to a compiled model. */
 export function spareServos(joints: readonly string[]): string {
   const idle = {
     dyntype: "none",
@@ -27,7 +29,10 @@ export function spareServos(joints: readonly string[]): string {
     gear: 1,
   };
   const ranges = { ctrllimited: "false", forcelimited: "true", forcerange: "-1 1" };
-  return element("actuator", {}, ...joints.map((joint) => element("general", { joint, ...idle, ...ranges })));
+  const spares = joints.map((joint, index) =>
+    element("general", { name: spareName(index), joint, ...idle, ...ranges }),
+  );
+  return element("actuator", {}, ...spares);
 }
 
 export function parameters(
@@ -89,13 +94,16 @@ export function fitServos(
   followers: readonly number[],
 ): number[] {
   const { mujoco, model } = physics;
-  const own = ids(model.nu - joints.length);
+  const spares = joints.map((_, index) =>
+    mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_ACTUATOR.value, spareName(index)),
+  );
+  const own = ids(model.nu).filter((actuator) => !spares.includes(actuator));
   mujoco.mj_kinematics(model, physics.data);
   const servos = joints.map((joint, index) => {
     const load = loadOn(physics, joint);
     const kept = own.find((actuator) => holdsPosition(physics, actuator, joint, load));
-    if (kept === undefined) tune(physics, own.length + index, joint, load);
-    return kept ?? own.length + index;
+    if (kept === undefined) tune(physics, spares[index], joint, load);
+    return kept ?? spares[index];
   });
   for (const actuator of own) {
     const drives = jointsDrivenBy(mujoco, model, actuator);
@@ -103,7 +111,7 @@ export function fitServos(
     parameters(model, "gainprm", actuator).fill(0);
     parameters(model, "biasprm", actuator).fill(0);
   }
-  if (servos.some((servo) => servo >= own.length)) {
+  if (servos.some((servo) => spares.includes(servo))) {
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST.value;
     physics.limitStep(MAX_STEP_S);
     mujoco.mj_setConst(model, physics.data);

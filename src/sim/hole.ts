@@ -4,9 +4,10 @@ import { composePoses, quaternionFromRotationVector } from "../../actors/geometr
 import { carryBack, type Transform, transformOf } from "../../actors/geometry/transform.ts";
 import { Random } from "../../actors/random.ts";
 import { vectorAt } from "../model/fields.ts";
+import { mocapOf, placeMocap } from "./mocap.ts";
 import type { Physics } from "./physics.ts";
 import { scatter } from "./scatter.ts";
-import type { Truth } from "./simulator.ts";
+import type { InsertionTruth } from "./simulator.ts";
 
 const MAX_SHORTFALL_M = 0.0005;
 const MAX_PENETRATION_M = 0.0005;
@@ -17,17 +18,6 @@ const PROUD_M = 0.0001;
 
 type Settings = Cell["simulation"];
 type Names = NonNullable<Settings["hole"]>;
-
-function mocapOf(physics: Physics, name: string): number {
-  const mocap: number = physics.model.body_mocapid[physics.idOf("body", name)];
-  if (mocap < 0) throw new Error(`The body "${name}" needs mocap="true" in the scene.`);
-  return mocap;
-}
-
-function place({ data }: Physics, mocap: number, { position, quaternion }: Pose): void {
-  data.mocap_pos.set(position, 3 * mocap);
-  data.mocap_quat.set(quaternion, 4 * mocap);
-}
 
 /** Shifts, tilts and turns the fixture about its origin, and returns its pose. */
 function misplace(physics: Physics, fixture: string, settings: Settings, random: Random): Pose {
@@ -42,7 +32,7 @@ function misplace(physics: Physics, fixture: string, settings: Settings, random:
     { position: vectorAt(mocap_pos, mocap), quaternion: [w, x, y, z] },
     { position: [0, 0, 0], quaternion: quaternionFromRotationVector([tilt[0], tilt[1], yawRad]) },
   );
-  place(physics, mocap, pose);
+  placeMocap(physics, mocap, pose);
   physics.forward();
   return pose;
 }
@@ -57,7 +47,7 @@ export class Hole {
   private readonly halfWidthM: number;
   private readonly depthM: number;
   private readonly chamferM: number;
-  private readonly kind: Truth["hole"];
+  private readonly kind: InsertionTruth["hole"];
   /** How deep the hole really goes. */
   private readonly floorM: number;
   private readonly point = new Float64Array(3);
@@ -89,7 +79,7 @@ export class Hole {
     this.partHalfM = vectorAt(model.geom_size, model.body_geomadr[this.part]);
     [this.kind, this.floorM] = this.drawFloor(settings, new Random(seed, "plug"));
     if (names.plug && this.kind !== "open")
-      place(physics, mocapOf(physics, names.plug), atDepth(this.floorM));
+      placeMocap(physics, mocapOf(physics, names.plug), atDepth(this.floorM));
   }
 
   /** Looks at each long edge of the part: at its tip, and where it passes the foot of the chamfer. */
@@ -115,7 +105,7 @@ export class Hole {
     this.maxPenetrationM = 0;
   }
 
-  truth(): Truth {
+  truth(): InsertionTruth {
     const { point, maxPenetrationM, partHalfM } = this;
     this.locate(0, 0, -partHalfM[2]);
     const overHole = Math.max(Math.abs(point[0]), Math.abs(point[1])) < this.halfWidthM;
@@ -132,7 +122,7 @@ export class Hole {
   private drawFloor(
     { holeMissingShare, holeBlockedShare }: Settings,
     random: Random,
-  ): [Truth["hole"], number] {
+  ): [InsertionTruth["hole"], number] {
     const draw = random.uniform();
     if (draw < holeMissingShare) return ["missing", -PROUD_M];
     if (draw >= holeMissingShare + holeBlockedShare) return ["open", this.depthM];

@@ -1,4 +1,5 @@
 import type { Cell } from "../../actors/cell/cell.ts";
+import type { Pose } from "../../actors/geometry/model.ts";
 import type { Sighting } from "../../actors/inputs.ts";
 import { Random } from "../../actors/random.ts";
 import type { Physics } from "./physics.ts";
@@ -9,19 +10,31 @@ const SIGHTING_NOISE_M = 0.0002;
 /** As kg, and as N·s/m: far beyond what any servo can move. */
 const IMMOVABLE = 1e7;
 
-interface Part {
+export interface Part {
   readonly name: string;
   readonly positionAddress: number;
   readonly velocityAddress: number;
 }
 
-function partOf(physics: Physics, name: string): Part {
+export function partOf(physics: Physics, name: string): Part {
   const { mujoco, model } = physics;
   const joint: number = model.body_jntadr[physics.idOf("body", name)];
   if (model.jnt_type[joint] !== mujoco.mjtJoint.mjJNT_FREE.value) {
     throw new Error(`The part "${name}" cannot move. Give its body a <freejoint> in the scene.`);
   }
   return { name, positionAddress: model.jnt_qposadr[joint], velocityAddress: model.jnt_dofadr[joint] };
+}
+
+export function poseOfPart({ views: { qpos } }: Physics, { positionAddress: at }: Part): Pose {
+  return {
+    position: [qpos[at], qpos[at + 1], qpos[at + 2]],
+    quaternion: [qpos[at + 3], qpos[at + 4], qpos[at + 5], qpos[at + 6]],
+  };
+}
+
+export function asSeen({ position, quaternion }: Pose, noise: Random): Pose {
+  const seen = (axis: number): number => position[axis] + noise.normal(SIGHTING_NOISE_M);
+  return { position: [seen(0), seen(1), seen(2)], quaternion };
 }
 
 /** The cell's parts, each a free body of the scene, and the perception that sees them. */
@@ -56,7 +69,11 @@ export class Parts {
   look(nowMs: number): Sighting[] | undefined {
     if (this.parts.length === 0 || nowMs - this.lastSeenMs < SIGHTING_PERIOD_MS) return undefined;
     this.lastSeenMs = nowMs;
-    return this.parts.map((part) => this.sightingOf(part, nowMs));
+    return this.parts.map((part) => ({
+      part: part.name,
+      pose: asSeen(poseOfPart(this.physics, part), this.noise),
+      atMs: nowMs,
+    }));
   }
 
   stick(): void {
@@ -66,12 +83,5 @@ export class Parts {
       model.dof_armature.fill(IMMOVABLE, first, first + 6);
       model.dof_damping.fill(IMMOVABLE, first, first + 6);
     }
-  }
-
-  private sightingOf({ name, positionAddress: at }: Part, atMs: number): Sighting {
-    const { qpos } = this.physics.views;
-    const seen = (axis: number): number => qpos[at + axis] + this.noise.normal(SIGHTING_NOISE_M);
-    const quaternion = [qpos[at + 3], qpos[at + 4], qpos[at + 5], qpos[at + 6]] as const;
-    return { part: name, pose: { position: [seen(0), seen(1), seen(2)], quaternion }, atMs };
   }
 }

@@ -12,6 +12,7 @@ interface Views {
   readonly appliedForce: Float64Array;
   readonly biasForce: Float64Array;
   readonly sensors: Float64Array;
+  readonly sitePositions: Float64Array;
   readonly siteRotations: Float64Array;
   readonly bodyPositions: Float64Array;
   readonly bodyRotations: Float64Array;
@@ -25,6 +26,7 @@ function viewsOf(data: MjData): Views {
     appliedForce: data.qfrc_applied,
     biasForce: data.qfrc_bias,
     sensors: data.sensordata,
+    sitePositions: data.site_xpos,
     siteRotations: data.site_xmat,
     bodyPositions: data.xpos,
     bodyRotations: data.xmat,

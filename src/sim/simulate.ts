@@ -3,8 +3,10 @@ import type { RobotReading } from "../../actors/ports.ts";
 import { Random } from "../../actors/random.ts";
 import { loadMujoco } from "../model/mujoco.ts";
 import type { ModelSource } from "../model/source.ts";
+import { Delivery } from "./delivery.ts";
 import { Hole } from "./hole.ts";
 import { Parts } from "./parts.ts";
+import { Perception } from "./perception.ts";
 import { Physics } from "./physics.ts";
 import { Push } from "./push.ts";
 import { compileScene } from "./scene.ts";
@@ -30,6 +32,8 @@ class MujocoSimulator implements Simulator {
   private readonly servos: Servos;
   private readonly parts: Parts;
   private readonly hole: Hole | null;
+  private readonly delivery: Delivery | null;
+  private readonly perception: Perception | null;
   private readonly sensor: WrenchSensor | null;
   private readonly reading: { -readonly [Key in keyof RobotReading]: RobotReading[Key] };
   private readonly q: Float64Array;
@@ -53,6 +57,8 @@ class MujocoSimulator implements Simulator {
       if (this.pushing?.apply(this.firstCommand) === false) this.pushing = null;
     });
     physics.forward();
+    this.delivery = simulation.delivery ? new Delivery(physics, cell, simulation.delivery) : null;
+    this.perception = this.delivery && new Perception(physics, cell, this.delivery, this.base, seed);
     this.sensor = robot.hasWrench ? new WrenchSensor(physics, cell, new Random(seed, "wrench")) : null;
     this.q = new Float64Array(robot.home.length);
     this.reading = { q: this.q, atMs: 0, wrench: this.sensor?.measured, trueWrench: this.sensor?.truth };
@@ -63,7 +69,11 @@ class MujocoSimulator implements Simulator {
     this.servos.measure(this.q);
     reading.atMs = nowMs;
     if (sensor) reading.wrenchAtMs = nowMs - sensor.delayMs;
-    reading.sightings = this.parts.look(nowMs);
+    if (this.perception) {
+      const frame = this.perception.look(nowMs);
+      reading.sightings = frame?.sightings;
+      reading.inspection = frame?.inspection;
+    } else reading.sightings = this.parts.look(nowMs);
     return reading;
   }
 
@@ -87,16 +97,18 @@ class MujocoSimulator implements Simulator {
     this.physics.tick();
     this.sensor?.sample();
     this.hole?.watch();
+    this.delivery?.watch();
   }
 
   resetScene(episode: number): void {
     this.parts.place(episode);
     this.hole?.forget();
+    this.delivery?.forget();
     this.physics.forward();
   }
 
   truth(): Truth | null {
-    return this.hole?.truth() ?? null;
+    return this.delivery?.truth() ?? this.hole?.truth() ?? null;
   }
 
   push(): void {
@@ -108,7 +120,19 @@ class MujocoSimulator implements Simulator {
   }
 
   stick(): void {
-    this.parts.stick();
+    (this.delivery ?? this.parts).stick();
+  }
+
+  drop(): void {
+    this.delivery?.drop();
+  }
+
+  hide(): void {
+    this.perception?.hide();
+  }
+
+  addLookAlike(): void {
+    this.delivery?.addLookAlike();
   }
 
   bareStepMs(): number {

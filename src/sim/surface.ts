@@ -7,6 +7,7 @@ import {
 } from "../../actors/geometry/pose.ts";
 import { Random } from "../../actors/random.ts";
 import { ids, vectorAt } from "../model/fields.ts";
+import { mocapOf } from "./mocap.ts";
 import type { Physics } from "./physics.ts";
 import { scatter } from "./scatter.ts";
 import type { SurfaceTruth } from "./simulator.ts";
@@ -24,9 +25,8 @@ export function placeSurface(
   seed: number,
 ): SurfaceTruth | null {
   if (!surface) return null;
-  const { model, data } = physics;
-  const mocap: number = model.body_mocapid[physics.idOf("body", surface.body)];
-  if (mocap < 0) throw new Error(`The surface "${surface.body}" needs mocap="true" in the scene.`);
+  const { data } = physics;
+  const mocap = mocapOf(physics, surface.body);
   const random = new Random(seed, "surface");
   const tilt = new Float64Array(3);
   scatter(tilt, 0, surface.errorRad, random);

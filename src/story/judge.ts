@@ -1,6 +1,7 @@
 import { brief } from "../../actors/numbers.ts";
 import { entersState } from "../faults/spec.ts";
 import type { Summary } from "../runtime/summary.ts";
+import { isAchieved } from "../sim/simulator.ts";
 import type { CheckedStory } from "./story.ts";
 import type { Tick, Trace } from "./trace.ts";
 
@@ -90,7 +91,7 @@ export function judge(expect: Expect, summary: Summary, trace: Trace): string[] 
   return [
     ...same("outcome", expect.outcome, summary.outcome),
     ...same("cause", expect.cause, summary.cause?.code ?? "none"),
-    ...same("inserted", expect.inserted, summary.truth?.inserted ?? "no hole"),
+    ...same("inserted", expect.inserted, summary.truth ? isAchieved(summary.truth) : "no hole"),
     ...same(
       "verdicts",
       expect.verdicts && list(expect.verdicts),

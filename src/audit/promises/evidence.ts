@@ -1,6 +1,7 @@
 import type { EpisodePacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
 import type { Facts } from "../../../machines/signals.ts";
 import type { Summary } from "../../runtime/summary.ts";
+import { isAchieved } from "../../sim/simulator.ts";
 import { type Case, type Check, cardIn } from "../check.ts";
 import { placed, seenFrom } from "../geometry/poses.ts";
 import type { Sightings } from "./sightings.ts";
@@ -69,11 +70,17 @@ export class Evidence implements Check {
 
   private checkTruth(what: string, truth: Summary["truth"]): void {
     const { ledger, skill, cell } = this.given;
-    const isAboutHole = skill.target !== undefined && skill.part === cell.simulation.hole?.part;
-    if (!truth || !isAboutHole)
+    const { hole, delivery } = cell.simulation;
+    const isJudged = delivery
+      ? skill.part === delivery.part
+      : skill.target !== undefined && skill.part === hole?.part;
+    if (!truth || !isJudged)
       ledger.unchecked.add("Whether the evidence of success was true: no simulator judged this skill.");
-    else if (!truth.inserted)
-      ledger.broke("P7", `${what} succeeded, but in the simulator the part is not inserted.`);
+    else if (!isAchieved(truth))
+      ledger.broke(
+        "P7",
+        `${what} succeeded, but in the simulator the part is not ${delivery ? "delivered" : "inserted"}.`,
+      );
   }
 
   /** What is missing for the skill to be done from this card, if anything. */
