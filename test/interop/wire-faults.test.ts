@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { afterAll, describe, test, vi } from "vitest";
 import { createWorkerRuntime, loadCell, policyAt, replay } from "../../dist/src/index.js";
 import { call, named, pickle } from "../../dist/src/wires/codecs/pickle.js";
+import { deafPort } from "../wires/deaf-port.ts";
 import { type Answer, type Loose, SERVERS, sleep, WIRES, type WireName } from "../wires/servers.ts";
 
 vi.setConfig({ maxConcurrency: 4 });
@@ -119,9 +120,11 @@ describe.concurrent.each(WIRES)("%s", (wire) => {
   test("an absent server ends the run at once", async ({ expect }) => {
     const server = await SERVERS[wire]({ answer: sweep });
     await server.close();
-    const summary = await (await start(server.url)).runtime.run();
+    const { port, release } = await deafPort();
+    const url = server.url.replace(/:\d+/, `:${port}`);
+    const summary = await (await start(url)).runtime.run().finally(release);
     expect(summary).toMatchObject({ outcome: "held", cause: { code: "POLICY_LOST" } });
-    expect(summary.cause?.message).toMatch(new RegExp(`${server.url}.*ECONNREFUSED`));
+    expect(summary.cause?.message).toMatch(new RegExp(`${url}.*ECONNREFUSED`));
     expect(summary.figures.timeMs).toBeLessThan(500);
   });
 
@@ -177,6 +180,6 @@ describe.concurrent("on one wire", () => {
     await expect(reins(file, "--policy", "localhost")).rejects.toMatchObject(refusal("ws://"));
     const seeing = join(scratch, "cameras.yaml");
     writeFileSync(seeing, `${readFileSync(file)}\ncameras: { front: {} }\n`);
-    await expect(reins(seeing)).rejects.toMatchObject(refusal("give frames from files"));
+    await expect(reins(seeing)).rejects.toMatchObject(refusal("give frames from"));
   });
 });

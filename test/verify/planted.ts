@@ -124,7 +124,7 @@ export const PLANTED = {
     "safe-state",
     edit("fallback", (_, { REPLAN_OR_RETREAT }) => set(REPLAN_OR_RETREAT.states.stopping, { entry: [] })),
   ],
-  "a hold that a driving person does not feel": ["P1", guard("fallback", "personLetsGo", () => false)],
+  "a hold that a driving person does not feel": ["P1", guard("fallback", "jogMustEnd", () => false)],
   "a resume that the task never hears of": ["recovery", route("task.resume", [])],
   "a reset that safety never hears of": ["recovery", route("person.reset", [])],
   "a hold with no way out": ["recovery", edit("fallback", (_, { SAFE_HOLD }) => set(SAFE_HOLD, { on: {} }))],
