@@ -36,7 +36,11 @@ base:
 mission:
   stations:
     pick: { pose: [0.4, 0, 0], target: shelf }
-    place: { pose: [0.4, 0.5, 1.5708], target: drop, holding: carton }
+    place:
+      pose: [0.4, 0.5, 1.5708]
+      target: drop
+      holding: carton
+      touch: [{ links: [carton], surfaces: [place_table] }]
   basin:
     camera: { atM: [0.1, 0.12, 0.7], rpyRad: [0, 0.85, -0.33], fovRad: [0.9, 0.7] }
     pan: { joint: waist, limitRad: 0.3 }
@@ -78,5 +82,70 @@ skills:
     version: 1.0.0
     prompt: take the carton to the bin
     part: carton
+    deadlineS: 120
     cards:
+      - { name: to-pick, drive: { to: pick } }
+
       - { name: acquire, holder: nobody, until: [partSeen], timeoutS: 1, tries: 2 }
+
+      - name: grasp
+        holder: task
+        offer: true
+        moves:
+          - { gripper: open }
+          - { to: offer, offsetM: [0, 0, 0.05] }
+          - { to: offer, straight: true, speed: 0.25 }
+          - { gripper: closed }
+        until: [movesDone, gripped]
+        next: lift
+        timeoutS: 6
+        tries: 2
+        otherwise: scripted-grasp
+
+      - name: scripted-grasp
+        holder: task
+        moves:
+          - { gripper: open }
+          - { to: carton, offsetM: [0, 0, 0.05] }
+          - { to: carton, straight: true, speed: 0.25 }
+          - { gripper: closed }
+        until: [movesDone, gripped]
+        timeoutS: 6
+
+      - name: lift
+        holder: task
+        holding: carton
+        while: [gripped]
+        touch: [{ links: [carton], surfaces: [pick_table], depthM: 0.003 }]
+        moves: [{ to: tool, offsetM: [0, 0, 0.03], straight: true, speed: 0.25 }]
+        timeoutS: 3
+
+      - { name: stow, holder: task, holding: carton, while: [gripped], moves: [{ to: home }], timeoutS: 6 }
+
+      - { name: to-place, drive: { to: place }, holding: carton }
+
+      - name: reach
+        holder: task
+        holding: carton
+        while: [gripped]
+        moves: [{ to: drop, offsetM: [0, 0, 0.05] }]
+        timeoutS: 6
+
+      - name: lower
+        holder: task
+        holding: carton
+        while: [gripped]
+        touch: [{ links: [carton], surfaces: [place_table], depthM: 0.003 }]
+        moves: [{ to: drop, straight: true, speed: 0.25 }]
+        timeoutS: 3
+
+      - { name: release, holder: task, moves: [{ gripper: open }], until: [movesDone, gripperOpen], timeoutS: 2 }
+
+      # Only once the gripper has moved away can anyone see that the carton does not come along.
+      - name: retreat
+        state: RETREAT
+        holder: task
+        moves: [{ to: tool, offsetM: [0, 0, 0.06], straight: true, speed: 0.25 }]
+        timeoutS: 3
+
+      - { name: verify, state: VERIFY, holder: nobody, until: [placed] }

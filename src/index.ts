@@ -23,6 +23,8 @@ export type { Truth } from "../machines/signals.ts";
 export { audit } from "./audit/audit.ts";
 export { type Auditor, createAuditor } from "./audit/auditor.ts";
 export { type AuditResult, PROMISES, type PromiseName } from "./audit/result.ts";
+export { describeBasin, drawBasins } from "./basin/picture.ts";
+export { type BasinSlice, type BasinSurvey, type StationBasin, surveyBasins } from "./basin/survey.ts";
 export { type Frame, readFrame } from "./cameras/frame.ts";
 export { type CampaignResult, runCampaign } from "./campaign/campaign.ts";
 export type { CampaignOptions, CampaignProgress, PlayOptions } from "./campaign/options.ts";
@@ -37,6 +39,10 @@ export { type CheckOptions, type CheckResult, checkCell } from "./check/check-ce
 export { InputError } from "./errors.ts";
 export { FAULTS } from "./faults/spec.ts";
 export { type InitOptions, type InitResult, initCell } from "./init/init-cell.ts";
+export type { Entry as LedgerEntry, Whereabouts } from "./ledger/entries.ts";
+export { type Ledger, openLedger } from "./ledger/ledger.ts";
+export type { LedgerReport, MissionReport, MissionStep } from "./ledger/mission.ts";
+export { type RecoverOptions, recover, WHEREABOUTS } from "./ledger/recover.ts";
 export type {
   ActionGoal,
   ActionReport,
@@ -48,10 +54,6 @@ export type {
   NavigationGoal,
   Navigator,
 } from "./mission/action.ts";
-export type { Entry as LedgerEntry, Whereabouts } from "./ledger/entries.ts";
-export { type Ledger, openLedger } from "./ledger/ledger.ts";
-export type { LedgerReport, MissionReport, MissionStep } from "./ledger/mission.ts";
-export { type RecoverOptions, recover, WHEREABOUTS } from "./ledger/recover.ts";
 export type { Actions, Image, Observation, Policy, PolicyFunction, Reply } from "./policy/policy.ts";
 export { standIn } from "./policy/stand-in.ts";
 export type { CameraFeed, PromoteOptions } from "./promote/options.ts";
@@ -61,7 +63,7 @@ export { exportTopic } from "./record/export.ts";
 export { openRecord } from "./record/reader.ts";
 export type { ExecutorFacts } from "./remote/facts.ts";
 export { type FrameFeed, framesAt } from "./remote/frames.ts";
-export { type RemoteRobot, robotAt } from "./remote/robot-at.ts";
+export { type RemoteRobot, type RobotAtOptions, robotAt } from "./remote/robot-at.ts";
 export { type ReplayResult, replay } from "./replay.ts";
 export type { RunOptions } from "./runtime/ending.ts";
 export type { ChartSnapshot, ChartView, Streams } from "./runtime/host-view.ts";

@@ -1,9 +1,8 @@
 import type { Finding } from "../../machines/reasons.ts";
-import type { Cell } from "../cell/cell.ts";
 import type { Vec3 } from "../geometry/model.ts";
 import { brief } from "../numbers.ts";
 import { finish, type Work } from "../work.ts";
-import { Capture, type Miss } from "./capture.ts";
+import { Capture, type Miss, type ModelledCell } from "./capture.ts";
 import { errorFrom, poseWith } from "./pose-error.ts";
 
 /** From a grid cell's index to its corners'. */
@@ -19,12 +18,12 @@ export const CORNERS: readonly Vec3[] = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [
  */
 export class Basin {
   /** The grid's spacing along dx, dy and dyaw. */
-  readonly steps: Vec3;
+  private readonly steps: Vec3;
   private readonly pose: Vec3;
   private readonly capture: Capture;
 
   constructor(
-    cell: Cell,
+    cell: ModelledCell,
     readonly station: string,
   ) {
     const { mission } = cell;
@@ -41,17 +40,23 @@ export class Basin {
     return finish(this.judge(basePose)) === null;
   }
 
-  /** Null inside the basin. The pose itself is tried as well as the corners, so nothing can hide between them. */
+  /** Null inside the basin. */
   *judge(basePose: ArrayLike<number>): Work<Finding | null> {
-    const error = errorFrom(this.pose, basePose);
-    const [i, j, k] = error.map((value, axis) => Math.round(value / this.steps[axis]));
-    let miss = yield* this.capture.tryFrom(basePose);
-    const where = miss ? "" : "at a corner of its grid cell, ";
-    for (const [di, dj, dk] of CORNERS) miss ??= yield* this.tryCorner([i + di, j + dj, k + dk]);
+    const miss = yield* this.tryAround(basePose);
     if (!miss) return null;
-    const [dx, dy, dyaw] = error.map(brief);
-    const message = `${this.station}: the base is off by ${dx} m, ${dy} m and ${dyaw} rad, outside the capture basin: ${where}${miss.finding.message}.`;
+    const [dx, dy, dyaw] = errorFrom(this.pose, basePose).map(brief);
+    const message = `${this.station}: the base is off by ${dx} m, ${dy} m and ${dyaw} rad, outside the capture basin: there or within a grid step, ${miss.finding.message}.`;
     return { ...miss.finding, code: "OUTSIDE_BASIN", subject: this.station, message };
+  }
+
+  /** The pose itself is tried as well as its cell's corners, so that nothing can hide between them. */
+  *tryAround(basePose: ArrayLike<number>): Work<Miss | null> {
+    const [i, j, k] = errorFrom(this.pose, basePose).map((value, axis) =>
+      Math.round(value / this.steps[axis]),
+    );
+    let miss = yield* this.capture.tryFrom(basePose);
+    for (const [di, dj, dk] of CORNERS) miss ??= yield* this.tryCorner([i + di, j + dj, k + dk]);
+    return miss;
   }
 
   /** The lowest corner of the grid cell with this index. */

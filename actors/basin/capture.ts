@@ -1,6 +1,6 @@
 import type { Finding } from "../../machines/reasons.ts";
 import type { BasinSettings } from "../cell/basin.ts";
-import type { Cell } from "../cell/cell.ts";
+import type { Cell, CellSettings } from "../cell/cell.ts";
 import type { Station } from "../cell/mission.ts";
 import { poseOf, resolveWorld, shapeOf } from "../cell/resolve-world.ts";
 import { Clearance } from "../geometry/clearance.ts";
@@ -20,12 +20,14 @@ const APPROACH_STEP_M = 0.02;
 export const BASIN_CAUSES = ["view", "reach", "pan", "collision"] as const;
 export type BasinCause = (typeof BASIN_CAUSES)[number];
 
+export type ModelledCell = CellSettings & Pick<Cell, "model" | "limits">;
+
 export interface Miss {
   readonly cause: BasinCause;
   readonly finding: Finding;
 }
 
-function heldPartOf({ world }: Cell, name: string | undefined): HeldPart | null {
+function heldPartOf({ world }: CellSettings, name: string | undefined): HeldPart | null {
   if (name === undefined) return null;
   return { name, shape: shapeOf(world.parts[name]), pose: invertPose(poseOf(world.parts[name].grasp)) };
 }
@@ -46,7 +48,7 @@ export class Capture {
   private readonly planner: Planner;
 
   constructor(
-    private readonly cell: Cell,
+    private readonly cell: ModelledCell,
     private readonly settings: BasinSettings,
     station: Station,
   ) {

@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Cell } from "../../actors/cell/cell.ts";
+import { checkBasins } from "./checks/basin.ts";
 import { checkCell } from "./checks/check-cell.ts";
 import { requireSoundExtension } from "./checks/extension.ts";
 import { Draft, type LoadOptions } from "./draft.ts";
@@ -39,6 +40,8 @@ export async function loadCell(source: string = DEFAULT_CELL, options: LoadOptio
     limits: jointLimits(settings.robot, model),
     extension: extension ? { name: extension.name, version: extension.version, guards: hostGuards } : null,
   };
+  const emptyBasins = [...checkBasins(content)];
+  if (emptyBasins.length > 0) throw draft.refusal(emptyBasins);
   // A replay gets its cell through JSON, which has no -0. The first run must see the same numbers.
   return JSON.parse(JSON.stringify({ ...content, hash: hashCell(content), folder }));
 }

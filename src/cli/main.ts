@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../index.ts";
 import { addAudit } from "./audit.ts";
+import { addBasin } from "./basin.ts";
 import { addCampaign } from "./campaign.ts";
 import { addCheck } from "./check.ts";
 import { addInit } from "./init.ts";
@@ -28,6 +29,7 @@ for (const add of [
   addServe,
   addInit,
   addCheck,
+  addBasin,
   addRecordCommands,
   addPromote,
   addSign,

@@ -41,6 +41,8 @@ const SETTINGS: readonly [Part, ...string[]][] = [
     "robot.(calibrationEpoch|gravityMps2|payload|joints.[^.]+.driver)",
     "cameras.[^.]+.calibration",
     "world.frames",
+    "base.armAt",
+    "mission.basin.camera",
   ],
   [
     "ageLimits",

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { Bus } from "../../actors/bus.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { ContactSettings } from "../../actors/cell/contact.ts";
 import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
@@ -47,7 +48,7 @@ class Bench {
   ) {
     const limits = new StepLimits(cell.limits, cell.robot.rateHz);
     this.law = lawFor(
-      { cell, limits },
+      { cell, limits, bus: new Bus() },
       cell.contact as ContactSettings,
       mode,
       resolveSkill(cell).card("press"),

@@ -1,7 +1,7 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { Pose } from "../../../actors/geometry/model.ts";
 import { type Leverage, leverageOf, type Mounted, reachOf } from "./levers.ts";
-import { linkSolidId, obstacleId, partId, shapeIn } from "./mjcf.ts";
+import { bodyId, linkSolidId, obstacleId, partId, shapeIn } from "./mjcf.ts";
 import type { Scene } from "./scene.ts";
 import { toolNames } from "./tools.ts";
 
@@ -11,6 +11,8 @@ export interface Gap extends Leverage {
   readonly mover: string;
   readonly other: string;
   readonly clearanceM: number;
+  /** It changes when a mobile base moves. */
+  readonly inMap?: boolean;
   measure(q: readonly number[]): number;
 }
 
@@ -40,10 +42,14 @@ function gapOf(cell: Cell, scene: Scene, kind: Gap["kind"], mover: Piece, other:
 }
 
 function obstacleGaps(cell: Cell, scene: Scene, piece: Piece): Gap[] {
-  return Object.entries(cell.world.obstacles).map(([name, { keepOut }], index) => {
-    const obstacle = { ...BASE, name, geom: scene.geom(obstacleId(index)) };
-    return gapOf(cell, scene, keepOut ? "keepOut" : "obstacle", piece, obstacle);
-  });
+  const gapsTo = (obstacles: Cell["world"]["obstacles"], idOf: typeof obstacleId): Gap[] =>
+    Object.entries(obstacles).map(([name, { keepOut }], index) => {
+      const obstacle = { ...BASE, name, geom: scene.geom(idOf(index)) };
+      return gapOf(cell, scene, keepOut ? "keepOut" : "obstacle", piece, obstacle);
+    });
+  const around = gapsTo(cell.world.obstacles, obstacleId);
+  if (!cell.base) return around;
+  return [...gapsTo(cell.base.body, bodyId), ...around.map((gap) => ({ ...gap, inMap: true }))];
 }
 
 /** Fingers are there to touch each other and what they hold. */

@@ -1,12 +1,13 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { ShapeSettings } from "../../../actors/cell/world.ts";
 import type { Link, Pose, Shape } from "../../../actors/geometry/model.ts";
-import { ORIGIN, placed } from "./poses.ts";
+import { ORIGIN, placed, seenFrom } from "./poses.ts";
 import { toolNames } from "./tools.ts";
 
 // Things are named by their places in the cell, so none of a user's text enters the XML.
 
 export const TOOL_BODY = "tool";
+export const bodyId = (index: number): string => `body-${index}`;
 export const toolId = (index: number): string => `tool-${index}`;
 export const linkSolidId = (link: number, solid: number): string => `solid-${link}-${solid}`;
 export const obstacleId = (index: number): string => `obstacle-${index}`;
@@ -67,6 +68,18 @@ function carriedBy(cell: Cell, parent: number): string {
   return bodies.join("") + points.join("") + (frames[tool].link === parent ? toolOf(cell) : "");
 }
 
+/** All is in the arm's frame, so with a mobile base it is the map that moves. */
+function surroundingsOf({ world, base }: Cell): string {
+  const obstacles = Object.values(world.obstacles)
+    .map((obstacle, index) => geom(obstacleId(index), shapeIn(obstacle), placed(obstacle)))
+    .join("");
+  if (!base) return obstacles;
+  const carried = Object.values(base.body).map((body, index) =>
+    geom(bodyId(index), shapeIn(body), seenFrom(placed(base.armAt), placed(body))),
+  );
+  return `${carried.join("")}<body mocap="true">${obstacles}</body>`;
+}
+
 /** The cell's plain model among its obstacles, as MJCF. */
 export function mjcfOf(cell: Cell): string {
   const meshes = cell.model.links.flatMap(({ solids }, link) =>
@@ -76,10 +89,7 @@ export function mjcfOf(cell: Cell): string {
         : "",
     ),
   );
-  const obstacles = Object.values(cell.world.obstacles).map((obstacle, index) =>
-    geom(obstacleId(index), shapeIn(obstacle), placed(obstacle)),
-  );
   const settings = '<size memory="1M"/><option ccd_iterations="200" ccd_tolerance="1e-8"/>';
-  const world = `<worldbody>${obstacles.join("")}${carriedBy(cell, -1)}</worldbody>`;
+  const world = `<worldbody>${surroundingsOf(cell)}${carriedBy(cell, -1)}</worldbody>`;
   return `<mujoco>${settings}<asset>${meshes.join("")}</asset>${world}</mujoco>`;
 }

@@ -42,6 +42,7 @@ export class Scene {
   private readonly tool: number;
   private readonly toolPoints: ReadonlyMap<string, number>;
   private held: { readonly body: number; readonly pose: Pose } | null = null;
+  private map: Pose | null = null;
   private q: readonly number[] | null = null;
   private toolAt: Pose | null = null;
 
@@ -64,6 +65,12 @@ export class Scene {
 
   hold(id: string, pose: Pose): void {
     this.held = { body: this.idOf("mjOBJ_BODY", id), pose };
+    this.q = null;
+  }
+
+  /** For a cell with a base: where the map's origin is in the arm's frame. */
+  moveMap(pose: Pose): void {
+    this.map = pose;
     this.q = null;
   }
 
@@ -105,6 +112,10 @@ export class Scene {
         held.pose.quaternion.map((part) => part / length),
         4 * held.body,
       );
+    }
+    if (this.map && !isMine) {
+      data.mocap_pos.set(this.map.position);
+      data.mocap_quat.set(this.map.quaternion);
     }
     const { qpos } = data;
     for (const { address, source, multiplier, offset } of this.joints)

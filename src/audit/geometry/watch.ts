@@ -61,6 +61,11 @@ export class Watch {
     this.dueM = 0;
   }
 
+  /** The map has moved, so the next `configure` takes its gaps for new. */
+  forgetMap(): void {
+    this.watched = this.watched.filter(({ gap }) => !gap.inMap);
+  }
+
   /** The first gap that the step to `q` breaks, as a sentence. */
   step(from: readonly number[], q: readonly number[]): string | null {
     const stepM = shiftM(this.levers, from, q);

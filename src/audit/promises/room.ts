@@ -1,7 +1,8 @@
 import type { CardSettings } from "../../../actors/cell/skill.ts";
 import type { Pose } from "../../../actors/geometry/model.ts";
-import type { CommandPacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
+import type { CommandPacket, InputPacket, StatePacket, TransitionPacket } from "../../../actors/packets.ts";
 import { type Case, type Check, cardIn, cardNamed } from "../check.ts";
+import { Footing, fromMap } from "../geometry/footing.ts";
 import { type Gap, heldGaps, ownGaps, workspaceGaps } from "../geometry/gaps.ts";
 import { ORIGIN, placed, seenFrom } from "../geometry/poses.ts";
 import { isFolded, RestAllowance } from "../geometry/rest.ts";
@@ -21,6 +22,9 @@ export class Room implements Check {
   /** The pose that the arm was found folded in, if the cell teaches no rest. */
   foundRest: readonly number[] | null = null;
   private readonly own: readonly Gap[];
+  private readonly footing = new Footing();
+  /** The pose of the base that the watch goes by. */
+  private stoodAt: StatePacket["base"] = null;
   private watch: Watch | null = null;
   private card: CardSettings | undefined;
   private held: Held | null = null;
@@ -42,6 +46,10 @@ export class Room implements Check {
       ledger.unchecked.add("Clearance: the robot's model has no collision shapes.");
   }
 
+  state(state: StatePacket): void {
+    this.footing.state(state);
+  }
+
   input({ input }: InputPacket): void {
     if (input.type === "teleport") this.watch = null;
   }
@@ -57,12 +65,15 @@ export class Room implements Check {
     this.heldGaps = null;
   }
 
-  command({ stopping }: CommandPacket): void {
+  command(command: CommandPacket): void {
+    const { stopping } = command;
+    this.footing.command(command);
     const { usable, before, position, detour } = this.motion;
     if (!usable) return;
     if (this.watch) for (let at = 1; at < detour.length; at++) this.step(detour[at - 1], detour[at]);
     this.watch ??= this.begin(before);
     // A stop is bound by the terms of the step that it stops from.
+    if (!stopping && command.resource === "arm") this.stand(this.watch);
     if (this.termsChanged && !stopping) this.changeTerms(this.watch, before);
     this.step(before, position);
   }
@@ -72,12 +83,23 @@ export class Room implements Check {
     if (breach) this.given.ledger.broke("P4", breach);
   }
 
+  private stand(watch: Watch): void {
+    const { basePose } = this.footing;
+    if (!basePose || basePose === this.stoodAt) return;
+    this.stoodAt = basePose;
+    this.scene.moveMap(fromMap(this.given.cell, basePose, ORIGIN));
+    watch.forgetMap();
+    this.termsChanged = true;
+  }
+
   private begin(start: readonly number[]): Watch {
     const { cell } = this.given;
-    if (!cell.robot.rest && isFolded(cell, this.own, start)) this.foundRest = start;
+    const own = this.own.filter(({ inMap }) => !inMap);
+    this.stoodAt = null;
+    if (!cell.robot.rest && isFolded(cell, own, start)) this.foundRest = start;
     const rest = cell.robot.rest ?? this.foundRest;
-    const watch = new Watch(rest && new RestAllowance(cell, this.own, rest, this.foundRest !== null));
-    watch.configure(this.own, [], start);
+    const watch = new Watch(rest && new RestAllowance(cell, own, rest, this.foundRest !== null));
+    watch.configure(own, [], start);
     return watch;
   }
 
@@ -90,7 +112,8 @@ export class Room implements Check {
 
   /** Where the part was seen in the gripper or, unseen, where its grasp puts it. */
   private poseInTool(part: string): Pose {
-    const seen = this.motion.start && this.sightings.poseOf(part);
+    const inMap = this.motion.start && this.sightings.poseOf(part);
+    const seen = inMap && fromMap(this.given.cell, this.footing.basePose, inMap);
     if (seen) return seenFrom(this.scene.toolPose(this.motion.position), seen);
     return seenFrom(placed(this.given.cell.world.parts[part].grasp), ORIGIN);
   }

@@ -1,5 +1,6 @@
 import type { ContactPacket, InputPacket, StatePacket, TransitionPacket } from "../../../actors/packets.ts";
 import { type Case, type Check, cardIn, cardNamed } from "../check.ts";
+import { fromMap } from "../geometry/footing.ts";
 import { placed, seenFrom } from "../geometry/poses.ts";
 
 /** Seating rule 1: the most sideways force, as a share of the push. */
@@ -12,6 +13,7 @@ const ROUNDING = 1e-6;
 export class Seating implements Check {
   private card: string | null = null;
   private chartState = "IDLE";
+  private basePose: StatePacket["base"] = null;
   private toolM: StatePacket["tool"] | null = null;
   /** Until it is judged. The task leaves the card in the same tick. */
   private seating: { readonly card: string | null } | null = null;
@@ -23,7 +25,8 @@ export class Seating implements Check {
     this.isScripted ||= input.type === "script.event";
   }
 
-  state({ valid, tool }: StatePacket): void {
+  state({ valid, tool, base }: StatePacket): void {
+    this.basePose = base ?? this.basePose;
     if (valid) this.toolM = tool;
   }
 
@@ -57,7 +60,7 @@ export class Seating implements Check {
     if (Math.hypot(x, y) > SIDEWAYS_SHARE * -z + ROUNDING || Math.hypot(...torque) > seatedBelowNm + ROUNDING)
       return "it bore on a wall";
     if (!goal || !this.toolM) return null;
-    const origin = placed(cell.world.frames[goal.frame], goal.offsetM);
+    const origin = fromMap(cell, this.basePose, placed(cell.world.frames[goal.frame], goal.offsetM));
     const reachedM = seenFrom(origin, { ...origin, position: this.toolM }).position[2];
     const isAtDepth = Math.abs(reachedM - depthM) <= toleranceM + AXIS_SLACK_M;
     return isAtDepth ? null : `it was ${(1000 * reachedM).toFixed(1)} mm deep`;

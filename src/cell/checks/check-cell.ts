@@ -3,11 +3,12 @@ import type { RobotModel } from "../../../actors/geometry/model.ts";
 import { jointLimits } from "../joint-limits.ts";
 import type { Problems } from "../problem.ts";
 import { checkActions } from "./actions.ts";
+import { checkBasinSettings } from "./basin.ts";
 import { checkConditions } from "./conditions.ts";
 import { checkContact } from "./contact.ts";
 import { checkDrives } from "./drives.ts";
 import { checkFlow } from "./flow.ts";
-import { checkHomeIsClear } from "./home.ts";
+import { checkPosesAreClear } from "./home.ts";
 import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
 import { checkLawFrames, checkLaws } from "./laws.ts";
 import { checkMoves } from "./moves.ts";
@@ -46,7 +47,7 @@ function checkGeometry(cell: CellSettings, { model, writtenJoints }: Context): P
   if (ranges.length > 0) return [...problems, ...ranges];
   const limits = jointLimits(cell.robot, model);
   const all = [...problems, ...checkPositions(cell, model, limits)];
-  return all.length > 0 ? all : checkHomeIsClear(cell, model, limits);
+  return all.length > 0 ? all : checkPosesAreClear(cell, model, limits);
 }
 
 /** The rules that span fields. */
@@ -55,6 +56,7 @@ export function* checkCell(cell: CellSettings, context: Context): Problems {
   if (context.model) yield* checkActions(cell, context.model);
   if (context.model) yield* checkObservation(cell, context.model);
   yield* checkDrives(cell, context.model);
+  yield* checkBasinSettings(cell, context.model);
   yield* checkTiming(cell);
   yield* checkLawFrames(cell);
   const skills = skillsOf(cell);

@@ -3,9 +3,15 @@ import type { RobotModel } from "../../../actors/geometry/model.ts";
 import { checkName, type Path, type Problems } from "../problem.ts";
 import type { CardScope } from "./scope.ts";
 
-function* checkSurface(path: Path, name: string, { world }: CellSettings): Problems {
-  yield* checkName(path, name, "obstacle", Object.keys(world.obstacles));
-  if (world.obstacles[name]?.keepOut) {
+/** A card, or a station. */
+type TouchScope = Pick<CardScope, "cell" | "path"> & {
+  readonly card: Pick<CardScope["card"], "holding" | "touch">;
+};
+
+function* checkSurface(path: Path, name: string, { world, base }: CellSettings): Problems {
+  const obstacles = { ...world.obstacles, ...base?.body };
+  yield* checkName(path, name, "obstacle", Object.keys(obstacles));
+  if (obstacles[name]?.keepOut) {
     yield {
       path,
       message: `"${name}" is a keep-out volume, which nothing may touch. Remove it here, or its keepOut.`,
@@ -13,7 +19,7 @@ function* checkSurface(path: Path, name: string, { world }: CellSettings): Probl
   }
 }
 
-function* checkToucher(path: Path, name: string, { cell, card }: CardScope, model: RobotModel): Problems {
+function* checkToucher(path: Path, name: string, { cell, card }: TouchScope, model: RobotModel): Problems {
   const links = model.links.map((link) => link.name);
   if (name === card.holding || links.includes(name)) return;
   if (Object.hasOwn(cell.world.parts, name)) {
@@ -24,7 +30,7 @@ function* checkToucher(path: Path, name: string, { cell, card }: CardScope, mode
 }
 
 /** Links go unchecked when the model could not be read. */
-export function* checkTouch(scope: CardScope, model: RobotModel | undefined): Problems {
+export function* checkTouch(scope: TouchScope, model: RobotModel | undefined): Problems {
   const { cell, path, card } = scope;
   yield* checkName([...path, "holding"], card.holding, "part", Object.keys(cell.world.parts));
   for (const [index, { links, surfaces }] of card.touch.entries()) {

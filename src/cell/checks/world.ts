@@ -38,7 +38,7 @@ function* checkPlaceNames({ world }: CellSettings): Problems {
   }
 }
 
-function* checkAngles(path: Path, { rpyRad }: { rpyRad: Vec3 }): Problems {
+export function* checkAngles(path: Path, { rpyRad }: { rpyRad: Vec3 }): Problems {
   // Leaves room for a full turn that was rounded up.
   const angle = rpyRad.find((value) => Math.abs(value) > 6.3);
   if (angle === undefined) return;
