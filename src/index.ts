@@ -15,7 +15,7 @@ export type {
   Topic,
   TransitionPacket,
 } from "../actors/packets.ts";
-export type { Robot, RobotIdentity, RobotReading } from "../actors/ports.ts";
+export type { Base, BaseReading, Robot, RobotIdentity, RobotReading } from "../actors/ports.ts";
 export type { Extension, GuardView } from "../actors/task/guards.ts";
 export { type Finding, REASONS, RESPONSES, type ReasonCode } from "../machines/reasons.ts";
 export type { ChartChanges } from "../machines/root.ts";

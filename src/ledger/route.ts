@@ -5,7 +5,13 @@ export function routeOf({ cards }: Skill): Waypoint[] {
   const firstHeld = cards.findIndex(({ holding }) => holding);
   return cards.map(({ name, holding, resumeAt, exits }, index) => ({
     card: name,
-    object: holding ? "held" : firstHeld < 0 || index < firstHeld ? "source" : "placed",
+    // The card that lets go names no part, and still begins with it in the gripper.
+    object:
+      holding || cards[index - 1]?.holding
+        ? "held"
+        : firstHeld < 0 || index < firstHeld
+          ? "source"
+          : "placed",
     resumeAt,
     next: exits.map(({ goto }) => goto),
   }));
