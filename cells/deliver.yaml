@@ -8,7 +8,7 @@ robot:
   tool: tool
   rateHz: 100
   joints: # Ranges come from the model.
-    waist: &arm { velocity: 2, acceleration: 10, jerk: 200 }
+    waist: &arm { velocity: 1.2, acceleration: 8, jerk: 200 } # Faster needs a shorter step in the scene.
     shoulder: *arm
     elbow: *arm
     wrist_roll: *arm
@@ -93,8 +93,8 @@ skills:
         offer: true
         moves:
           - { gripper: open }
-          - { to: offer, offsetM: [0, 0, 0.05] }
-          - { to: offer, straight: true, speed: 0.25 }
+          - { to: offer, offsetM: [0, 0, 0.05], speed: 0.9 }
+          - { to: offer, straight: true, speed: 0.4 }
           - { gripper: closed }
         until: [movesDone, gripped]
         next: lift
@@ -106,8 +106,8 @@ skills:
         holder: task
         moves:
           - { gripper: open }
-          - { to: carton, offsetM: [0, 0, 0.05] }
-          - { to: carton, straight: true, speed: 0.25 }
+          - { to: carton, offsetM: [0, 0, 0.05], speed: 0.9 }
+          - { to: carton, straight: true, speed: 0.4 }
           - { gripper: closed }
         until: [movesDone, gripped]
         timeoutS: 6
@@ -117,10 +117,10 @@ skills:
         holding: carton
         while: [gripped]
         touch: [{ links: [carton], surfaces: [pick_table], depthM: 0.003 }]
-        moves: [{ to: tool, offsetM: [0, 0, 0.03], straight: true, speed: 0.25 }]
+        moves: [{ to: tool, offsetM: [0, 0, 0.03], straight: true, speed: 0.4 }]
         timeoutS: 3
 
-      - { name: stow, holder: task, holding: carton, while: [gripped], moves: [{ to: home }], timeoutS: 6 }
+      - { name: stow, holder: task, holding: carton, while: [gripped], moves: [{ to: home, speed: 0.9 }], timeoutS: 6 }
 
       - { name: to-place, drive: { to: place }, holding: carton }
 
@@ -128,7 +128,7 @@ skills:
         holder: task
         holding: carton
         while: [gripped]
-        moves: [{ to: drop, offsetM: [0, 0, 0.05] }]
+        moves: [{ to: drop, offsetM: [0, 0, 0.05], speed: 0.9 }]
         timeoutS: 6
 
       - name: lower
@@ -136,7 +136,7 @@ skills:
         holding: carton
         while: [gripped]
         touch: [{ links: [carton], surfaces: [place_table], depthM: 0.003 }]
-        moves: [{ to: drop, straight: true, speed: 0.25 }]
+        moves: [{ to: drop, straight: true, speed: 0.4 }]
         timeoutS: 3
 
       - { name: release, holder: task, moves: [{ gripper: open }], until: [movesDone, gripperOpen], timeoutS: 2 }
@@ -145,7 +145,7 @@ skills:
       - name: retreat
         state: RETREAT
         holder: task
-        moves: [{ to: tool, offsetM: [0, 0, 0.06], straight: true, speed: 0.25 }]
+        moves: [{ to: tool, offsetM: [0, 0, 0.06], straight: true, speed: 0.4 }]
         timeoutS: 3
 
       - { name: verify, state: VERIFY, holder: nobody, until: [placed] }

@@ -1,7 +1,8 @@
 <mujoco model="deliver">
   <compiler angle="radian"/>
-  <!-- One step a tick. Nothing here is a tight fit, so contacts may be softer than an insertion's. -->
-  <option timestep="0.01" integrator="implicitfast" tolerance="1e-6">
+  <!-- One step a tick. At this step only the discrete integrator keeps a grip steady,
+       and a large joint that turns faster than 1.4 rad/s chatters against its force limit. -->
+  <option timestep="0.01" integrator="discrete" tolerance="1e-6">
     <flag sensor="disable"/>
   </option>
   <size memory="1M"/>
