@@ -72,6 +72,7 @@ simulation:
   scene: models/gripper/deliver-scene.xml
   base: { joints: [base_x, base_y, base_yaw], wheels: [left_wheel, right_wheel] }
   delivery: { part: carton, region: region, lookAlike: twin }
+  arrivalError: { distanceM: 0.12, yawRad: 0.2 }
   partErrorM: 0.015
 
 policy:

@@ -22,6 +22,12 @@ const wheelsSchema = z.strictObject({
   wheels: z.tuple([z.string(), z.string()]).describe("The wheels' joints, each with a <velocity> actuator."),
 });
 
+const arrivalErrorSchema = z.strictObject({
+  distanceM: nonNegative.default(0).describe("How far from its goal the base may arrive."),
+  yawRad: nonNegative.default(0).describe("How far it may then be turned."),
+  realignShare: nonNegative.max(1).default(0.1).describe("The share of both that a realignment has."),
+});
+
 const deliverySchema = z.strictObject({
   part: name.describe("The box-shaped part to deliver."),
   region: z.string().describe("An upright box site of the scene, in which the part should come to lie."),
@@ -48,6 +54,7 @@ export const simulationSchema = z.strictObject({
   scene: z.string().optional().describe("An MJCF scene that includes the robot, relative to the cell file."),
   hole: holeSchema.optional().describe("What an insertion is judged by."),
   base: wheelsSchema.optional().describe("The scene's differential drive."),
+  arrivalError: arrivalErrorSchema.prefault({}).describe("The built-in navigator's, by seed."),
   delivery: deliverySchema.optional().describe("What a mission is judged by, and its perception looks at."),
   surface: surfaceSchema.optional().describe("What a tool presses on."),
   surfaceStiffnessNPerM: positive
