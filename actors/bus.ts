@@ -1,10 +1,13 @@
 import { Subject } from "rxjs";
 import type { Finding } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
+import { ZERO } from "./base/velocity.ts";
 import { Placement } from "./geometry/placement.ts";
 import type { StepNews } from "./mission/intents.ts";
+import type { ObjectHistory } from "./mission/object-watch.ts";
 import type { MotionState } from "./motion/state.ts";
 import type * as packets from "./packets.ts";
+import type { BaseVelocity } from "./ports.ts";
 
 /** An event from an owner's numerics to its own chart. */
 export interface ChartEvent {
@@ -58,6 +61,10 @@ export class Bus {
   unyielded: MotionState | null = null;
   /** Where the arm stands in the map. Only the stance keeper writes it. */
   placement = Placement.FIXED;
+  /** The last velocity for the base. Only the gate writes it. */
+  baseSent: BaseVelocity = ZERO;
+  /** In a mission, as of the last inspection. Only the task owner writes it. */
+  objectHistory: ObjectHistory | null = null;
   private seq = 0;
 
   nextSeq(): number {

@@ -2,6 +2,7 @@ import type { Owner, ReasonCode } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type { Mode, Resource } from "../machines/signals.ts";
 import type { Pose } from "./geometry/model.ts";
+import type { ObjectHistory } from "./mission/object-watch.ts";
 import type { Stage } from "./mission/statement.ts";
 
 // Besides the robot's state, these are all that the core learns from outside. A replay feeds them again.
@@ -188,7 +189,12 @@ export type Input =
   /** The ledger holds a mission that an earlier run left unfinished. */
   | { readonly type: "mission.interrupted"; readonly message: string }
   /** A person has said where that mission's object is, and lets it go on from this card. */
-  | { readonly type: "mission.resumed"; readonly card: string; readonly object: Stage }
+  | {
+      readonly type: "mission.resumed";
+      readonly card: string;
+      readonly object: Stage;
+      readonly history: ObjectHistory | null;
+    }
   | { readonly type: "sighting"; readonly sighting: Sighting }
   | { readonly type: "inspection"; readonly inspection: Inspection }
   /** A camera has a new picture. `ageMs` is how long before this input it was taken. */

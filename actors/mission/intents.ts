@@ -4,6 +4,7 @@ import type { Inspection } from "../inputs.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { statePath } from "../switchboard.ts";
+import type { ObjectHistory } from "./object-watch.ts";
 import { bearsOut, type Stage } from "./statement.ts";
 
 /** `done`: the card was left by one of its exits. `failed`: for another try or card. `interrupted`: for a hold. */
@@ -11,7 +12,7 @@ export type StepResult = "done" | "failed" | "interrupted";
 
 /** What the ledger is to write of one step: a card, its attempt, and its number in the run. */
 export type StepNews = { readonly step: string } & (
-  | { readonly kind: "intent"; readonly card: string }
+  | { readonly kind: "intent"; readonly card: string; readonly history: ObjectHistory | null }
   | { readonly kind: "accepted"; readonly lease: string }
   | { readonly kind: "result"; readonly result: StepResult; readonly next: string | null }
 );
@@ -46,6 +47,8 @@ export class IntentKeeper extends OwnerActor {
     );
     this.onInput("mission.resumed", ({ card, object }) => {
       this.stated = object;
+      this.doubtAtMs = this.bus.nowMs + STATEMENT_TIMEOUT_MS;
+      this.attest("statementPending", true);
       this.tell({ type: "mission.resumed", card });
     });
     this.onInput("inspection", ({ inspection }) => this.weigh(inspection));
@@ -70,7 +73,12 @@ export class IntentKeeper extends OwnerActor {
     const { step } = this;
     if (!step) return;
     step.announced = true;
-    this.bus.intent$.next({ kind: "intent", step: step.name, card: step.card.name });
+    this.bus.intent$.next({
+      kind: "intent",
+      step: step.name,
+      card: step.card.name,
+      history: this.bus.objectHistory,
+    });
   }
 
   /** The chart is in its new state by now. */
@@ -92,6 +100,7 @@ export class IntentKeeper extends OwnerActor {
     if (this.streak === -AGREEING_OBSERVATIONS) this.doubt("perception says otherwise");
     if (this.streak < AGREEING_OBSERVATIONS) return;
     this.stated = null;
+    this.attest("statementPending", false);
     this.doubtAtMs = Infinity;
     this.announce();
   }

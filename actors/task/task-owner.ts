@@ -1,11 +1,15 @@
 import type { Finding } from "../../machines/reasons.ts";
-import type { Truth } from "../../machines/signals.ts";
-import { factsOf, type TaskEvent, type TaskSnapshot } from "../../machines/task.ts";
+import type { Facts, Lease, Truth } from "../../machines/signals.ts";
+import { exitsOf, factsOf, restartNeedsOf, type TaskEvent, type TaskSnapshot } from "../../machines/task.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import { poseOf, shapeOf } from "../cell/resolve-world.ts";
 import { isEpisodeCard } from "../episodes/cards.ts";
 import type { HeldPart, Pose } from "../geometry/model.ts";
 import { composePoses, invertPose } from "../geometry/pose.ts";
+import type { InputOf } from "../inputs.ts";
+import { ActionFollower, hasAction } from "../mission/action-follower.ts";
+import { MissionEvidence } from "../mission/mission-evidence.ts";
+import { unmetIn } from "../mission/unmet.ts";
 import { intendedOf, OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { NEXT_TICK, RoutePlayer } from "../route-player.ts";
@@ -28,6 +32,8 @@ export class TaskOwner extends OwnerActor {
   private readonly player: RoutePlayer;
   private readonly job = new Job();
   private readonly failedGuards = new Set<string>();
+  private readonly mission: MissionEvidence | null;
+  private action: ActionFollower | null = null;
   private card: Card | null = null;
   private attempt = 1;
   private held: HeldPart | null = null;
@@ -49,6 +55,10 @@ export class TaskOwner extends OwnerActor {
     this.grip = GripEvidence.of(cell);
     this.planner = new MovePlanner(context, this.evidence);
     this.player = new RoutePlayer(bus, "task");
+    this.mission = MissionEvidence.of(context, this.evidence, (finding) => this.note(finding));
+    this.onInput("mission.resumed", (resumed) => this.mission?.recall(resumed));
+    this.onInput("inspection", ({ inspection }) => this.mission?.add(inspection));
+    this.onInput("action", (input) => this.hearAction(input));
     this.onInput("sighting", ({ sighting }) => this.evidence.sightings.add(sighting));
     this.onSignal("card.entered", ({ card, attempt }) => this.enter(skill.card(card.name), attempt));
     this.onSignal("card.left", () => this.watch(null, Infinity));
@@ -56,11 +66,11 @@ export class TaskOwner extends OwnerActor {
     this.onSignal("task.resume", () => this.watch(null, VALIDATE_TIMEOUT_MS));
     this.onSignal("person.resume", () => this.startDeadline());
     this.onSignal("episode.started", () => this.startDeadline());
-    this.onSignal("lease.revoked", () => this.job.cancel());
+    this.onSignal("lease.revoked", () => this.dropMotion());
     this.onSignal("lease.granted", ({ lease }) => {
       if (!this.card || lease.holder !== this.card.holder) return;
       this.evidence.attested.set("modeAcknowledged", lease.mode === this.card.mode);
-      if (lease.holder === "task") this.job.start(this.runMoves(this.card));
+      if (lease.holder === "task") this.beginMotion(this.card, lease);
     });
     this.listen(bus.evidence$, ({ fact, truth }) => this.evidence.attested.set(fact, truth));
     this.listen(bus.offer$, ({ poses }) => {
@@ -81,13 +91,20 @@ export class TaskOwner extends OwnerActor {
       this.attest("gripped", this.grip.gripped);
       this.attest("gripperOpen", this.grip.open);
     }
-    if (!this.started) this.start();
+    if (!this.started && this.evidence.attested.get("statementPending") !== true) this.start();
+    this.mission?.update(state, this.cardAhead());
     if (this.watched.length > 0) this.weighEvidence(state);
+    if (this.action?.failure) this.failCard(this.action.failure);
     if (state.t > this.timeoutAtMs) this.timeOut();
     else if (state.t > this.deadlineAtMs && this.card && !isEpisodeCard(this.card.name)) this.missDeadline();
   }
 
+  override supply(): void {
+    this.action?.supply();
+  }
+
   override work(budget: number): void {
+    this.mission?.work(budget);
     this.job.advance(budget);
   }
 
@@ -109,14 +126,39 @@ export class TaskOwner extends OwnerActor {
 
   /** With no card and no timeout the task is at a hold or at its end, and watches nothing. */
   private watch(card: Card | null, timeoutMs: number): void {
-    this.job.cancel();
+    this.dropMotion();
     this.card = card;
     this.offers = null;
     this.timeoutAtMs = this.bus.nowMs + timeoutMs;
     this.watched = card || timeoutMs < Infinity ? factsOf(this.context.skill, card) : [];
     this.told = [];
     this.evidence.enter(card);
-    this.evidence.attested.set("movesDone", false).set("modeAcknowledged", "unknown");
+    this.mission?.enter(card);
+    this.evidence.attested.set("movesDone", false).set("actionDone", false).set("modeAcknowledged", "unknown");
+  }
+
+  /** The card in force or, while the task validates, the one that it would enter. */
+  private cardAhead(): Card | null {
+    if (this.card || this.watched.length === 0) return this.card;
+    const { skill } = this.context;
+    return skill.card((this.snapshot as TaskSnapshot).context.resumeAt ?? skill.cards[0].name);
+  }
+
+  private beginMotion(card: Card, { epoch }: Lease): void {
+    const { mission } = this.context.cell;
+    this.action = mission && hasAction(card) ? new ActionFollower(this.context, mission.navigation, card, epoch) : null;
+    this.job.start(this.action ? this.runAction(this.action) : this.runMoves(card));
+  }
+
+  private dropMotion(): void {
+    this.job.cancel();
+    this.action = null;
+  }
+
+  private hearAction({ epoch, news }: InputOf<"action">): void {
+    if (epoch === this.action?.epoch) this.action.hear(news);
+    else if (news.kind === "failed")
+      this.note({ code: "ACTION_FAILED", message: `The action of an earlier lease ${news.text}.` });
   }
 
   private enter(card: Card, attempt: number): void {
@@ -146,16 +188,34 @@ export class TaskOwner extends OwnerActor {
       changed ||= truth !== told[index];
       told[index] = truth;
     }
-    if (!changed) return;
-    const facts = Object.fromEntries(watched.map((fact, index) => [fact, told[index] ?? "unknown"]));
-    this.tell({ type: "evidence", facts });
+    if (changed) this.tell({ type: "evidence", facts: this.facts, ...(this.mission && { details: this.mission.details }) });
+  }
+
+  private get facts(): Facts {
+    return Object.fromEntries(this.watched.map((fact, index) => [fact, this.told[index] ?? "unknown"]));
+  }
+
+  /** A mission retries only on evidence, and names its own missing evidence as the cause. */
+  private fail(why: string, ways: readonly (readonly string[])[] = []): void {
+    const { mission, facts, card } = this;
+    const unmet = mission && unmetIn(ways, facts);
+    const subject = this.cardAhead()?.name;
+    if (unmet) {
+      const message = `${subject}: ${mission.details[unmet.fact]}.`;
+      this.tell({ type: "recover", finding: { code: unmet.code, subject, message } });
+    } else if (card) this.tell({ type: "card.failed", why, ...(mission && { facts }) });
+    else this.raise({ code: "PRECONDITION_FAILED", message: `The skill cannot start or resume: ${why}.` });
   }
 
   private timeOut(): void {
     const known = this.watched.map((fact, index) => `${fact} is ${this.told[index]}`).join(", ");
     this.timeoutAtMs = Infinity;
-    if (this.card) this.tell({ type: "card.failed", why: `it timed out${known && ` (${known})`}` });
-    else this.raise({ code: "PRECONDITION_FAILED", message: `The skill cannot start or resume: ${known}.` });
+    const { skill } = this.context;
+    const { card, action } = this;
+    const ways = card
+      ? exitsOf(skill, card).map(({ when }) => when)
+      : [restartNeedsOf(skill, this.cardAhead()?.name ?? "")];
+    this.fail(card ? (action?.lateness ?? `it timed out${known && ` (${known})`}`) : known, ways);
   }
 
   private missDeadline(): void {
@@ -168,7 +228,7 @@ export class TaskOwner extends OwnerActor {
     while (card.offer && !this.offers) yield NEXT_TICK;
     const offer = this.offers?.[this.attempt - 1];
     if (card.offer && !offer)
-      return this.tell({ type: "card.failed", why: "the policy offers no pose for this try" });
+      return this.fail("the policy offers no pose for this try");
     for (const move of card.moves) {
       while (!intendedOf(this.context).atRest) yield NEXT_TICK;
       const route = yield* this.planner.plan(move, offer);
@@ -181,9 +241,16 @@ export class TaskOwner extends OwnerActor {
     this.evidence.attested.set("movesDone", true);
   }
 
+  private *runAction(action: ActionFollower): Work<void> {
+    const refusal = yield* action.play(this.player);
+    if (refusal) return this.failCard(refusal);
+    while (this.card?.action && !this.still) yield NEXT_TICK;
+    this.evidence.attested.set("actionDone", true);
+  }
+
   private failCard(finding: Finding): void {
     this.note(finding);
-    this.tell({ type: "card.failed", why: finding.message.replace(/\.$/, "") });
+    this.fail(finding.message.replace(/\.$/, ""));
   }
 
   private noteGuard(guard: string, error: unknown): void {

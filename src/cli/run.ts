@@ -33,6 +33,7 @@ interface RunFlags extends JsonFlag {
   readonly policy?: string;
   readonly shadow?: string;
   readonly robot?: string;
+  readonly base?: string;
   readonly card?: string;
   readonly episodes?: number;
   readonly episodeTime?: number;
@@ -61,8 +62,8 @@ function trialOf(cell: Cell, { card }: RunFlags): TrialOptions | undefined {
 
 function describePlace({ executor }: RuntimeBase, paced: boolean): string {
   if (!executor) return `in simulation${paced ? ", in real time" : ""}`;
-  const { device, simulated, lockstep } = executor;
-  return `on ${device}${simulated ? " (simulated)" : ""}, ${lockstep ? "in lockstep" : "in real time"}`;
+  const { device, simulated, virtualClock } = executor;
+  return `on ${device}${simulated ? " (simulated)" : ""}, ${virtualClock ? "in lockstep" : "in real time"}`;
 }
 
 async function build(
@@ -93,6 +94,7 @@ async function build(
       ...common,
       module: flags.extension,
       robot: flags.robot,
+      base: flags.base,
       trial: trialOf(cell, flags),
     });
   if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
@@ -120,6 +122,8 @@ async function run(source: string, flags: RunFlags): Promise<void> {
   if (flags.out === "") throw new InputError("--out is empty. Name a folder for the record.");
   if (flags.card !== undefined && flags.robot === undefined)
     throw new InputError("--card lets a real robot move, and this run has none. Add --robot.");
+  if (flags.base !== undefined && flags.robot === undefined)
+    throw new InputError("--base names the base that an arm rides on, and this run has no arm. Add --robot.");
   const extension = await importExtension(flags.extension);
   const { episodeTime: timeLimitS } = flags;
   if (timeLimitS !== undefined && flags.episodes === undefined)
@@ -148,7 +152,8 @@ async function run(source: string, flags: RunFlags): Promise<void> {
   const summary = await supervise(runtime, cell, flags, paced && process.stdin.isTTY === true);
   const good = summary.outcome === "succeeded" || summary.outcome === "running";
   const shadowed = summary.shadow ? `\n\n${describeShadow(summary.shadow)}` : "";
-  const { ledger } = summary;
+  // A simulation's own ledger is only a record: its world is gone, and the next run gets a new one.
+  const ledger = (flags.ledger ?? flags.robot) ? summary.ledger : null;
   const unfinished = ledger?.mission?.status === "recover_required" ? `\n\n${describeLedger(ledger)}` : "";
   conclude(flags, summary, () => `\n${describeSummary(summary)}${shadowed}${unfinished}`, good);
 }
@@ -171,6 +176,7 @@ export function addRun(program: Command): void {
       "a server: ws://, wss://, lerobot://, groot:// or openvla:// (default: the stand-in)",
     )
     .option("--robot <url>", "a bridge or `reins serve`: bridge://HOST:PORT (default: the simulator)")
+    .option("--base <url>", "the executor of the cell's base (default: the one that --robot names)")
     .option("--card <file>", "the trial card that lets hardware move (default: the one beside the cell)")
     .option("--shadow <url>", "a candidate that sees the same observations, and is only judged")
     .option("--seed <n>", "for the simulated world, the stand-in and the faults", wholeNumber(0), 0)

@@ -1,4 +1,5 @@
 import type { StepResult } from "../../actors/mission/intents.ts";
+import type { ObjectHistory } from "../../actors/mission/object-watch.ts";
 import type { Stage } from "../../actors/mission/statement.ts";
 import type { Outcome } from "../../actors/outcome.ts";
 
@@ -23,7 +24,13 @@ export type EntryBody =
       readonly skill: string;
       readonly route: readonly Waypoint[];
     }
-  | { readonly kind: "intent"; readonly key: string; readonly card: string; readonly intended: string }
+  | {
+      readonly kind: "intent";
+      readonly key: string;
+      readonly card: string;
+      readonly intended: string;
+      readonly history: ObjectHistory | null;
+    }
   | { readonly kind: "accepted"; readonly key: string; readonly lease: string }
   | {
       readonly kind: "result";

@@ -27,7 +27,8 @@ export class LedgerLink {
   /** The ledger holds a mission that a person must see to, so this run may do nothing. */
   isBarred = false;
   /** Of the step in progress. */
-  private key: string | null = null;
+  /** Of the step in force. */
+  key: string | null = null;
   private ledger: Ledger | null = null;
   private entries: Entry[] = [];
   private keyPrefix = `${randomUUID()}.1`;
@@ -110,7 +111,8 @@ export class LedgerLink {
     this.keyPrefix = `${found.id}.${found.runs + 1}`;
     await this.write(ledger, [{ kind: "resumed" }]);
     this.hasBegun = true;
-    this.inbox.put({ type: "mission.resumed", card, object });
+    const history = ledger.entries.findLast((entry) => entry.kind === "intent")?.history ?? null;
+    this.inbox.put({ type: "mission.resumed", card, object, history });
   }
 
   private async write(ledger: Ledger, bodies: readonly EntryBody[]): Promise<void> {

@@ -75,8 +75,11 @@ function reportAfter(report: MissionReport, entry: Entry): MissionReport {
     case "begun":
       return report;
     case "intent": {
-      const { kind: _, ...intent } = entry;
-      return { ...report, steps: [...report.steps, { ...intent, accepted: null, result: null }] };
+      const { key, card, intended, at } = entry;
+      return {
+        ...report,
+        steps: [...report.steps, { key, card, intended, at, accepted: null, result: null }],
+      };
     }
     case "accepted":
       return amend(entry.key, { accepted: entry.lease });

@@ -88,11 +88,13 @@ const envelope = object<inputs.ChunkEnvelope>({
 const input = object<inputs.Input>({
   type: string,
   report: object<inputs.ExecutorReport>({
+    safeZero: boolean,
     lease: orNull(string),
     epoch: number,
     mode: string,
     fault: orNull(object<inputs.ExecutorReport["fault"]>({ code: string, message: string })),
   }),
+  resource: string,
   afterCycle: number,
   steps: number,
   position: listOf(number),
@@ -136,6 +138,13 @@ const input = object<inputs.Input>({
     movesWithGripper: answer,
   }),
   durable: string,
+  history: orNull(
+    object<inputs.InputOf<"mission.resumed">["history"]>({
+      regionWasEmpty: answer,
+      track: orNull(string),
+      trackBroke: boolean,
+    }),
+  ),
   card: string,
   object: string,
   camera: string,
