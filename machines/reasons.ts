@@ -274,6 +274,27 @@ export const REASONS = {
     "A closing gripper has stopped short. It closes no further, and keeps its hold.",
     "None, if it holds something. The gripper's `squeeze` sets how hard.",
   ),
+  BASE_SPEED_LIMIT: rowsOf("safety", "NOTE")("The base was asked to go too fast, or sideways.", SLOW_DOWN),
+  BASE_ACCELERATION_LIMIT: rowsOf("safety", "NOTE")(
+    "The base's velocity was kept from changing faster.",
+    "None.",
+  ),
+  EXTENDED_SPEED_LIMIT: rowsOf("safety", "NOTE")(
+    "The base was slowed, since the arm is out of its stow pose.",
+    "Stow the arm.",
+  ),
+  BASE_REFUSED: rowsOf("safety", "SAFE_HOLD")(
+    "A velocity for the base is NaN or infinite.",
+    "Check what navigates.",
+  ),
+  BASE_MOVED: rowsOf("safety", "SAFE_HOLD")(
+    "The base was measured moving while the arm had the lease.",
+    "Look for a push, a slope or a weak brake. Noisy odometry needs a higher base.stillBelowMps.",
+  ),
+  OUT_OF_STOW: rowsOf("safety", "SAFE_HOLD")(
+    "The arm was measured out of its stow pose in a mission's drive.",
+    "See what moved the arm, stow it, then resume.",
+  ),
   STALE_CAMERA: rowsOf("safety", "SAFE_HOLD")(
     "A camera has given no new picture for too long.",
     "Check the camera and what passes its frames on, then resume.",
@@ -295,7 +316,7 @@ export const REASONS = {
   NOT_VERIFIED: rowsOf("task", "HUMAN_RECOVERY")("Success could not be shown.", "Look at the part."),
   NOT_STOWED: taskHold("The arm or its load is not fit to travel.", "Stow the arm, then resume."),
   BASIN_MISSED: taskHold(
-    "The base is outside the station's capture basin, and has had its one realignment.",
+    "The base is outside the station's capture basin, and may not realign again.",
     "Check the station's pose and the base's localisation, then resume.",
   ),
   OBJECT_UNKNOWN: taskHold(
@@ -326,7 +347,7 @@ export const REASONS = {
   GUARD_ERROR: rowsOf("task", "NOTE")("A host's guard threw, and counts as unknown.", "Fix the guard."),
 
   ACK_TIMEOUT: fallbackHold("The executor did not acknowledge a handoff.", "Check the link to the robot."),
-  NOT_AT_REST: fallbackHold("The arm did not come to rest for a handoff.", "Steady it, then resume."),
+  NOT_AT_REST: fallbackHold("The robot did not come to rest for a handoff.", "Steady it, then resume."),
   RESUME_WINDOW_PASSED: fallbackHold(
     "The arm has stood still too long to start again by itself.",
     "Resume it, or raise recovery.resumeWindowS.",

@@ -53,7 +53,9 @@ function resolveCard(cell: CellSettings, skill: SkillSettings, index: number): C
   // Contact is only ever entered through its guard, so a resume goes back to before it.
   const approach = skill.cards.slice(0, index).findLast((earlier) => earlier.state === "PRE_CONTACT");
   const inContact = card.state === "CONTACT";
-  const mode = card.mode ?? skill.mode ?? (card.holder === "contact" ? "compliant" : "position");
+  const mode = card.drive
+    ? "position"
+    : (card.mode ?? skill.mode ?? (card.holder === "contact" ? "compliant" : "position"));
   const actions = card.actions ?? skill.actions ?? cell.actions;
   const chunks: ChunkTerms = {
     ...DEFAULT_CHUNK_TERMS,

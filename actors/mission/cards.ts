@@ -10,6 +10,7 @@ export const ADDED_CARDS = {
 
 /** For a base to come to rest, or for perception to answer. */
 const CHECK_TIMEOUT_S = 5;
+const ACTION_TIMEOUT_S = 60;
 
 const OBJECT_UNKNOWN: Recovery = { when: ["not objectKnown"], code: "OBJECT_UNKNOWN" };
 const LEFT_BASIN: Recovery = { when: ["not inBasin"], code: "BASIN_MISSED" };
@@ -26,7 +27,8 @@ function mayGrip({ holder, action, moves }: Card): boolean {
   return holder !== "task" || action !== undefined || moves.some(({ gripper, joints }) => gripper ?? joints);
 }
 
-function armCard(card: Card): Card {
+function armCard(own: Card): Card {
+  const card = own.action === undefined ? own : { ...own, timeoutS: own.timeoutS ?? ACTION_TIMEOUT_S };
   return mayGrip(card)
     ? { ...card, needs: [...IN_BASIN, "objectKnown"], recovers: [LEFT_BASIN, OBJECT_UNKNOWN] }
     : { ...card, needs: IN_BASIN, recovers: [LEFT_BASIN] };
@@ -62,7 +64,7 @@ function driveCards(card: Card, armWorksThere: boolean, { navigation }: MissionS
   const onward = (needed: string[]): Card["exits"] =>
     card.exits.map(({ when, goto }) => ({ when: [...needed, ...when], goto }));
   const verified = checkCard(card, {
-    ...{ name: stowed, state: "STOWED_VERIFIED", ...fit },
+    ...{ name: stowed, state: "STOWED_VERIFIED", needs: fit.needs },
     exits: [{ when: [], goto: card.name }],
   });
   if (!armWorksThere) return [verified, { ...drive, exits: onward(["actionDone", "baseAtRest"]) }];

@@ -38,9 +38,15 @@ export class MissionEvidence {
   }
 
   /** Null unless the skill is a mission. */
-  static of(context: OwnerContext, evidence: Evidence, note: (finding: Finding) => void): MissionEvidence | null {
+  static of(
+    context: OwnerContext,
+    evidence: Evidence,
+    note: (finding: Finding) => void,
+  ): MissionEvidence | null {
     const { base, mission } = context.cell;
-    return context.skill.isMission && base && mission ? new MissionEvidence(context, evidence, { base, mission }, note) : null;
+    return context.skill.isMission && base && mission
+      ? new MissionEvidence(context, evidence, { base, mission }, note)
+      : null;
   }
 
   enter(card: Card | null): void {

@@ -134,7 +134,10 @@ export class TaskOwner extends OwnerActor {
     this.told = [];
     this.evidence.enter(card);
     this.mission?.enter(card);
-    this.evidence.attested.set("movesDone", false).set("actionDone", false).set("modeAcknowledged", "unknown");
+    this.evidence.attested
+      .set("movesDone", false)
+      .set("actionDone", false)
+      .set("modeAcknowledged", "unknown");
   }
 
   /** The card in force or, while the task validates, the one that it would enter. */
@@ -146,7 +149,8 @@ export class TaskOwner extends OwnerActor {
 
   private beginMotion(card: Card, { epoch }: Lease): void {
     const { mission } = this.context.cell;
-    this.action = mission && hasAction(card) ? new ActionFollower(this.context, mission.navigation, card, epoch) : null;
+    this.action =
+      mission && hasAction(card) ? new ActionFollower(this.context, mission.navigation, card, epoch) : null;
     this.job.start(this.action ? this.runAction(this.action) : this.runMoves(card));
   }
 
@@ -188,7 +192,12 @@ export class TaskOwner extends OwnerActor {
       changed ||= truth !== told[index];
       told[index] = truth;
     }
-    if (changed) this.tell({ type: "evidence", facts: this.facts, ...(this.mission && { details: this.mission.details }) });
+    if (changed)
+      this.tell({
+        type: "evidence",
+        facts: this.facts,
+        ...(this.mission && { details: this.mission.details }),
+      });
   }
 
   private get facts(): Facts {
@@ -227,8 +236,7 @@ export class TaskOwner extends OwnerActor {
   private *runMoves(card: Card): Work<void> {
     while (card.offer && !this.offers) yield NEXT_TICK;
     const offer = this.offers?.[this.attempt - 1];
-    if (card.offer && !offer)
-      return this.fail("the policy offers no pose for this try");
+    if (card.offer && !offer) return this.fail("the policy offers no pose for this try");
     for (const move of card.moves) {
       while (!intendedOf(this.context).atRest) yield NEXT_TICK;
       const route = yield* this.planner.plan(move, offer);

@@ -11,7 +11,7 @@ export interface ActionGoal {
 
 /** How an action answers one goal. After `cancel`, `succeed` or `fail`, nothing said here moves the robot. */
 export interface ActionReport<Proposal> {
-  /** Motion, for the guard to limit or refuse. Throws if it is malformed. */
+  /** Motion, for the guard to limit or refuse. A malformed one fails the goal. */
   propose(proposal: Proposal): void;
   /** Progress, for the record and for the message if the goal times out. */
   feedback(text: string): void;
@@ -30,7 +30,6 @@ export interface LongAction<Goal extends ActionGoal, Proposal> {
   tick?(state: StatePacket): void;
   /** Called in the tick that revokes the lease, unless the goal has ended. The robot brakes whatever this does. */
   cancel(goal: Goal): void | Promise<void>;
-  close?(): void | Promise<void>;
 }
 
 export interface NavigationGoal extends ActionGoal {

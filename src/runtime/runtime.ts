@@ -8,11 +8,13 @@ import type { Extension } from "../../actors/task/guards.ts";
 import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import type { MissionActions } from "../mission/action.ts";
 import { type Deliver, PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
 import { armBehind } from "../remote/robot-at.ts";
 import { Shadow } from "../shadow/shadow.ts";
 import { awaitsHandshake, readPapers } from "../trial/papers.ts";
+import { isSimulated } from "../trial/whole-robot.ts";
 import { HostView } from "./host-view.ts";
 import { drive, settle } from "./loop.ts";
 import {
@@ -24,12 +26,12 @@ import {
 } from "./options.ts";
 import { guarded } from "./outlet.ts";
 import { personFor } from "./person.ts";
-import { release } from "./release.ts";
+import { release, releaseRobot } from "./release.ts";
 import { Session, type SessionOptions } from "./session.ts";
 import type { Summary } from "./summary.ts";
 import { warmUp } from "./warm-up.ts";
 
-export interface RuntimeOptions extends CommonOptions {
+export interface RuntimeOptions extends CommonOptions, MissionActions {
   readonly robot: Robot;
   /** A mission's ledger: a file, or one from `openLedger`, which the runtime then closes. */
   readonly ledger?: string | Ledger;
@@ -85,7 +87,7 @@ export function createRuntime(options: RuntimeOptions): Promise<Runtime> {
 /** For a story, which needs the session itself. It is not public, so no host can change a robot's charts. */
 export async function stageRuntime(options: RuntimeOptions, make: MakeSession): Promise<Runtime> {
   const { cell, robot, seed = 0, faults = [] } = options;
-  checkOptions(options, ["robot", "extension", "paced", "inspect"]);
+  checkOptions(options, ["robot", "extension", "paced", "inspect", "navigator", "armActions"]);
   if (typeof robot?.read !== "function" || typeof robot.write !== "function") {
     throw new InputError(
       "`robot` is no robot. Pass an object with `read` and `write`, or `await simulate(cell)`.",
@@ -97,7 +99,7 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
   const policy = asPolicy(options.policy);
   const arm = armBehind(robot);
   const isVirtual =
-    arm?.hello.lockstep ?? (robot.simulated === true && policy.simulated === true && !options.paced);
+    arm?.connection.isVirtual ?? (isSimulated(robot) && policy.simulated === true && !options.paced);
   const clock = isVirtual ? "virtual" : "paced";
   const view: HostView = new HostView((chart) => session.core.snapshotOf(chart));
   const inspect = inspectorFor(options.inspect, view);
@@ -152,7 +154,7 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
       return await session.finish();
     } finally {
       session.core.close();
-      await Promise.all([release(link, view.report), release(robot, view.report)]);
+      await Promise.all([release(link, view.report), releaseRobot(robot, view.report)]);
       view.close();
     }
   };

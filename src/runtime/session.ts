@@ -5,14 +5,16 @@ import { commandKindOf } from "../../actors/cell/command-kind.ts";
 import type { CommandKind } from "../../actors/cell/robot.ts";
 import { Core, type CoreOptions, chartsOf } from "../../actors/core.ts";
 import type { Input } from "../../actors/inputs.ts";
-import { type CommandPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
+import { type CommandPacket, type Reading, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { FaultInjector } from "../faults/injector.ts";
-import { parseFault } from "../faults/spec.ts";
+import { IN_PROCESS_FAULTS, parseFault } from "../faults/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { LedgerLink } from "../ledger/link.ts";
 import { ledgerFor } from "../ledger/place.ts";
+import type { MissionActions } from "../mission/action.ts";
+import { ActionLink } from "../mission/action-link.ts";
 import type { Deliver, PolicyPort } from "../policy/link.ts";
 import { CommandHash } from "../record/command-hash.ts";
 import { FaultHistory } from "../record/explain/fault-history.ts";
@@ -20,6 +22,7 @@ import { Figures } from "../record/figures.ts";
 import { type FileRecorder, openRecorder } from "../record/recorder.ts";
 import { type ExecutorFacts, factsOf } from "../remote/facts.ts";
 import { PictureWait } from "../remote/picture-wait.ts";
+import { RemoteBaseLink } from "../remote/remote-base-link.ts";
 import { RemoteLink } from "../remote/remote-link.ts";
 import { armBehind } from "../remote/robot-at.ts";
 import type { Truth } from "../sim/simulator.ts";
@@ -29,17 +32,19 @@ import { allowedIn, judgeTrial, type Trial } from "../trial/hardware-rule.ts";
 import { NO_PAPERS, type Papers } from "../trial/papers.ts";
 import { StepWatch } from "../trial/step-watch.ts";
 import { driverOf, tuplesOf } from "../trial/tuple.ts";
+import type { BaseLink } from "./base-link.ts";
 import { Clock } from "./clock.ts";
 import { Ending } from "./ending.ts";
 import { EpisodeTally } from "./episode-tally.ts";
 import type { ExecutorLink } from "./executor-link.ts";
 import { Inbox } from "./inbox.ts";
+import { LocalBaseLink } from "./local-base-link.ts";
 import { Lateness } from "./pace.ts";
 import { RobotLink } from "./robot-link.ts";
 import { SceneLink } from "./scene-link.ts";
 import { limitsOf, SUMMARY_FILE, type Summary } from "./summary.ts";
 
-export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refusal"> {
+export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refusal">, MissionActions {
   readonly robot: Robot & { truth?(): Truth | null };
   readonly policyLabel: string;
   readonly clock: Summary["clock"];
@@ -59,6 +64,7 @@ export class Session {
   readonly ending: Ending;
   readonly inbox: Inbox;
   readonly link: ExecutorLink;
+  readonly base: BaseLink | null;
   readonly clock: Clock;
   readonly lateness = new Lateness();
   recorder: FileRecorder | null = null;
@@ -70,6 +76,7 @@ export class Session {
   readonly scene: SceneLink | null = null;
   /** Null unless the skill is a mission. */
   readonly ledger: LedgerLink | null;
+  private readonly actions: ActionLink | null;
   private readonly episodes: EpisodeTally | null = null;
   /** Null unless the executor is in another process. */
   readonly executor: ExecutorFacts | null;
@@ -85,7 +92,6 @@ export class Session {
   /** Topics and packets in turn. They are recorded once the tick's command is on its way. */
   private readonly heldBack: (Topic | Topics[Topic])[] = [];
   private isSending = false;
-  private still = true;
   private lossReported = false;
 
   constructor(given: SessionOptions) {
@@ -100,7 +106,7 @@ export class Session {
         "Faults are never injected into hardware. Leave them out, or use a simulated robot.",
       );
     this.inbox = new Inbox(!arm?.hello.lockstep);
-    this.executor = arm && factsOf(arm.connection);
+    this.executor = arm && factsOf(arm.connection, arm.base?.connection);
     this.pictures = arm?.hello.lockstep ? new PictureWait(cell, arm.connection) : null;
     const terms = trial?.refusal === null ? trial.card?.terms : undefined;
     this.trial = trial;
@@ -114,12 +120,12 @@ export class Session {
     const { bus, skill } = this.core;
     const faults = options.faults.map((spec) => parseFault(spec, chartsOf(cell, skill)));
     this.clock = new Clock(options.clock, 1000 / cell.robot.rateHz);
-    this.ending = new Ending(this.core);
+    this.ending = new Ending(this.core, () => this.base);
     this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
     const leave = trial ? (terms?.envelope ?? "receiveOnly") : "simulated";
     this.kind = commandKindOf(cell, skill);
-    if (arm && faults.some(({ kind }) => kind === "controller-reject"))
-      throw new InputError('fault "controller-reject" acts on a driver in this process. Leave it out.');
+    const local = arm && faults.find(({ kind }) => IN_PROCESS_FAULTS.includes(kind));
+    if (local) throw new InputError(`fault "${local.kind}" acts on a driver in this process. Leave it out.`);
     if (arm && arm.cell.hash !== cell.hash)
       throw new InputError("`robot` was connected for another cell. Pass `robotAt` the cell that runs.");
     this.link = arm
@@ -130,6 +136,13 @@ export class Session {
         `Only a mission keeps a ledger, and skill "${skill.name}" is none. Leave the ledger out.`,
       );
     this.ledger = skill.isMission ? new LedgerLink(cell, this.core, this.inbox) : null;
+    this.base = arm?.base
+      ? new RemoteBaseLink(arm.base, this.inbox, leave, seed)
+      : cell.base
+        ? new LocalBaseLink(robot.base, cell, cell.base, this.inbox, !this.receiveOnly)
+        : null;
+    const navigator = options.navigator ?? arm?.base?.navigator ?? undefined;
+    this.actions = ActionLink.of({ ...options, navigator }, skill, bus);
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
     for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
     bus.request$.subscribe((request) => this.policy?.ask(request));
@@ -139,9 +152,6 @@ export class Session {
       this.scene = new SceneLink(robot, this.inbox, bus);
       bus.episode$.subscribe((episode) => this.episodes?.add(episode, robot.truth?.() ?? null));
     }
-    bus.state$.subscribe(({ still, valid }) => {
-      this.still = still || !valid;
-    });
     bus.reason$.subscribe((reason) => this.history.addReason(reason));
     bus.transition$.subscribe((transition) => {
       this.history.addTransition(transition);
@@ -175,6 +185,7 @@ export class Session {
     }
     if (!link.isBarred) return;
     this.link.withdrawLeave();
+    this.base?.withdrawLeave();
     this.ending.isBarred = true;
   }
 
@@ -198,8 +209,9 @@ export class Session {
     if (end) inbox.put(end);
     if (this.recorder?.lost && !this.lossReported) inbox.put(this.loss(this.recorder.lost));
     this.watchExpiry();
+    this.actions?.deliver(inbox);
     this.isSending = true;
-    const reading = this.link.read(nowMs);
+    const reading = this.read(nowMs);
     const inputs = this.link.screen(this.allowlist.screen(inbox.take(nowMs)), nowMs);
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
@@ -207,9 +219,10 @@ export class Session {
     this.link.send(this.ledger?.keyed(command) ?? command, nowMs);
     this.keepHeldBack();
     core.afterSend();
+    this.actions?.serve(this.ledger?.key ?? null);
     this.ledger?.flush();
     this.scene?.serve(this.ending.limits.attended === true);
-    this.ending.watch(nowMs, this.still);
+    this.ending.watch(nowMs);
     return command;
   }
 
@@ -235,6 +248,20 @@ export class Session {
     return failure ? withLoss(closed, failure, "LEDGER_FAILED") : closed;
   }
 
+  private read(nowMs: number): Reading {
+    if (!this.base) return this.link.read(nowMs);
+    const { base, baseT, stop } = this.base.read(nowMs);
+    const arm = this.link.read(nowMs);
+    const { eventT, valid, q, wrench, wrenchT, trueWrench } = arm;
+    return { eventT, valid, q, wrench, wrenchT, trueWrench, stop: stop || arm.stop, base, baseT };
+  }
+
+  private send(command: CommandPacket | null, nowMs: number): void {
+    const { faults } = this;
+    this.base?.send(faults ? faults.command("base", command) : command, nowMs);
+    this.link.send(faults ? faults.command("arm", command) : command, nowMs);
+  }
+
   private watchExpiry(): void {
     const expired = this.expiry?.due();
     if (!expired) return;
@@ -244,7 +271,8 @@ export class Session {
 
   private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
     if (this.isSending) return void this.heldBack.push(topic, packet);
-    if (topic === "reason") this.recorder?.write("reason", this.link.remarked(packet as Topics["reason"]));
+    if (topic === "reason")
+      this.recorder?.write("reason", this.link.remarked(packet as Topics["reason"], this.base?.problem));
     else this.recorder?.write(topic, packet);
     this.figures.write(topic, packet);
     if (topic === "command") this.hash.add(packet as CommandPacket);
@@ -270,7 +298,7 @@ export class Session {
     return {
       version: 1,
       outcome,
-      cause: cause && this.link.remarked(cause),
+      cause: cause && this.link.remarked(cause, this.base?.problem),
       reasons: { ...this.figures.reasons },
       rateHz: cell.robot.rateHz,
       commandHash: this.hash.digest(),

@@ -6,10 +6,11 @@ import type { Robot } from "../../actors/ports.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { CHARTS, type ChartName } from "../../machines/routing.ts";
 import { InputError, messageOf } from "../errors.ts";
+import type { MissionActions } from "../mission/action.ts";
 import { armBehind, robotAt } from "../remote/robot-at.ts";
 import { drive } from "../runtime/loop.ts";
 import { checkExtension } from "../runtime/options.ts";
-import { release } from "../runtime/release.ts";
+import { releaseRobot } from "../runtime/release.ts";
 import { Session } from "../runtime/session.ts";
 import { warmUp } from "../runtime/warm-up.ts";
 import { simulate } from "../sim/simulate.ts";
@@ -18,7 +19,7 @@ import { HostPolicy } from "./host-policy.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
 
 /** What a worker's `module` may export. */
-export interface WorkerModule {
+export interface WorkerModule extends MissionActions {
   /** Without one, the built-in simulator. */
   robot?(cell: Cell, options: { seed: number }): Robot | Promise<Robot>;
   readonly extension?: Extension;
@@ -77,11 +78,11 @@ function obeyHost(session: Session, policy: HostPolicy): Promise<"run" | "close"
   });
 }
 
-async function serve(robot: Robot, extension: Extension | undefined): Promise<ToHost> {
+async function serve(robot: Robot, { extension, navigator, armActions }: WorkerModule): Promise<ToHost> {
   // Until the thread is ready, the host sends nothing but what came of its handshake.
   const greeting = awaitsHandshake(data.papers) ? (await once(port, "message"))[0].input : undefined;
-  const clock = armBehind(robot)?.hello.lockstep ? "virtual" : "paced";
-  const session = new Session({ ...data, robot, extension, greeting, clock });
+  const clock = armBehind(robot)?.connection.isVirtual ? "virtual" : "paced";
+  const session = new Session({ ...data, robot, extension, navigator, armActions, greeting, clock });
   const policy = new HostPolicy(postUnlessBehind);
   session.policy = policy;
   // A driver's own callbacks run on this thread. If one throws, the robot must still be stopped.
@@ -110,9 +111,12 @@ async function serve(robot: Robot, extension: Extension | undefined): Promise<To
 
 async function main(): Promise<ToHost> {
   const module: WorkerModule = data.module === undefined ? {} : await import(data.module);
-  if (data.module !== undefined && !module.robot && !module.extension) {
+  if (
+    data.module !== undefined &&
+    !(module.robot ?? module.extension ?? module.navigator ?? module.armActions)
+  ) {
     throw new InputError(
-      `${data.module} exports neither a \`robot\` function nor an \`extension\`. Export one.`,
+      `${data.module} exports neither a \`robot\` function nor an \`extension\`. Export one, or a mission's actions.`,
     );
   }
   checkExtension(data.cell, module.extension);
@@ -121,11 +125,11 @@ async function main(): Promise<ToHost> {
     throw new InputError(`${data.module} exports a \`robot\`, and a robot's URL is given too. Keep one.`);
   const robot = await (robotUrl === undefined
     ? (module.robot ?? simulate)(cell, { seed })
-    : robotAt(robotUrl, cell));
+    : robotAt(robotUrl, cell, { base: data.baseUrl }));
   try {
-    return await serve(robot, module.extension);
+    return await serve(robot, module);
   } finally {
-    await release(robot, (error) => post({ type: "error", error }));
+    await releaseRobot(robot, (error) => post({ type: "error", error }));
   }
 }
 

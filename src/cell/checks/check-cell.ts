@@ -11,6 +11,7 @@ import { checkFlow } from "./flow.ts";
 import { checkPosesAreClear } from "./home.ts";
 import { checkJointList, checkPositions, checkRanges } from "./joints.ts";
 import { checkLawFrames, checkLaws } from "./laws.ts";
+import { checkMission } from "./mission.ts";
 import { checkMoves } from "./moves.ts";
 import { checkObservation } from "./observation.ts";
 import { type SkillScope, skillsOf } from "./scope.ts";
@@ -29,6 +30,7 @@ function* checkSkill(scope: SkillScope, { model, hostGuards }: Context): Problem
   yield* checkSkillWorld(scope);
   yield* checkFlow(scope);
   yield* checkConditions(scope, hostGuards);
+  yield* checkMission(scope);
   yield* checkContact(scope);
   yield* checkLaws(scope);
   for (const card of scope.cards) {

@@ -1,6 +1,7 @@
 import { BUILT_IN_GUARDS } from "../../../actors/task/guards.ts";
 import { checkName, type Path, type Problems } from "../problem.ts";
 import { missingGripper, missingWrench } from "./equipment.ts";
+import { isMission } from "./mission.ts";
 import type { CardScope, SkillScope } from "./scope.ts";
 
 interface Conditions {
@@ -14,6 +15,8 @@ type Need = (scope: SkillScope, conditions: Conditions) => string | undefined;
 
 const gripper: Need = ({ cell }) => missingGripper(cell);
 const wrench: Need = ({ cell }) => missingWrench(cell);
+const mission: Need = (scope) =>
+  isMission(scope) ? undefined : "is known only in a mission. Give a card a drive.";
 
 const NEEDS: Partial<Record<keyof typeof BUILT_IN_GUARDS, Need>> = {
   poseInTolerance: (_, { hasGoal }) => (hasGoal ? undefined : "needs a goal. Add one to the card."),
@@ -27,6 +30,13 @@ const NEEDS: Partial<Record<keyof typeof BUILT_IN_GUARDS, Need>> = {
   touchConfirmed: wrench,
   forceHeld: wrench,
   seated: wrench,
+  stowVerified: mission,
+  baseAtRest: mission,
+  inBasin: mission,
+  objectKnown: mission,
+  holdsPart: mission,
+  actionDone: mission,
+  placed: mission,
 };
 
 function hasGoal({ card }: CardScope): boolean {

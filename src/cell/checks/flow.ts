@@ -35,7 +35,7 @@ function* checkEvidence(scope: CardScope): Problems {
     yield { path: [...path, "next"], message: `nothing says when to go on to "${card.next}". Add until.` };
   }
   const isUnproven = exitsOf(scope).some(({ when, goto }) => goto === "done" && when.length === 0);
-  if (isUnproven && skill.success.length === 0) {
+  if (isUnproven && !card.drive && skill.success.length === 0) {
     const message = "this card reaches done with no evidence. Name a guard here, or in the skill's success.";
     yield { path: [...path, "until"], message };
   }
