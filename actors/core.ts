@@ -228,7 +228,7 @@ export class Core {
       for (const owner of owners) if (owner.supply) this.call(owner, "supply", undefined);
       for (const owner of owners) if (owner.shape) this.call(owner, "shape", undefined);
     }
-    const command = this.gate.send();
+    const command = this.gate.send(state);
     this.bus.command$.next(command);
     return command;
   }

@@ -11,6 +11,7 @@ export class StateFeed {
   readonly kinematics: Kinematics;
   private readonly stillness: Stillness;
   private readonly baseRest: BaseRest | null;
+  private awaitsBase: boolean;
   private lastValid: StatePacket | null = null;
 
   constructor(
@@ -18,6 +19,7 @@ export class StateFeed {
     private readonly bus: Bus,
   ) {
     this.kinematics = new Kinematics(cell.model);
+    this.awaitsBase = cell.base !== undefined;
     this.baseRest = cell.base ? new BaseRest(cell.base) : null;
     this.stillness = new Stillness(
       cell.robot.stillTolerance,
@@ -51,12 +53,14 @@ export class StateFeed {
       still: reading.valid && this.stillness.update(reading.q, reading.eventT),
       baseStill: this.baseRest ? this.baseRest.update(reading.base, reading.baseT) : null,
     };
+    if (reading.base) this.awaitsBase = false;
     if (reading.valid) this.lastValid = state;
     return state;
   }
 
   /** The state itself or, over a gap, the last valid one with its own event time. */
   usable(state: StatePacket): StatePacket | null {
+    if (this.awaitsBase) return null;
     if (state.valid || !this.lastValid) return this.lastValid;
     const { t, cycle, stop, base, baseT, baseStill } = state;
     return { ...this.lastValid, t, cycle, stop, base, baseT, baseStill };

@@ -1,4 +1,4 @@
-export const REST_WINDOW_MS = 40;
+const WINDOW_MS = 40;
 
 /** Whether measured values have stayed within a tolerance for a moment. Needs no velocity, so noise is harmless. */
 export class Stillness {
@@ -15,7 +15,7 @@ export class Stillness {
       this.anchor = values;
       this.sinceMs = nowMs;
     }
-    return nowMs - this.sinceMs >= REST_WINDOW_MS;
+    return nowMs - this.sinceMs >= WINDOW_MS;
   }
 
   private hasLeft(values: readonly number[]): boolean {

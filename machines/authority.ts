@@ -1,7 +1,7 @@
 import { assign, emit, enqueueActions, setup } from "xstate";
 import type { Finding } from "./reasons.ts";
 import type { HeardBy } from "./routing.ts";
-import { fault, type Holder, type Lease, type Mode, type Signal } from "./signals.ts";
+import { fault, type Lease, type Mode, type Signal } from "./signals.ts";
 
 export interface AuthorityContext {
   /** Shared by lease, queue and mode. It only ever rises. */

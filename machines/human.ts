@@ -1,11 +1,13 @@
 import { emit, setup } from "xstate";
 import type { HeardBy } from "./routing.ts";
-import type { Signal } from "./signals.ts";
+import type { Resource, Signal } from "./signals.ts";
 
 export type HumanEvent =
   | HeardBy<"human">
   | { type: "hold" }
   | { type: "takeover" }
+  /** A jog is for the resource that the person does not hold. */
+  | { type: "switch"; resource: Resource }
   | { type: "handback" }
   | { type: "resume" }
   | { type: "reset" }
@@ -21,6 +23,13 @@ export const humanChart = setup({
     askHold: emit({ type: "fault", reason: "HOLD_REQUESTED" }),
     reportTakeover: emit({ type: "fault", reason: "TAKEOVER" }),
     askLease: emit({ type: "person.takeover" }),
+    askOtherLease: emit(({ event }) => ({
+      type: "lease.request" as const,
+      holder: "human" as const,
+      mode: "position" as const,
+      settle: "rest" as const,
+      resource: (event as { resource: Resource }).resource,
+    })),
     askResume: emit({ type: "person.resume" }),
     askReset: emit({ type: "person.reset" }),
     askAbort: emit({ type: "person.abort" }),
@@ -48,6 +57,7 @@ export const humanChart = setup({
     DRIVING: {
       on: {
         takeover: {},
+        switch: { target: "CLAIMING", actions: "askOtherLease" },
         "lease.revoked": "WATCHING",
         handback: { target: "WATCHING", actions: "askResume" },
       },

@@ -170,8 +170,8 @@ export const REASONS = {
     "The base stands where the arm cannot see or reach the station's target.",
     "Check the station's pose and navigation's error against `reins basin`.",
   ),
-  BASE_MOVED: watchdog(
-    "The base moved, or had given no pose, while the arm held the lease.",
+  BASE_SLIPPED: watchdog(
+    "The base left the pose by which the arm's world was placed, or had given none.",
     "Check the base's brakes and its localisation, or raise base.slipM and base.slipRad.",
   ),
   KEEP_OUT: infeasible("The robot would enter a keep-out volume.", "Check the target or the volume."),
@@ -287,7 +287,7 @@ export const REASONS = {
     "A velocity for the base is NaN or infinite.",
     "Check what navigates.",
   ),
-  BASE_MOVED: rowsOf("safety", "SAFE_HOLD")(
+  BASE_MOVING: rowsOf("safety", "SAFE_HOLD")(
     "The base was measured moving while the arm had the lease.",
     "Look for a push, a slope or a weak brake. Noisy odometry needs a higher base.stillBelowMps.",
   ),

@@ -1,26 +1,37 @@
 import type { authorityChart } from "../../machines/authority.ts";
+import type { Resource } from "../../machines/signals.ts";
+import { isZero } from "../base/velocity.ts";
 import type { ExecutorReport } from "../inputs.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
+import { agreedOf } from "./agreement.ts";
 
-/** How long the measured arm may go on moving after its commands have stopped. */
+/** How long the measured robot may go on moving after its commands have stopped. */
 const REST_TIMEOUT_MS = 3000;
 
-/** Tells the authority chart what the executor has acknowledged, and when it has waited too long. */
+/** What was last heard of one executor. */
+interface Heard {
+  readonly resource: Resource;
+  report: ExecutorReport | null;
+  silentSinceMs: number;
+}
+
+/** Tells the authority chart what every executor has acknowledged, and when it has waited too long. */
 export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
-  private report: ExecutorReport | null = null;
+  private readonly executors: readonly Heard[];
   private waiting: "release" | "acknowledgement" | null = null;
   private waitingSinceMs = 0;
-  private silentSinceMs = Infinity;
   private movedAtMs = 0;
   /** What the chart was last told in this wait. */
   private told: unknown;
 
   constructor(context: OwnerContext) {
     super("authority", context);
-    this.onInput("executor", ({ report }) => {
-      this.report = report;
-      this.silentSinceMs = report ? Infinity : this.bus.nowMs;
+    const resources: Resource[] = context.cell.base ? ["arm", "base"] : ["arm"];
+    this.executors = resources.map((resource) => ({ resource, report: null, silentSinceMs: Infinity }));
+    this.onInput("executor", ({ report, resource = "arm" }) => {
+      const heard = this.executors.find((executor) => executor.resource === resource);
+      if (heard) Object.assign(heard, { report, silentSinceMs: report ? Infinity : this.bus.nowMs });
     });
     this.listen(this.bus.signal$, ({ signal: { type } }) => {
       if (type === "lease.request") this.wait("release");
@@ -30,7 +41,7 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
   }
 
   override sense(state: StatePacket): void {
-    if (this.waiting === null) this.watchSilence();
+    if (this.waiting === null) for (const heard of this.executors) this.watchSilence(heard);
     else if (this.snapshot.matches({ NONE: "releasing" })) this.awaitRelease(state);
     else if (this.snapshot.matches({ NONE: "offering" })) this.awaitAcknowledgement();
     else this.waiting = null;
@@ -43,18 +54,24 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
   }
 
   private awaitRelease(state: StatePacket): void {
+    const { bus } = this;
     const { sent } = this.context;
-    if (!sent.atRest) this.movedAtMs = this.bus.nowMs;
-    if (this.report?.lease !== null) {
-      this.checkAckTimeout();
+    if (!sent.atRest || !isZero(bus.baseSent)) this.movedAtMs = bus.nowMs;
+    // A late report from before the last lease says nothing of that lease.
+    const late = this.executors.find(({ report }) => report?.lease !== null || report.epoch < bus.epoch);
+    if (late) {
+      this.checkAckTimeout(late);
       return;
     }
-    const atRest = sent.atRest && state.still;
+    this.waitingSinceMs = bus.nowMs;
+    const isQuiescent = sent.atRest && state.still;
+    const atRest = isQuiescent && this.isSafeZero(state);
     if (this.told !== atRest) {
       this.told = atRest;
       this.send({ type: "executor.released", atRest });
-    } else if (this.bus.nowMs - this.movedAtMs > REST_TIMEOUT_MS) {
-      const message = `The arm was still moving ${REST_TIMEOUT_MS} ms after its commands had stopped.`;
+    } else if (bus.nowMs - this.movedAtMs > REST_TIMEOUT_MS) {
+      const subject = isQuiescent ? "base" : "arm";
+      const message = `The ${subject} was still moving ${REST_TIMEOUT_MS} ms after its commands had stopped.`;
       this.send({
         type: "handoff.timeout",
         finding: { code: "NOT_AT_REST", message, bound: REST_TIMEOUT_MS },
@@ -62,8 +79,15 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
     }
   }
 
+  /** The base's executor must say so, and the core's own reading must agree. */
+  private isSafeZero({ baseStill }: StatePacket): boolean {
+    const base = this.executors.at(1);
+    return !base || (base.report?.safeZero === true && baseStill === true && isZero(this.bus.baseSent));
+  }
+
   private awaitAcknowledgement(): void {
-    const { report } = this;
+    const { executors } = this;
+    const report = agreedOf(executors.map((heard) => heard.report));
     if (report?.lease && this.told !== report) {
       this.told = report;
       this.send({
@@ -72,27 +96,34 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
         epoch: report.epoch,
         mode: report.mode,
       });
-    } else this.checkAckTimeout();
+      return;
+    }
+    const offered = this.snapshot.context.lease?.id;
+    this.checkAckTimeout(executors.find((heard) => heard.report?.lease !== offered) ?? executors[0]);
   }
 
-  private checkAckTimeout(): void {
+  private checkAckTimeout(late: Heard): void {
     const value = this.bus.nowMs - this.waitingSinceMs;
     const bound = this.context.cell.robot.ackTimeoutMs;
     if (value <= bound) return;
-    const message = `The executor did not acknowledge the handoff within ${bound} ms.`;
+    const message = `${nameOf(late)} did not acknowledge the handoff within ${bound} ms.`;
     this.send({ type: "handoff.timeout", finding: { code: "ACK_TIMEOUT", message, value, bound } });
   }
 
-  private watchSilence(): void {
-    const value = this.bus.nowMs - this.silentSinceMs;
+  private watchSilence(heard: Heard): void {
+    const value = this.bus.nowMs - heard.silentSinceMs;
     const bound = this.context.cell.robot.ackTimeoutMs;
     if (value <= bound || !this.snapshot.matches("HELD")) return;
-    this.silentSinceMs = Infinity;
+    heard.silentSinceMs = Infinity;
     this.raise({
       code: "ACK_TIMEOUT",
-      message: `The executor has been silent for ${bound} ms.`,
+      message: `${nameOf(heard)} has been silent for ${bound} ms.`,
       value,
       bound,
     });
   }
+}
+
+function nameOf({ resource }: Heard): string {
+  return resource === "base" ? "The base's executor" : "The executor";
 }

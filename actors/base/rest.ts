@@ -1,8 +1,11 @@
 import type { BaseSettings } from "../cell/base.ts";
-import { REST_WINDOW_MS } from "../stillness.ts";
+
+type Thresholds = Pick<BaseSettings, "stillBelowMps" | "stillBelowRadps">;
+
+export const BASE_REST_MS = 20;
 
 /** `base` is as in a state. */
-export function isBaseMoving(base: readonly number[], settings: BaseSettings): boolean {
+export function isBaseMoving(base: readonly number[], settings: Thresholds): boolean {
   return (
     Math.hypot(base[3], base[4]) > settings.stillBelowMps || Math.abs(base[5]) > settings.stillBelowRadps
   );
@@ -12,13 +15,13 @@ export function isBaseMoving(base: readonly number[], settings: BaseSettings): b
 export class BaseRest {
   private sinceMs = Infinity;
 
-  constructor(private readonly settings: BaseSettings) {}
+  constructor(private readonly settings: Thresholds) {}
 
   /** On the sensor's clock, so that a frozen reading never comes to pass for rest. */
   update(base: readonly number[] | null, atMs: number): boolean {
     if (!base) return false;
     if (isBaseMoving(base, this.settings)) this.sinceMs = Infinity;
     else this.sinceMs = Math.min(this.sinceMs, atMs);
-    return atMs - this.sinceMs >= REST_WINDOW_MS;
+    return atMs - this.sinceMs >= BASE_REST_MS;
   }
 }

@@ -1,9 +1,9 @@
 import type { Sensed } from "../drives/feedback.ts";
 import type { MotionState } from "../motion/state.ts";
-import type { CommandPacket, Offer } from "../packets.ts";
+import type { CommandPacket } from "../packets.ts";
+import type { LeasedCommand } from "./lease-keeper.ts";
 
-export interface ExecutorCommand extends DriveCommand, Pick<CommandPacket, "cycle" | "epoch" | "sent"> {
-  readonly offer: (Pick<Offer, "id" | "epoch" | "mode" | "key"> & Partial<Pick<Offer, "resource">>) | null;
+export interface ExecutorCommand extends DriveCommand, LeasedCommand, Pick<CommandPacket, "sent"> {
   /** From another process: the rows of the stop that follows `sent`, laid end to end. */
   readonly stop?: Float64Array | null;
 }

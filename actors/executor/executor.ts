@@ -1,20 +1,17 @@
-import type { ReasonCode } from "../../machines/reasons.ts";
 import type { ExecutorReport, InputOf } from "../inputs.ts";
 import { brakeStep } from "../motion/brake.ts";
 import { checkStep } from "../motion/check-step.ts";
 import type { StepLimits } from "../motion/limits.ts";
 import { MotionState } from "../motion/state.ts";
-import { brief, copyOf } from "../numbers.ts";
+import { copyOf } from "../numbers.ts";
 import type { Drive, ExecutorCommand } from "./drive.ts";
+import { LeaseKeeper, type LeaseLegacy } from "./lease-keeper.ts";
 import { stoppedAt } from "./stopped.ts";
 
 /** How far a command with no lease may be from the executor's own stop. */
 const ALIKE = 1e-9;
 
-/** What an executor takes over from the one that served the runtime before. */
-export interface Legacy {
-  /** The highest ever acknowledged. */
-  readonly epoch: number;
+export interface Legacy extends LeaseLegacy {
   readonly holding: readonly number[] | null;
 }
 
@@ -23,13 +20,12 @@ export interface Legacy {
  * that it may play, it plays the stop from the last one, which the gate checked before sending that.
  */
 export class Executor {
-  /** A new object on each change. */
-  report: ExecutorReport;
   /** The cycle of the last command that was played, and the steps of the stop that have been since. */
   taken = -1;
   stopSteps = 0;
   /** The velocities or torques that go with the last position, if there is a drive and it has any. */
   driven: readonly number[] | null = null;
+  private readonly lease: LeaseKeeper;
   private readonly played: MotionState;
   private readonly stop: Float64Array;
   private readonly before: Float64Array;
@@ -41,20 +37,23 @@ export class Executor {
   private isHalted = false;
   private isAstray = false;
   private started = false;
-  private lastCycle = -1;
-  private heardAtMs = 0;
 
   constructor(
     private readonly limits: StepLimits,
-    private readonly leaseTtlMs: number,
+    leaseTtlMs: number,
     private readonly drive: Drive | null = null,
-    { epoch, holding }: Legacy = { epoch: 0, holding: null },
+    legacy: Legacy = { epoch: 0, holding: null },
   ) {
-    this.report = { lease: null, epoch, mode: "position", fault: null };
+    this.lease = new LeaseKeeper(leaseTtlMs, legacy);
     this.played = new MotionState(limits.count);
     this.before = new Float64Array(limits.count);
     this.stop = new Float64Array(limits.count);
-    if (holding) this.startAt(holding);
+    if (legacy.holding) this.startAt(legacy.holding);
+  }
+
+  /** A new object on each change. */
+  get report(): ExecutorReport {
+    return this.lease.report;
   }
 
   get atRest(): boolean {
@@ -68,12 +67,7 @@ export class Executor {
 
   /** The watchdog. `nowMs` is the executor's own monotonic clock. */
   watch(nowMs: number): void {
-    const silentMs = nowMs - this.heardAtMs;
-    if (this.report.lease === null || silentMs <= this.leaseTtlMs) return;
-    this.kill(
-      "LEASE_EXPIRED",
-      `No command for ${brief(silentMs)} ms, the lease lives ${this.leaseTtlMs} ms.`,
-    );
+    this.lease.watch(nowMs);
   }
 
   /** The position to play for one period, or null until a command with no lease has said where to start. */
@@ -103,12 +97,12 @@ export class Executor {
     this.stopSteps = this.stopStepsBefore;
     this.rows = null;
     this.isHalted = true;
-    this.kill("CONTROLLER_REJECTED", message);
+    this.lease.kill("CONTROLLER_REJECTED", message);
   }
 
   /** The runtime has gone, so nothing more will come. */
   abandon(): void {
-    this.kill("LEASE_EXPIRED", "The connection closed.");
+    this.lease.abandon();
   }
 
   private startAt(position: readonly number[]): void {
@@ -144,53 +138,33 @@ export class Executor {
     return position.every((at, joint) => Math.abs(at - this.played.position[joint]) <= ALIKE);
   }
 
-  /** Ends the epoch for good: only a newer one can be acknowledged. */
-  private kill(code: ReasonCode, message: string): void {
-    if (this.report.fault?.code === code) return;
-    this.report = { ...this.report, lease: null, fault: { code, message } };
-  }
-
   private hear(command: ExecutorCommand, nowMs: number): boolean {
-    if (command.cycle <= this.lastCycle) {
-      this.kill("LEASE_VIOLATION", `Command ${command.cycle} came after command ${this.lastCycle}.`);
-      return false;
-    }
-    this.lastCycle = command.cycle;
-    this.heardAtMs = nowMs;
+    if (!this.lease.hear(command, nowMs)) return false;
     const objection = this.drive?.objection?.(command);
-    if (objection) this.kill("LEASE_VIOLATION", objection);
+    if (objection) this.lease.kill("LEASE_VIOLATION", objection);
     return !objection;
   }
 
   private isLeased(command: ExecutorCommand): boolean {
-    if (command.lease === null) return false;
-    if (command.lease === this.report.lease && command.epoch === this.report.epoch) {
-      const jump = checkStep(this.played, command.sent, this.limits);
-      if (jump) this.kill("LEASE_VIOLATION", `A command does not follow from the last. ${jump.message}`);
-      return !jump;
-    }
-    if (!this.report.fault) {
-      this.kill(
-        "LEASE_VIOLATION",
-        `A command under ${command.lease} came while holding ${this.report.lease}.`,
-      );
-    }
-    return false;
+    if (!this.lease.covers(command)) return false;
+    const objection = this.objectionTo(command.sent);
+    if (objection) this.lease.kill("LEASE_VIOLATION", objection);
+    return !objection;
+  }
+
+  private objectionTo(sent: readonly number[]): string | null {
+    if (this.lease.resource === "base" && !this.isAt(sent))
+      return "A command moves the arm under the base's lease.";
+    const jump = checkStep(this.played, sent, this.limits);
+    return jump && `A command does not follow from the last. ${jump.message}`;
   }
 
   /** A new lease starts from the gate's last command, so none is taken while the robot is elsewhere: then false. */
-  private changeLease({ offer, sent }: ExecutorCommand): boolean {
-    const { report } = this;
-    if (!this.isAt(sent)) {
-      if (!report.fault)
-        this.kill("LEASE_VIOLATION", "The executor stopped somewhere else than the gate did.");
-      return false;
-    }
-    if (offer && offer.epoch > report.epoch) {
-      this.report = { lease: offer.id, epoch: offer.epoch, mode: offer.mode, fault: null };
-    } else if (report.fault || (report.lease !== null && report.lease !== offer?.id)) {
-      this.report = { ...report, lease: null, fault: null };
-    }
-    return true;
+  private changeLease(command: ExecutorCommand): boolean {
+    const isAlike = this.isAt(command.sent);
+    if (isAlike) this.lease.change(command, command.offer?.resource !== "base" || this.played.atRest);
+    else if (!this.report.fault)
+      this.lease.kill("LEASE_VIOLATION", "The executor stopped somewhere else than the gate did.");
+    return isAlike;
   }
 }

@@ -81,7 +81,7 @@ export class FeasibilityOwner extends OwnerActor<typeof feasibilityChart> {
     this.onSignal("card.entered", ({ card }) => {
       this.card = skill.card(card.name);
     });
-    this.onSignal("lease.granted", ({ lease }) => this.changeLease(lease));
+    this.onSignal("lease.granted", ({ lease }) => this.changeLease(lease.resource === "arm" ? lease : null));
     this.onSignal("lease.revoked", () => this.changeLease(null));
     this.onSignal("path.cleared", () => this.install?.());
     this.listen(bus.scene$, ({ touches, held }) => {

@@ -11,7 +11,8 @@ import type { StepLimits } from "../motion/limits.ts";
 import { MotionState } from "../motion/state.ts";
 import { copyOf } from "../numbers.ts";
 import { clearanceOf, type OwnerContext } from "../owner.ts";
-import type { CommandPacket, StepPacket } from "../packets.ts";
+import type { CommandPacket, StatePacket, StepPacket } from "../packets.ts";
+import { BaseGate } from "./base-gate.ts";
 import { TorqueStage } from "./torque-stage.ts";
 
 /**
@@ -31,6 +32,7 @@ export class Gate {
   private readonly stop: Float64Array;
   private readonly gripper: number;
   private readonly torques: TorqueStage | null;
+  private readonly base: BaseGate | null;
   private lease: Lease | null = null;
   private offer: Lease | null = null;
   private mode: Mode = "position";
@@ -50,6 +52,7 @@ export class Gate {
     this.stop = new Float64Array(limits.count);
     this.gripper = limits.isGripper.indexOf(true);
     this.torques = commandKindOf(cell, skill) === "torque" ? new TorqueStage(context, measured) : null;
+    this.base = cell.base ? new BaseGate(context, cell.base) : null;
     bus.signal$.subscribe(({ signal }) => this.hear(signal));
     this.toolSpeedMps = skill.cards[0].toolSpeedMps;
     bus.scene$.subscribe(({ touches, held, toolSpeedMps }) => {
@@ -79,8 +82,13 @@ export class Gate {
     this.say("safety", { type: "notice", finding: { code: "COMMANDS_LATE", value: steps, message } });
   }
 
-  send(): CommandPacket {
-    const step = this.admitted();
+  /** Only a cell with a base needs the state. */
+  send(state?: StatePacket): CommandPacket {
+    const { base } = this;
+    this.refusal = null;
+    const isFree = !base || (state && base.freesArm(this.lease, state));
+    const step = isFree ? this.admitted() : null;
+    const velocity = base && state ? base.send(this.lease, state) : null;
     this.isReseeded = false;
     // Read only now, since a refusal can end the lease.
     const { bus, lease } = this;
@@ -109,9 +117,9 @@ export class Gate {
       sent,
       torque,
       gripper: this.gripper < 0 ? null : sent[this.gripper],
-      base: null,
-      binding: this.torques?.binding ?? (step ? step.binding : this.refusal),
-      stopping: !step,
+      base: velocity,
+      binding: this.torques?.binding ?? (step ? step.binding : (this.refusal ?? base?.binding ?? null)),
+      stopping: !step && !base?.isDriven,
       demand: step ? step.demand : null,
       queueMs: step ? step.queueMs : 0,
     };
@@ -119,8 +127,7 @@ export class Gate {
 
   private admitted(): StepPacket | null {
     const { bus, lease, step } = this;
-    this.refusal = null;
-    if (!lease) return null;
+    if (lease?.resource !== "arm") return null;
     const source = lease.mode === "position" ? "feasibility" : "contact";
     const isDue = step?.cycle === bus.cycle && step.epoch === lease.epoch && step.source === source;
     const due = isDue && !this.isReseeded ? step : null;

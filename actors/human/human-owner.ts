@@ -1,16 +1,19 @@
 import type { humanChart } from "../../machines/human.ts";
-import type { Lease } from "../../machines/signals.ts";
+import type { Lease, Resource } from "../../machines/signals.ts";
 import { Kinematics } from "../geometry/kinematics.ts";
 import { rotateBack } from "../geometry/transform.ts";
 import { TwistSolver, twistOf } from "../geometry/twist.ts";
 import type { HumanRequest } from "../inputs.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
+import type { BaseVelocity } from "../ports.ts";
 import { GentleJog } from "./gentle-jog.ts";
 
 type Jog = Extract<HumanRequest, { action: "jog" }>;
 
-/** Passes a person's requests to the chart, and their jogs to feasibility like anyone's reference. */
+const resourceOf = ({ space }: Jog): Resource => (space === "base" ? "base" : "arm");
+
+/** Passes a person's requests to the chart, and their jogs to feasibility or the base's gate like anyone's. */
 export class HumanOwner extends OwnerActor<typeof humanChart> {
   private readonly kinematics: Kinematics;
   private readonly solver: TwistSolver;
@@ -49,11 +52,17 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
   }
 
   override supply(): void {
-    if (!this.jog || this.bus.nowMs > this.jogEndsAtMs || !this.snapshot.matches("DRIVING")) return;
+    const { bus, jog, jogEndsAtMs: expiresAt } = this;
+    if (!jog || bus.nowMs > expiresAt || !this.snapshot.matches("DRIVING")) return;
+    if (jog.space !== "base") this.jogArm(jog);
+    else bus.drive$.next(bus.packet("human", { velocity: jog.velocity as BaseVelocity, expiresAt }));
+  }
+
+  private jogArm(jog: Jog): void {
     const { periodS } = this.context.limits;
     this.kinematics.update(this.context.sent.position);
     this.kinematics.jacobian(this.jacobian);
-    const rates = Array.from(this.jointRates(this.jog));
+    const rates = Array.from(this.jointRates(jog));
     const share = this.gentle?.share(this.toolTwist(rates)) ?? 1;
     if (share === 0) return;
     const velocity = rates.map((rate) => share * rate * periodS);
@@ -62,12 +71,16 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
 
   private take(request: HumanRequest): void {
     if (request.action === "verdict" || request.action === "nextPrompt") return;
+    // A jog outlives only the handoff that it asked for.
+    if (request.action === "takeover" && !this.snapshot.matches("DRIVING")) this.jog = null;
     // The task is aborted only from a hold, so all that follows from the hold must have happened first.
     if (request.action === "abort") this.send({ type: "hold" });
     if (request.action === "rollback") this.send({ type: "hold" });
     else if (request.action === "approve") this.attest("approved", true);
     else if (request.action !== "jog") this.send({ type: request.action });
     else if (this.snapshot.matches("DRIVING")) {
+      const resource = resourceOf(request);
+      if (resource !== this.lease?.resource) this.send({ type: "switch", resource });
       this.jog = request;
       this.jogEndsAtMs = this.bus.nowMs + request.forMs;
     }

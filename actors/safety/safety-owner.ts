@@ -1,5 +1,6 @@
 import { type Finding, RESPONSES, type ReasonCode, severityOf } from "../../machines/reasons.ts";
 import type { safetyChart } from "../../machines/safety.ts";
+import type { Resource } from "../../machines/signals.ts";
 import { commandKindOf, maxStateAgeMs } from "../cell/command-kind.ts";
 import { Frames } from "../frames.ts";
 import { Clearance } from "../geometry/clearance.ts";
@@ -18,8 +19,9 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
   private readonly frames: Frames;
   private readonly maxAgeMs: number;
   private blind = false;
-  private executorFault: ReasonCode | null = null;
+  private readonly executorFaults: Record<Resource, ReasonCode | null> = { arm: null, base: null };
   private measuredAtMs = Number.NaN;
+  private baseAtMs = Number.NaN;
   private displacement: Finding | null = null;
   /** While the arm is displaced, the error at which it is stopped again. */
   private stopAgainAbove = Infinity;
@@ -41,12 +43,13 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
       const { value = Infinity, bound = 0 } = this.displacement ?? {};
       this.stopAgainAbove = lease.holder === "fallback" ? Infinity : value + bound / 2;
     });
-    this.onInput("executor", ({ report }) => {
-      if (!report || report.fault?.code === this.executorFault) return;
-      const earlier = this.executorFault;
-      this.executorFault = report.fault?.code ?? null;
+    this.onInput("executor", ({ report, resource = "arm" }) => {
+      const faults = this.executorFaults;
+      const earlier = faults[resource];
+      if (!report || report.fault?.code === earlier) return;
+      faults[resource] = report.fault?.code ?? null;
       if (report.fault) this.trip(report.fault);
-      if (earlier) this.clear(earlier);
+      if (earlier && !Object.values(faults).includes(earlier)) this.clear(earlier);
     });
     this.onInput("teleport", () => this.following.restart());
     this.onInput("watchdog", ({ code, message }) => {
@@ -68,8 +71,9 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
 
   /** Unlike the other owners, safety sees every state, valid or not. */
   override sense(state: StatePacket): void {
+    const hasBase = state.baseStill !== null;
     if (state.stop) this.trip({ code: "EXTERNAL_STOP", message: "The external stop input is on." });
-    else if (state.valid) this.clear("EXTERNAL_STOP");
+    else if (state.valid && (state.base || !hasBase)) this.clear("EXTERNAL_STOP");
     // A reading that is served again says where the arm was, and would pass for an arm that is blocked.
     if (state.valid && state.eventT !== this.measuredAtMs) {
       this.checkFollowing(state);
@@ -77,7 +81,9 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     }
     this.following.advance(this.context.sent.position);
     if (state.valid) this.measuredAtMs = state.eventT;
-    const fresh = Number.isNaN(this.measuredAtMs) ? this.awaitFirstState(state) : this.checkAge(state);
+    if (state.base) this.baseAtMs = state.baseT;
+    const hasBegun = !Number.isNaN(this.measuredAtMs) && !(hasBase && Number.isNaN(this.baseAtMs));
+    const fresh = hasBegun ? this.checkAge(state) : this.awaitFirstState(state);
     const sees = this.checkCameras(state.t);
     this.attest("robotIsReady", fresh && sees && !this.displacement);
   }
@@ -86,15 +92,18 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
     const { name, robot } = this.context.cell;
     const bound = robot.startTimeoutS * 1000;
     if (t > bound) {
-      const message = `The robot of cell "${name}" gave no valid state within ${robot.startTimeoutS} s.`;
+      const mute = Number.isNaN(this.measuredAtMs) ? "robot" : "base";
+      const message = `The ${mute} of cell "${name}" gave no valid state within ${robot.startTimeoutS} s.`;
       this.trip({ code: "ROBOT_NOT_READY", subject: name, value: t, bound, message });
     }
     return false;
   }
 
   private checkAge({ t }: StatePacket): boolean {
-    const value = t - this.measuredAtMs;
-    const bound = this.maxAgeMs;
+    const baseBound = this.context.cell.robot.maxStateAgeMs;
+    const ofBase = Math.abs(t - this.baseAtMs) > baseBound;
+    const value = t - (ofBase ? this.baseAtMs : this.measuredAtMs);
+    const bound = ofBase ? baseBound : this.maxAgeMs;
     // A stamp far in the future is from another clock, and would never grow old.
     if (Math.abs(value) <= bound) {
       this.clear("ROBOT_NOT_READY");
@@ -102,7 +111,7 @@ export class SafetyOwner extends OwnerActor<typeof safetyChart> {
       return true;
     }
     const hint = value < 0 ? " Stamp it with the `nowMs` that `read` is given." : "";
-    const message = `The last valid state is ${brief(value)} ms old, the limit is ${bound} ms.${hint}`;
+    const message = `The ${ofBase ? "base's " : ""}last valid state is ${brief(value)} ms old, the limit is ${bound} ms.${hint}`;
     this.trip({ code: "STALE_STATE", value, bound, message });
     return false;
   }

@@ -1,14 +1,16 @@
 import type { Cell } from "../../actors/cell/cell.ts";
-import type { ExecutorReport, Input } from "../../actors/inputs.ts";
-import type { Reading, TransitionPacket } from "../../actors/packets.ts";
+import type { Input } from "../../actors/inputs.ts";
+import type { CommandPacket, Reading, TransitionPacket } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Owner } from "../../machines/reasons.ts";
+import { RESOURCES, type Resource } from "../../machines/signals.ts";
 import { InputError } from "../errors.ts";
 import { writersAround } from "../runtime/driver.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { ActiveFaults } from "./active.ts";
+import { LinkFaults } from "./link-faults.ts";
 import { ReplyFaults } from "./reply-faults.ts";
-import { canActOn, entersState, type Fault } from "./spec.ts";
+import { canActOn, entersState, type Fault, isOfLink } from "./spec.ts";
 import { WrenchFaults } from "./wrench-faults.ts";
 
 /** A robot whose world can be disturbed, such as the built-in simulator. */
@@ -35,8 +37,8 @@ export class FaultInjector {
   private waiting: readonly Fault[];
   private handbackAtMs = -Infinity;
   private frozenState: Reading | null = null;
-  private report: ExecutorReport | null = null;
-  private acksLost = false;
+  /** Empty unless a fault is to act on them. */
+  private readonly links: readonly LinkFaults[];
 
   constructor(
     faults: readonly Fault[],
@@ -55,6 +57,8 @@ export class FaultInjector {
     }
     this.pointless = faults.filter(({ kind }) => !canActOn(cell, kind));
     this.waiting = faults.filter(({ kind }) => canActOn(cell, kind));
+    const linked = faults.some(({ kind }) => isOfLink(kind)) ? RESOURCES : [];
+    this.links = linked.map((resource) => new LinkFaults(this.active, resource));
     this.wrench = new WrenchFaults(this.active, seed);
     this.replies = new ReplyFaults(this.active, seed, (input, dueMs) => inbox.put(input, dueMs));
     this.robot = this.refusing(world);
@@ -93,13 +97,20 @@ export class FaultInjector {
   }
 
   inputs(real: readonly Input[]): readonly Input[] {
-    const lost = this.active.lasts("ack-loss");
-    for (const input of real) if (input.type === "executor") this.report = input.report;
-    if (!lost && !this.acksLost) return real;
-    const others = real.filter(({ type }) => type !== "executor");
-    if (lost === this.acksLost) return others;
-    this.acksLost = lost;
-    return [...others, { type: "executor", report: lost ? null : this.report }];
+    if (this.links.length === 0) return real;
+    for (const input of real) {
+      if (input.type === "executor")
+        this.links[RESOURCES.indexOf(input.resource ?? "arm")].report = input.report;
+    }
+    return [
+      ...real.filter(({ type }) => type !== "executor"),
+      ...this.links.flatMap((link) => link.reports()),
+    ];
+  }
+
+  /** What reaches one executor of a tick's command. */
+  command(resource: Resource, sent: CommandPacket | null): CommandPacket | null {
+    return this.links.length === 0 ? sent : this.links[RESOURCES.indexOf(resource)].command(sent);
   }
 
   private refusing(robot: Robot): Robot {
@@ -131,6 +142,7 @@ export class FaultInjector {
     const disturbance = DISTURBANCES[kind];
     if (disturbance) this.world[disturbance]?.();
     else if (kind === "disconnect") this.replies.cut();
+    else if (kind === "cancel") inbox.put({ type: "human", request: { action: "abort" } });
     else if (kind === "log-loss")
       inbox.put({ type: "watchdog", code: "LOG_LOST", message: "A packet was lost (an injected fault)." });
     else if (kind === "controller-crash") inbox.put({ type: "crash", owner: "contact" });

@@ -14,6 +14,7 @@ interface Kind {
 const ms = (otherwise: number): Kind["value"] => ({ unit: "ms", otherwise, max: 600_000 });
 export const MAX_WRENCH_DELAY_MS = 2000;
 const wrenchMs = (otherwise: number): Kind["value"] => ({ unit: "ms", otherwise, max: MAX_WRENCH_DELAY_MS });
+const linkMs: Kind["value"] = { unit: "ms", otherwise: 50, max: 2000 };
 const replies: Kind["value"] = { unit: "replies", otherwise: 1, max: 1e9 };
 const lasting: Kind["value"] = { unit: "seconds", otherwise: Infinity, max: 1e9 };
 
@@ -57,7 +58,29 @@ export const FAULTS = {
   },
   saturation: { effect: "Something holds the simulated tool back, so the controller stays at its bounds." },
   "controller-crash": { effect: "The contact owner throws." },
-  "ack-loss": { effect: "The executor's acknowledgements are lost.", value: lasting },
+  "ack-loss": { effect: "The executors' acknowledgements are lost.", value: lasting },
+  "ack-delay": { effect: "The executors' acknowledgements come this much later.", value: linkMs },
+  "ack-duplicate": { effect: "The executors' acknowledgements come again 30 ms later.", value: lasting },
+  "ack-reorder": { effect: "The executors' acknowledgements swap places in pairs.", value: lasting },
+  "heartbeat-loss": { effect: "Commands to the executors are lost.", value: lasting },
+  "heartbeat-delay": { effect: "Commands to the executors come this much later.", value: linkMs },
+  "heartbeat-duplicate": { effect: "Commands to the executors come again 30 ms later.", value: lasting },
+  "heartbeat-reorder": { effect: "Commands to the executors swap places in pairs.", value: lasting },
+  "base-ack-loss": { effect: "The base's acknowledgements are lost.", value: lasting },
+  "base-ack-delay": { effect: "The base's acknowledgements come this much later.", value: linkMs },
+  "base-ack-duplicate": { effect: "The base's acknowledgements come again 30 ms later.", value: lasting },
+  "base-ack-reorder": { effect: "The base's acknowledgements swap places in pairs.", value: lasting },
+  "base-heartbeat-loss": { effect: "Commands to the base's executor are lost.", value: lasting },
+  "base-heartbeat-delay": { effect: "Commands to the base's executor come this much later.", value: linkMs },
+  "base-heartbeat-duplicate": {
+    effect: "Commands to the base's executor come again 30 ms later.",
+    value: lasting,
+  },
+  "base-heartbeat-reorder": {
+    effect: "Commands to the base's executor swap places in pairs.",
+    value: lasting,
+  },
+  cancel: { effect: "A person aborts the task." },
   "object-stuck": { effect: "The simulated part cannot be moved. In a mission, it sticks to the gripper." },
   "object-dropped": { effect: "A carried part slips out. Otherwise it bounces out of the bin once let go." },
   "object-hidden": { effect: "Perception no longer sees the part to deliver." },
@@ -84,10 +107,23 @@ const WRENCH_FAULTS: readonly FaultKind[] = [
   "wrench-drift",
 ];
 
-export function canActOn({ robot, world, contact, simulation }: Cell, kind: FaultKind): boolean {
+/** An executor in another process is sent each command with the stop from the gate's newest, so none can be held back. */
+export const IN_PROCESS_FAULTS: readonly FaultKind[] = [
+  "controller-reject",
+  "heartbeat-delay",
+  "heartbeat-duplicate",
+  "heartbeat-reorder",
+];
+
+export function isOfLink(kind: FaultKind): boolean {
+  return /^(base-)?(ack|heartbeat)-/.test(kind);
+}
+
+export function canActOn({ robot, world, contact, simulation, base }: Cell, kind: FaultKind): boolean {
   if (kind === "object-dropped" || kind === "object-hidden") return simulation.delivery !== undefined;
   if (kind === "look-alike") return simulation.delivery?.lookAlike !== undefined;
   if (kind === "object-stuck") return Object.keys(world.parts).length > 0;
+  if (kind.startsWith("base-")) return base !== undefined;
   if (kind === "saturation") return contact !== undefined;
   return robot.hasWrench || !WRENCH_FAULTS.includes(kind);
 }

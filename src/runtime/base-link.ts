@@ -16,7 +16,7 @@ const CORRECTION_M = 0.5;
 export abstract class BaseLink {
   /** What was last wrong with the readings, for the person who sees the watchdog trip. */
   problem: string | null = null;
-  protected commanded = false;
+  commanded = false;
   private last: BaseState | null = null;
   private doubted = false;
 
@@ -32,6 +32,11 @@ export abstract class BaseLink {
 
   /** The same command as the arm's executor gets. */
   abstract send(command: CommandPacket | null, nowMs: number): void;
+
+  /** False where the executor is in this process and would be left with a velocity if the ticks ended now. */
+  get outputsZero(): boolean {
+    return true;
+  }
 
   /** A base that has been commanded must still get its zero. Any other is left alone. */
   withdrawLeave(): void {

@@ -1,13 +1,16 @@
+import { isZero } from "../../actors/base/velocity.ts";
 import type { Core } from "../../actors/core.ts";
 import { isEpisodeCard } from "../../actors/episodes/cards.ts";
 import type { InputOf } from "../../actors/inputs.ts";
+import type { StatePacket } from "../../actors/packets.ts";
+import type { BaseLink } from "./base-link.ts";
 import { FirstContact } from "./first-contact.ts";
 
 /** An unattended run that waits for a person ends after holding still this long. */
 const LINGER_MS = 250;
 /** With no person and no duration, a card that moves nothing for this long is taken to wait for ever. */
 const IDLE_MS = 60_000;
-/** After its commands have stopped, how long the record waits for the measured arm. */
+/** After its commands have stopped, how long the record waits for the measured robot. */
 const SETTLE_MS = 2000;
 
 export interface RunOptions {
@@ -32,9 +35,17 @@ export class Ending {
   private calledAtMs = 0;
   private card: string | null = null;
   private lossTold = false;
+  private state: StatePacket | null = null;
+  private runawayTold = false;
   private readonly firstContact: FirstContact;
 
-  constructor(private readonly core: Core) {
+  constructor(
+    private readonly core: Core,
+    private readonly base: () => BaseLink | null,
+  ) {
+    core.bus.state$.subscribe((state) => {
+      this.state = state;
+    });
     this.firstContact = new FirstContact(core);
   }
 
@@ -43,8 +54,8 @@ export class Ending {
   }
 
   /** Before a tick: the input that ends the run, once. A tick earlier may come the loss of a mute policy. */
-  due(nowMs: number, personExpected: boolean): InputOf<"end" | "policy.lost"> | null {
-    if (this.ending) return null;
+  due(nowMs: number, personExpected: boolean): InputOf<"end" | "policy.lost" | "watchdog"> | null {
+    if (this.ending) return this.runaway(nowMs);
     const why = this.reason(nowMs, personExpected);
     const loss = why === "duration" && !this.lossTold ? this.firstContact.lossAtEnd(nowMs) : null;
     this.lossTold ||= loss !== null;
@@ -54,13 +65,30 @@ export class Ending {
   }
 
   /** After a tick. */
-  watch(nowMs: number, measuredStill: boolean): void {
-    const { atRest } = this.core.sent;
-    const { card } = this.core.bus;
+  watch(nowMs: number): void {
+    const { card, baseSent } = this.core.bus;
+    const atRest = this.core.sent.atRest && isZero(baseSent) && this.base()?.outputsZero !== false;
     // Episodes that go by are progress, even if their policy never moves the arm.
     if (!atRest || (card !== this.card && isEpisodeCard(card ?? ""))) this.movedAtMs = nowMs;
     this.card = card;
-    if (this.ending && atRest) this.done = measuredStill || nowMs - this.movedAtMs > SETTLE_MS;
+    if (this.ending && atRest) this.done = this.isMeasuredStill || nowMs - this.movedAtMs > SETTLE_MS;
+  }
+
+  private get isMeasuredStill(): boolean {
+    const { state } = this;
+    return (!state?.valid || state.still) && !this.baseMayRoll;
+  }
+
+  private get baseMayRoll(): boolean {
+    return this.state?.baseStill === false && this.base()?.commanded === true;
+  }
+
+  /** A run whose base is not seen to stop cannot wait for ever, and it fails. */
+  private runaway(nowMs: number): InputOf<"watchdog"> | null {
+    if (this.runawayTold || !this.baseMayRoll || nowMs - this.movedAtMs <= SETTLE_MS) return null;
+    this.runawayTold = true;
+    const message = `The base was not measured at rest within ${SETTLE_MS} ms of its zero. Stop it by other means.`;
+    return { type: "watchdog", code: "DRIVER_FAILED", message };
   }
 
   private reason(nowMs: number, personExpected: boolean): InputOf<"end">["why"] | null {

@@ -11,6 +11,8 @@ import { Encoders } from "./encoders.ts";
 import type { Ending } from "./ending.ts";
 import type { Inbox } from "./inbox.ts";
 
+const OF_READINGS: readonly ReasonCode[] = ["STALE_STATE", "ROBOT_NOT_READY"];
+
 // Adding zero turns -0 into 0, which a record could not otherwise give back.
 const number = z.number().transform((value) => value + 0);
 const sightingSchema = z.object({
@@ -105,14 +107,17 @@ export abstract class ExecutorLink {
   }
 
   /** A reason, with what the core cannot know about it. */
-  remarked<Reason extends { readonly code: ReasonCode; readonly message: string }>(reason: Reason): Reason {
-    const remark = this.remarkOn(reason.code);
+  remarked<Reason extends { readonly code: ReasonCode; readonly message: string }>(
+    reason: Reason,
+    baseProblem: string | null = null,
+  ): Reason {
+    const remark = (OF_READINGS.includes(reason.code) ? baseProblem : null) ?? this.remarkOn(reason.code);
     const isNews = remark !== null && !reason.message.includes(remark);
     return isNews ? { ...reason, message: `${reason.message} (${remark})` } : reason;
   }
 
   protected remarkOn(code: ReasonCode): string | null {
-    return code === "STALE_STATE" || code === "ROBOT_NOT_READY" ? this.problem : null;
+    return OF_READINGS.includes(code) ? this.problem : null;
   }
 
   /** Why `q` cannot be true. It is made continuous, in place. */

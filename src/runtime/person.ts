@@ -7,8 +7,12 @@ import type { CommonOptions } from "./options.ts";
 const DEFAULT_JOG_MS = 150;
 const LONGEST_JOG_MS = 1000;
 
-/** Joint velocities, or the tool's twist in the base frame. It lapses after `forMs`: repeat it to go on. */
-export type Jog = ({ readonly joints: readonly number[] } | { readonly tool: readonly number[] }) & {
+/** Joint velocities, the tool's twist in the arm's base frame, or a mobile base's [vx, vy, yawRate]. It lapses after `forMs`: repeat it to go on. */
+export type Jog = (
+  | { readonly joints: readonly number[] }
+  | { readonly tool: readonly number[] }
+  | { readonly base: readonly number[] }
+) & {
   readonly forMs?: number;
 };
 
@@ -18,7 +22,7 @@ export interface Person {
   hold(): void;
   /** Stops the arm and takes the lease. */
   takeOver(): void;
-  /** Counts only while the person holds the lease. */
+  /** Counts only while the person holds the lease. Going from the arm to the base, or back, is a handoff at rest. */
   jog(jog: Jog): void;
   /** Gives the lease back, and lets the task go on. */
   handBack(): void;
@@ -54,6 +58,7 @@ export function personFor(options: CommonOptions, send: (request: HumanRequest) 
   const jogSchema = z.union([
     z.strictObject({ joints: numbers(jointCount), forMs }),
     z.strictObject({ tool: numbers(6), forMs }),
+    z.strictObject({ base: numbers(3), forMs }),
   ]);
   return {
     hold: () => send({ action: "hold" }),
@@ -79,12 +84,15 @@ export function personFor(options: CommonOptions, send: (request: HumanRequest) 
       const { data: jog } = jogSchema.safeParse(raw);
       if (!jog) {
         throw new InputError(
-          `A jog needs \`joints\` (${jointCount} finite numbers) or \`tool\` (6), and a \`forMs\` of at most ${LONGEST_JOG_MS}.`,
+          `A jog needs \`joints\` (${jointCount} finite numbers) or \`tool\` (6)${options.cell.base ? " or `base` (3)" : ""}, and a \`forMs\` of at most ${LONGEST_JOG_MS}.`,
         );
       }
-      const [space, velocity] =
-        "joints" in jog ? (["joint", jog.joints] as const) : (["tool", jog.tool] as const);
-      send({ action: "jog", space, velocity, forMs: jog.forMs });
+      const request = { action: "jog", forMs: jog.forMs } as const;
+      if ("joints" in jog) send({ ...request, space: "joint", velocity: jog.joints });
+      else if ("tool" in jog) send({ ...request, space: "tool", velocity: jog.tool });
+      else if (options.cell.base) send({ ...request, space: "base", velocity: jog.base });
+      else
+        throw new InputError(`Cell "${options.cell.name}" has no base. Jog its \`joints\` or its \`tool\`.`);
     },
   };
 }

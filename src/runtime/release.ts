@@ -1,3 +1,4 @@
+import type { Robot } from "../../actors/ports.ts";
 import { within } from "../within.ts";
 import type { OnError } from "./outlet.ts";
 
@@ -10,4 +11,9 @@ export async function release(closable: { close?(): unknown }, onError: OnError)
   } catch (error) {
     onError(error);
   }
+}
+
+export async function releaseRobot(robot: Robot, onError: OnError): Promise<void> {
+  if (robot.base) await release(robot.base, onError);
+  await release(robot, onError);
 }

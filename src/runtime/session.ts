@@ -216,7 +216,7 @@ export class Session {
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);
-    this.link.send(this.ledger?.keyed(command) ?? command, nowMs);
+    this.send(this.ledger?.keyed(command) ?? command, nowMs);
     this.keepHeldBack();
     core.afterSend();
     this.actions?.serve(this.ledger?.key ?? null);

@@ -22,7 +22,10 @@ export interface Summary {
   readonly reasons: Readonly<Record<string, number>>;
   readonly rateHz: number;
   readonly commandHash: string;
-  readonly limits: Omit<Cell["limits"], "isGripper"> & { readonly maxActionAgeMs: number };
+  readonly limits: Omit<Cell["limits"], "isGripper"> & {
+    readonly maxActionAgeMs: number;
+    readonly base?: Cell["base"];
+  };
   readonly cell: string;
   readonly cellHash: string;
   readonly skill: string;
@@ -52,6 +55,13 @@ export interface Summary {
   readonly record: string | null;
 }
 
-export function limitsOf({ limits: { isGripper: _, ...limits } }: Cell, skill: Skill): Summary["limits"] {
-  return { ...limits, maxActionAgeMs: Math.max(...skill.cards.map(({ chunks }) => chunks.maxActionAgeMs)) };
+export function limitsOf(
+  { limits: { isGripper: _, ...limits }, base }: Cell,
+  skill: Skill,
+): Summary["limits"] {
+  return {
+    ...limits,
+    maxActionAgeMs: Math.max(...skill.cards.map(({ chunks }) => chunks.maxActionAgeMs)),
+    ...(base && { base }),
+  };
 }

@@ -18,6 +18,8 @@ export function warmUp(real: Cell, kind: CommandKind): void {
     robot: { ...real.robot, commands: [kind] },
     skills,
     actions,
+    base: undefined,
+    mission: undefined,
     chunks: {},
     cameras: {},
     policy: { ...real.policy, allow: undefined },

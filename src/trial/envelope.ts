@@ -8,6 +8,15 @@ import { brief } from "../../actors/numbers.ts";
 
 const RATES = ["velocity", "acceleration", "jerk", "torque", "torqueRate"] as const;
 
+const BASE_RATES = [
+  "speedMps",
+  "extendedSpeedMps",
+  "yawRateRadps",
+  "accelerationMps2",
+  "yawAccelerationRadps2",
+] as const;
+const baseRatesSchema = z.record(z.enum(BASE_RATES), nonNegative);
+
 const jointSchema = z.strictObject({
   name: z.string(),
   lower: z.number(),
@@ -26,6 +35,8 @@ export const envelopeSchema = z.strictObject({
   /** Null where nothing bounds it. */
   workspace: z.strictObject({ minM: vec3, maxM: vec3 }).nullable(),
   maxForceN: nonNegative.nullable(),
+  /** Without it, no base may be driven. */
+  base: baseRatesSchema.optional(),
 });
 
 /** The outer bounds of a trial. The gate enforces the cell's limits, so those must lie inside. */
@@ -33,7 +44,7 @@ export type Envelope = z.output<typeof envelopeSchema>;
 
 /** The skill's limits, with each joint's range widened by `margin`. */
 export function envelopeFor(cell: Cell, skillName: string, margin = 0): Envelope {
-  const { limits, contact, robot } = cell;
+  const { limits, contact, robot, base } = cell;
   const skill = cell.skills[skillName];
   const box = resolveWorld(cell, skill.workspace).workspace;
   const byTorque = commandKindOf(cell, resolveSkill(cell, skillName)) === "torque";
@@ -54,6 +65,9 @@ export function envelopeFor(cell: Cell, skillName: string, margin = 0): Envelope
     toolSpeedMps: robot.toolSpeedMps,
     workspace: box && { minM: [...box.min], maxM: [...box.max] },
     maxForceN: contact ? Math.min(contact.maxForceN, skill.maxForceN ?? Infinity) : null,
+    ...(base && {
+      base: baseRatesSchema.parse(Object.fromEntries(BASE_RATES.map((rate) => [rate, base[rate]]))),
+    }),
   };
 }
 
@@ -74,6 +88,9 @@ export function excesses(inner: Envelope, outer: Envelope): string[] {
       [0, 1, 2].some((axis) => box.minM[axis] < outerBox.minM[axis] || box.maxM[axis] > outerBox.maxM[axis]));
   return [
     ...ofJoints,
+    ...BASE_RATES.filter((rate) => (inner.base?.[rate] ?? 0) > (outer.base?.[rate] ?? 0)).map(
+      (rate) => `base.${rate}`,
+    ),
     ...(inner.toolSpeedMps > outer.toolSpeedMps ? ["tool speed"] : []),
     ...(leavesBox ? ["workspace"] : []),
     ...((inner.maxForceN ?? Infinity) > (outer.maxForceN ?? Infinity) ? ["force"] : []),

@@ -1,6 +1,6 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Input } from "../../actors/inputs.ts";
-import type { Robot, RobotIdentity } from "../../actors/ports.ts";
+import type { RobotIdentity } from "../../actors/ports.ts";
 import { type Allowed, unlisted } from "./allowlist.ts";
 import type { CardTerms, TrialCard } from "./card.ts";
 import { envelopeFor, excesses } from "./envelope.ts";
@@ -9,13 +9,14 @@ import type { Papers } from "./papers.ts";
 import type { Part } from "./parts.ts";
 import { hasContact } from "./steps.ts";
 import { changedParts, driverOf, type Tuple, tupleName, tupleOf } from "./tuple.ts";
+import { identityOf, isSimulated, type WholeRobot } from "./whole-robot.ts";
 
 const BENCH_PARTS: readonly Part[] = ["checkpoint", "prompt", "tuning"];
 
 export interface Applicant {
   readonly cell: Cell;
   readonly skill?: string;
-  readonly robot: Pick<Robot, "identity" | "simulated">;
+  readonly robot: WholeRobot;
   readonly papers: Papers;
   /** What came of the policy's first handshake. */
   readonly greeting?: Input;
@@ -33,7 +34,8 @@ export interface Trial {
 }
 
 function robotObjection({ robot: named }: CardTerms, robot: RobotIdentity | null): string | null {
-  if (!robot) return "The driver has no `identity`. Give it an `id`, a `calibration` and a `driver`.";
+  if (!robot)
+    return "The driver has no `identity`. Give it, and any base's, an `id`, a `calibration` and a `driver`.";
   if (robot.id !== named.id) return `The trial card is for robot "${named.id}", and this is "${robot.id}".`;
   if (robot.calibration === named.calibration) return null;
   return `The trial card is for calibration "${named.calibration}", and the robot has "${robot.calibration}".`;
@@ -95,8 +97,8 @@ export function expiryMessage({ expires }: CardTerms): string {
 /** Null for a robot that declares itself simulated, which needs no card. */
 export function judgeTrial(applicant: Applicant): Trial | null {
   const { cell, skill, robot, papers, greeting } = applicant;
-  if (robot.simulated === true) return null;
-  const { identity } = robot;
+  if (isSimulated(robot)) return null;
+  const identity = identityOf(robot);
   const driver = driverOf(robot);
   const found = {
     robot: identity ? { id: identity.id, calibration: identity.calibration, driver } : null,

@@ -3,10 +3,10 @@ import canonicalize from "canonicalize";
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { PolicyIdentity } from "../../actors/inputs.ts";
-import type { Robot } from "../../actors/ports.ts";
 import { REASONS } from "../../machines/reasons.ts";
 import { InputError } from "../errors.ts";
 import { PARTS, type Part, partOf } from "./parts.ts";
+import { identityOf, isSimulated, type WholeRobot } from "./whole-robot.ts";
 
 export const hashOf = (value: unknown): string => hash("sha256", canonicalize(value) ?? "");
 export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/);
@@ -36,8 +36,8 @@ export interface TupleOptions {
   readonly driver: string;
 }
 
-export function driverOf(robot: Pick<Robot, "identity" | "simulated">): string {
-  return robot.identity?.driver ?? (robot.simulated === true ? "simulator" : "unnamed");
+export function driverOf(robot: WholeRobot): string {
+  return identityOf(robot)?.driver ?? (isSimulated(robot) ? "simulator" : "unnamed");
 }
 
 type Leaf = readonly [path: readonly string[], value: unknown];
