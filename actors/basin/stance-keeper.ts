@@ -47,7 +47,7 @@ export class StanceKeeper extends OwnerActor {
     const { basePose } = this.bus.placement;
     if (!basePose || !this.measured)
       return {
-        code: "BASE_MOVED",
+        code: "BASE_SLIPPED",
         subject: "base",
         message: "The base has given no pose to place the arm by.",
       };
@@ -60,5 +60,5 @@ export class StanceKeeper extends OwnerActor {
 function slipOf(value: number, bound: number, unit: string): Finding | null {
   if (value <= bound) return null;
   const message = `base: moved ${brief(value)} ${unit} while the arm held the lease, the limit is ${bound}.`;
-  return { code: "BASE_MOVED", subject: "base", value, bound, message };
+  return { code: "BASE_SLIPPED", subject: "base", value, bound, message };
 }

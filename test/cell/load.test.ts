@@ -186,6 +186,7 @@ describe("the page on cell files", () => {
   // By the path of the key. The first match counts.
   const OWN_PAGES = [
     [/(^|\.)actions\.|^observation\./, "actions"],
+    [/^mission\.basin|\.approachM$|^base\.(slip|body$)/, "basin"],
     [/^cameras\b.*\./, "cameras"],
     [/^episodes\./, "episodes"],
     [/^policy\.(lerobot|openvla)\./, "policy-servers"],
