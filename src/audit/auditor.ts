@@ -4,6 +4,7 @@ import type { RecordHeader } from "../record/format/layout.ts";
 import type { Summary } from "../runtime/summary.ts";
 import type { Case, Check } from "./check.ts";
 import { sceneOf } from "./geometry/scene.ts";
+import { mobileChecks } from "./mobile.ts";
 import { Completeness } from "./promises/completeness.ts";
 import { Evidence } from "./promises/evidence.ts";
 import { Freshness } from "./promises/freshness.ts";
@@ -94,6 +95,7 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
     new Stops(given),
     new Evidence(given, sightings),
     new Seating(given),
+    ...mobileChecks(given, scene, motion),
     new Completeness(given),
   ]);
 }

@@ -1,7 +1,7 @@
+import type { CardSettings } from "../../../actors/cell/skill.ts";
 import type { EpisodePacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
 import type { Facts } from "../../../machines/signals.ts";
 import type { Summary } from "../../runtime/summary.ts";
-import { isAchieved } from "../../sim/simulator.ts";
 import { type Case, type Check, cardIn } from "../check.ts";
 import { placed, seenFrom } from "../geometry/poses.ts";
 import type { Sightings } from "./sightings.ts";
@@ -9,6 +9,15 @@ import type { Sightings } from "./sightings.ts";
 /** Unless its target says otherwise, a part may be this many tolerances to the side. */
 const SIDEWAYS = 3;
 const ROUNDING_M = 1e-9;
+
+const ADDED_CHECK = /-(basin|recheck|again)$/;
+
+function impliedBy({ drive, action, holder, moves }: CardSettings): string[] | undefined {
+  if (drive) return ["baseAtRest"];
+  if (action) return ["actionDone"];
+  if (holder === "contact") return ["seated"];
+  return moves.length > 0 ? ["movesDone"] : undefined;
+}
 
 const isMet = (condition: string, facts: Facts): boolean =>
   condition.startsWith("not ") ? facts[condition.slice(4)] === false : facts[condition] === true;
@@ -76,7 +85,7 @@ export class Evidence implements Check {
       : skill.target !== undefined && skill.part === hole?.part;
     if (!truth || !isJudged)
       ledger.unchecked.add("Whether the evidence of success was true: no simulator judged this skill.");
-    else if (!isAchieved(truth))
+    else if (!(truth.delivered ?? truth.inserted))
       ledger.broke(
         "P7",
         `${what} succeeded, but in the simulator the part is not ${delivery ? "delivered" : "inserted"}.`,
@@ -96,11 +105,12 @@ export class Evidence implements Check {
 
   private waysToDone(name: string | null): string[][] {
     const { cards, success } = this.given.skill;
-    const index = cards.findIndex((card) => card.name === name);
+    const names = cards.map((card) => card.name);
+    // The checks that a mission adds to a card lead on by that card's exits.
+    const index = names.indexOf(names.includes(name ?? "") ? `${name}` : `${name}`.replace(ADDED_CHECK, ""));
     if (index < 0) return [];
-    const { exits, until, next, holder, moves } = cards[index];
-    const implied = holder === "contact" ? ["seated"] : moves.length > 0 ? ["movesDone"] : undefined;
-    const onward = { when: until ?? implied, goto: next ?? cards[index + 1]?.name ?? "done" };
+    const { exits, until, next } = cards[index];
+    const onward = { when: until ?? impliedBy(cards[index]), goto: next ?? cards[index + 1]?.name ?? "done" };
     return [...exits, onward].flatMap(({ when, goto }) =>
       when && goto === "done" ? [[...when, ...success]] : [],
     );

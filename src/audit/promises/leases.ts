@@ -1,37 +1,52 @@
 import type { ExecutorReport } from "../../../actors/inputs.ts";
 import type { CommandPacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
-import type { Lease } from "../../../machines/signals.ts";
+import type { Lease, Resource } from "../../../machines/signals.ts";
 import type { Case, Check } from "../check.ts";
 import { Braking } from "./braking.ts";
 import type { Motion } from "./motion.ts";
+
+interface Heard {
+  readonly whose: Resource;
+  report: ExecutorReport | null;
+  silentSinceMs: number;
+}
 
 /** P1, P2 and P6: who holds the lease, that it is live and acknowledged, and that its epoch is new. */
 export class Leases implements Check {
   private readonly braking: Braking;
   private previous: CommandPacket | null = null;
   private offer: Lease | null = null;
-  private report: ExecutorReport | null = null;
-  private silentSinceMs = Infinity;
+  /** The arm's, then the base's if there is one. */
+  private readonly executors: readonly Heard[];
   private isGranted = false;
+  private grantedEpoch = 0;
   private heldEpoch = 0;
 
   constructor(
     private readonly given: Case,
     motion: Motion,
   ) {
+    const resources: Resource[] = given.cell.base ? ["arm", "base"] : ["arm"];
+    this.executors = resources.map((whose) => ({ whose, report: null, silentSinceMs: Infinity }));
     this.braking = new Braking(given.cell, motion);
     if (given.header.trial?.card)
       given.ledger.unchecked.add("The trial card's signature, expiry and envelope.");
   }
 
   input({ input, t }: InputPacket): void {
+    if (input.type === "action" && input.epoch > this.grantedEpoch)
+      this.given.ledger.broke("P2", `An action has a goal of epoch ${input.epoch}, which was never granted.`);
     if (input.type !== "executor") return;
-    this.report = input.report ?? this.report;
-    this.silentSinceMs = input.report ? Infinity : Math.min(t, this.silentSinceMs);
+    const heard = this.executors.find(({ whose }) => whose === (input.resource ?? "arm"));
+    if (!heard) return;
+    heard.report = input.report ?? heard.report;
+    heard.silentSinceMs = input.report ? Infinity : Math.min(t, heard.silentSinceMs);
   }
 
   transition({ machine, to }: TransitionPacket): void {
-    if (machine === "authority") this.isGranted = to === "HELD";
+    if (machine !== "authority") return;
+    this.isGranted = to === "HELD";
+    if (this.isGranted) this.grantedEpoch = this.offer?.epoch ?? 0;
   }
 
   command(command: CommandPacket): void {
@@ -77,17 +92,29 @@ export class Leases implements Check {
     this.offer = offer;
   }
 
-  private objectionTo({ holder, lease, epoch, mode, stopping, t }: CommandPacket): string | null {
-    const { offer, report } = this;
+  private objectionTo(command: CommandPacket): string | null {
+    const { holder, lease, epoch, mode, resource, stopping } = command;
+    const { offer } = this;
     if (holder === "NONE") return stopping ? null : "A command with no lease is not the gate's stop.";
     if (offer?.id !== lease || offer.holder !== holder || offer.epoch !== epoch || offer.mode !== mode)
       return `${holder} commands under ${lease} in epoch ${epoch}, which is not the lease last offered.`;
+    if (offer.resource !== resource) return `${holder} commands the ${resource} under ${lease}.`;
     if (!this.isGranted) return `${holder} commands under ${lease}, which is not granted.`;
+    for (const heard of this.executors) {
+      const objection = this.objectionOf(heard, command);
+      if (objection) return objection;
+    }
+    return null;
+  }
+
+  private objectionOf({ whose, report, silentSinceMs }: Heard, command: CommandPacket): string | null {
+    const { holder, lease, epoch, mode, stopping, t } = command;
+    const executor = whose === "arm" ? "the executor" : "the base's executor";
     if (report?.lease !== lease || report.epoch !== epoch || report.mode !== mode)
-      return `${holder} commands under ${lease}, which the executor does not acknowledge.`;
+      return `${holder} commands under ${lease}, which ${executor} does not acknowledge.`;
     // The silence is noticed on the first tick past the timeout.
-    const silentMs = (this.previous?.t ?? t) - this.silentSinceMs;
+    const silentMs = (this.previous?.t ?? t) - silentSinceMs;
     if (stopping || silentMs <= this.given.cell.robot.ackTimeoutMs) return null;
-    return `${holder} commands under ${lease}, though the executor has been silent for ${silentMs} ms.`;
+    return `${holder} commands under ${lease}, though ${executor} has been silent for ${silentMs} ms.`;
   }
 }
