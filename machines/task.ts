@@ -196,10 +196,10 @@ function cardState(plan: TaskPlan, card: CardPlan): Built {
       },
       ...(awaitsLedger ? [GIVE_UP_LEASE, "awaitLedger"] : [askLease]),
     ],
-    exit: "announceLeft",
+    exit: awaitsLedger ? ["announceLeft", "endWait"] : "announceLeft",
     on: {
       ...(awaitsLedger && {
-        "intent.durable": { guard: "awaits the ledger", actions: ["noteDurable", askLease] },
+        "intent.durable": { guard: "awaits the ledger", actions: ["endWait", askLease] },
       }),
       evidence: [
         ...(card.recovers ?? []).map(recover),
@@ -275,7 +275,7 @@ export function taskChart(plan: TaskPlan): AnyStateMachine {
     actions: {
       firstTry: assign({ attempt: 1 }),
       awaitLedger: assign({ awaitsLedger: true }),
-      noteDurable: assign({ awaitsLedger: false }),
+      endWait: assign({ awaitsLedger: undefined }),
       nextTry: assign({ attempt: ({ context }) => context.attempt + 1 }),
       noteResumePoint: assign((_, params: { card: string }) => ({ resumeAt: params.card })),
       announceCard: emit(

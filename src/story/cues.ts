@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { agreedOf } from "../../actors/authority/agreement.ts";
 import type { InputOf } from "../../actors/inputs.ts";
 import { REASONS, type ReasonCode } from "../../machines/reasons.ts";
 import type { ChartName } from "../../machines/routing.ts";
@@ -7,7 +8,6 @@ import type { Lease } from "../../machines/signals.ts";
 /** The events that carry nothing but their type, and their charts. */
 export const PLAIN_EVENTS = {
   start: "task",
-  "card.failed": "task",
   "inputs.clear": "safety",
   "link.ready": "proposer",
   "handshake.overdue": "proposer",
@@ -45,6 +45,10 @@ const CHART_OF = {
   ...PLAIN_EVENTS,
   ...EVENTS_WITH_REASON,
   evidence: "task",
+  "card.failed": "task",
+  "intent.durable": "task",
+  "mission.resumed": "task",
+  recover: "task",
   "chunk.refused": "proposer",
   "path.checked": "feasibility",
   "executor.released": "authority",
@@ -54,6 +58,7 @@ const CHART_OF = {
 const keysOf = <Table extends object>(table: Table): (keyof Table & string)[] =>
   Object.keys(table) as (keyof Table & string)[];
 const reason = z.enum(keysOf(REASONS));
+const facts = z.record(z.string(), z.literal([true, false, "unknown"]));
 
 export const ACKNOWLEDGED = [
   "the offer",
@@ -64,18 +69,21 @@ export const ACKNOWLEDGED = [
 ] as const;
 
 export const cueSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.enum(keysOf(PLAIN_EVENTS)) }),
-  z.strictObject({ type: z.enum([...keysOf(EVENTS_WITH_REASON), "fault"]), reason }),
+  z.strictObject({ type: z.enum([...keysOf(PLAIN_EVENTS), "intent.durable"]) }),
+  z.strictObject({ type: z.enum([...keysOf(EVENTS_WITH_REASON), "recover", "fault"]), reason }),
   z.strictObject({ type: z.literal("chunk.refused"), reason, actionsRemain: z.boolean() }),
   z.strictObject({ type: z.literal("path.checked"), fit: z.enum(["fits", "slowed", "bent"]) }),
-  z.strictObject({
-    type: z.literal("evidence"),
-    facts: z.record(z.string(), z.literal([true, false, "unknown"])),
-  }),
+  z.strictObject({ type: z.literal("evidence"), facts }),
+  z.strictObject({ type: z.literal("card.failed"), facts: facts.optional() }),
+  z.strictObject({ type: z.literal("mission.resumed"), card: z.string() }),
   z.strictObject({ type: z.literal("executor.released"), atRest: z.boolean() }),
   z.strictObject({
     type: z.literal("executor.acknowledged"),
     of: z.enum(ACKNOWLEDGED),
+    base: z
+      .enum([...ACKNOWLEDGED, "nothing"])
+      .optional()
+      .describe("What the base says. By default the same."),
   }),
 ]);
 
@@ -91,7 +99,7 @@ export function earlier(lease: Lease, epochs: number): Lease {
   return { ...lease, id, epoch: lease.epoch - epochs };
 }
 
-function acknowledgement(of: Acknowledged, offer: Lease): object {
+function acknowledgement(of: Acknowledged, offer: Lease): Pick<Lease, "epoch" | "mode"> & { lease: string } {
   const before = earlier(offer, 1);
   return {
     lease: of === "the lease before" || of === "another id" ? before.id : offer.id,
@@ -100,11 +108,18 @@ function acknowledgement(of: Acknowledged, offer: Lease): object {
   };
 }
 
+/** What the authority's owner makes of the two executors' last words. `disputed` is for the monitors alone. */
+function joined({ of, base = of }: Extract<Cue, { type: "executor.acknowledged" }>, offer: Lease): object {
+  const said = [acknowledgement(of, offer), base === "nothing" ? null : acknowledgement(base, offer)];
+  const agreed = agreedOf(said);
+  return agreed ? { ...agreed, disputed: base !== of } : { lease: null };
+}
+
 const FIRST_LEASE: Lease = { id: "arm-1", epoch: 1, holder: "task", mode: "position", resource: "arm" };
 
 function fieldsOf(cue: Cue, lastOffer: Lease | null): object {
-  if (cue.type === "executor.acknowledged") return acknowledgement(cue.of, lastOffer ?? FIRST_LEASE);
-  if (cue.type === "card.failed") return { why: "the story says so" };
+  if (cue.type === "executor.acknowledged") return joined(cue, lastOffer ?? FIRST_LEASE);
+  if (cue.type === "card.failed") return { ...cue, why: "the story says so" };
   if (!("reason" in cue)) return cue;
   const code: ReasonCode = cue.reason;
   return { ...cue, finding: { code, message: REASONS[code].trigger } };

@@ -54,11 +54,16 @@ const isInert = (node: AnyStateNode): boolean =>
   node.transitions.size + node.entry.length + node.exit.length === 0 &&
   !node.always;
 
+function nodesOn(root: AnyStateNode, path: string): AnyStateNode[] {
+  const nodes = [root];
+  for (const key of path.split(".")) nodes.push(nodes[nodes.length - 1].states[key]);
+  return nodes;
+}
+
 /** Siblings that do nothing of their own cannot be told apart by any event. */
 function stateKey({ machine, value }: AnyMachineSnapshot): string {
-  const path = statePath(value).split(".");
-  const node = path.reduce((parent: AnyStateNode, key) => parent.states[key], machine.root);
-  return (isInert(node) ? path.slice(0, -1) : path).join(".");
+  const nodes = nodesOn(machine.root, statePath(value));
+  return nodes[nodes.length - (isInert(nodes[nodes.length - 1]) ? 2 : 1)].id;
 }
 
 /** One chart's pure transitions, each computed once. */
@@ -75,6 +80,12 @@ export class ChartTable {
 
   pathOf(state: number): string {
     return statePath(this.states.values[state].value);
+  }
+
+  /** Whether any state that is active has a transition on this type of event, whatever its guards say. */
+  hears(state: number, type: string): boolean {
+    const { machine } = this.states.values[state];
+    return nodesOn(machine.root, this.pathOf(state)).some(({ transitions }) => transitions.has(type));
   }
 
   react(state: number, message: Message): Reaction {

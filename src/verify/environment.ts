@@ -1,6 +1,6 @@
 import type { ReasonCode } from "../../machines/reasons.ts";
-import type { Facts, Truth } from "../../machines/signals.ts";
-import { factOf, type TaskPlan } from "../../machines/task.ts";
+import type { Facts, Resource, Truth } from "../../machines/signals.ts";
+import { factOf, restartNeedsOf, type TaskPlan } from "../../machines/task.ts";
 import { ACKNOWLEDGED, type Cue, PLAIN_EVENTS } from "../story/cues.ts";
 import type { Watch } from "./monitor.ts";
 
@@ -15,7 +15,16 @@ export const REQUESTS = {
 } as const;
 
 /** One thing that the world does. It is also a story's input, less the moment. */
-export type Step = { readonly do: keyof typeof REQUESTS } | { readonly do: "event"; readonly event: Cue };
+export type Step =
+  | { readonly do: keyof typeof REQUESTS }
+  | { readonly do: "jogBase" | "jogTool"; readonly velocity: number[]; readonly forMs: number }
+  | { readonly do: "event"; readonly event: Cue };
+
+/** By the resource that a person holds: a jog of the other, which asks for its lease. */
+const OTHER_JOG: Record<Resource, Step> = {
+  arm: { do: "jogBase", velocity: [0, 0, 0], forMs: 1 },
+  base: { do: "jogTool", velocity: [0, 0, 0, 0, 0, 0], forMs: 1 },
+};
 
 export const cue = (event: Cue): Step => ({ do: "event", event });
 
@@ -58,17 +67,40 @@ const UNDER_COMPLIANCE: readonly Cue[] = [
   { type: "energy.persisted", reason: "UNEXPLAINED_ENERGY" },
 ];
 
-/** All that the world can do next, evidence aside. */
-export function stepsFrom({ live, stop, doomed }: Watch): Step[] {
+/** One executor has the offer right, and the other is silent, behind or wrong. */
+const DISPUTES: readonly Cue[] = [
+  { type: "executor.acknowledged", of: "the offer", base: "nothing" },
+  ...ACKNOWLEDGED.filter((wrong) => wrong !== "the offer").flatMap((wrong): Cue[] => [
+    { type: "executor.acknowledged", of: "the offer", base: wrong },
+    { type: "executor.acknowledged", of: wrong, base: "the offer" },
+  ]),
+];
+
+/** The ledger answers late, twice or never, and may hold an earlier run's mission. */
+function missionEvents({ cards }: TaskPlan, { task }: Watch): Cue[] {
+  const resumePoints = task === "new" ? new Set(cards.map(({ resumeAt }) => resumeAt)) : [];
+  return [
+    { type: "intent.durable" },
+    { type: "recover", reason: "OBJECT_UNKNOWN" },
+    ...[...resumePoints].map((card): Cue => ({ type: "mission.resumed", card })),
+  ];
+}
+
+/** All that the world can do next, evidence and a card's failure aside. */
+export function stepsFrom(plan: TaskPlan, watch: Watch): Step[] {
+  const { live, stop, doomed } = watch;
   const cues = [
     ...AT_ANY_TIME,
     ...(doomed ? [] : plainEventsOf("task")),
+    ...(plan.isMission && !doomed ? missionEvents(plan, watch) : []),
     ...(stop === "on" && !doomed ? plainEventsOf("safety") : []),
+    ...(plan.isMission && watch.offer ? DISPUTES : []),
     ...(live ? UNDER_A_LEASE : []),
     ...(live && live.mode !== "position" ? UNDER_COMPLIANCE : []),
     ...(live?.holder === "fallback" ? plainEventsOf("fallback") : []),
   ];
-  return [...Object.keys(REQUESTS).map((request) => ({ do: request }) as Step), ...cues.map(cue)];
+  const jogs = plan.isMission && live?.holder === "human" ? [OTHER_JOG[live.resource]] : [];
+  return [...Object.keys(REQUESTS).map((request) => ({ do: request }) as Step), ...jogs, ...cues.map(cue)];
 }
 
 /** Every way for these facts to be unknown, false and true. */
@@ -81,8 +113,9 @@ export function* everyEvidence([fact, ...others]: readonly string[]): Generator<
 }
 
 /** What a willing world and a person do to get a task going: twice, since one round may only end a hold. */
-export function wayOut({ preconditions }: TaskPlan): Step[] {
-  const met = ["robotIsReady", ...preconditions].map((one) => [factOf(one), one === factOf(one)]);
+export function wayOut(plan: TaskPlan): Step[] {
+  const needed = ["robotIsReady", ...plan.preconditions, ...restartNeedsOf(plan, plan.cards[0].name)];
+  const met = needed.map((one) => [factOf(one), one === factOf(one)]);
   const handoff = [
     cue({ type: "executor.released", atRest: true }),
     cue({ type: "executor.acknowledged", of: "the offer" }),
@@ -94,6 +127,7 @@ export function wayOut({ preconditions }: TaskPlan): Step[] {
     { do: "reset" },
     { do: "resume" },
     cue({ type: "evidence", facts: Object.fromEntries(met) }),
+    ...(plan.isMission ? [cue({ type: "intent.durable" })] : []),
     ...handoff,
   ];
   return [...round, ...round];
@@ -110,6 +144,6 @@ export function helps(step: Step): boolean {
 export function describeStep(step: Step): string {
   if (step.do !== "event") return `person: ${step.do}`;
   const { type, ...fields } = step.event;
-  const details = Object.entries("facts" in fields ? fields.facts : fields);
+  const details = Object.entries("facts" in fields ? (fields.facts ?? {}) : fields);
   return [type, details.map(([key, value]) => `${key}: ${value}`).join(", ")].join(" ").trim();
 }

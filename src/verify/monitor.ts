@@ -5,8 +5,9 @@ import { REASONS, RESPONSES, type ReasonCode, severityOf } from "../../machines/
 import type { SafetyEvent } from "../../machines/safety.ts";
 import type { Lease, Signal } from "../../machines/signals.ts";
 import type { TaskEvent, TaskPlan } from "../../machines/task.ts";
+import { afterEntry, entryBreach, type MissionWatch, offerBreach } from "./mission-rules.ts";
 import type { Breach, PromiseName } from "./promises.ts";
-import { afterFailure, cardNamed, type Warrant, warrantOf } from "./warrant.ts";
+import { cardNamed, type Warrant, warrantOf } from "./warrant.ts";
 
 /** What the event in hand allows, until all is quiet again. */
 interface Cause {
@@ -35,6 +36,7 @@ export interface Watch {
   readonly personMayHold: boolean;
   readonly card: string | null;
   readonly task: "new" | "started" | "succeeded" | "aborted";
+  readonly mission: MissionWatch;
   readonly cause: Cause;
   readonly breach: Breach | null;
 }
@@ -42,7 +44,7 @@ export interface Watch {
 export const FIRST_WATCH: Watch = {
   ...{ live: null, offer: null, highestEpoch: 0, mustRest: false, compliant: false },
   ...{ stop: "off", gateLatched: false, doomed: false, awaits: "nothing", personMayHold: false },
-  ...{ card: null, task: "new", cause: {}, breach: null },
+  ...{ card: null, task: "new", mission: { durable: false, realigned: false }, cause: {}, breach: null },
 };
 
 type Change = Partial<Watch>;
@@ -52,6 +54,7 @@ const broken = (promise: PromiseName, message: string): Change => ({ breach: { p
 const ENDLESS = broken("recovery", "The charts kept signalling each other.");
 const isForTask = (lease: Lease | null): lease is Lease =>
   lease !== null && lease.holder !== "fallback" && lease.holder !== "human";
+const endsAtRest = ({ holder, resource }: Lease): boolean => holder === "human" || resource === "base";
 const sameLease = (a: Lease | null, b: Pick<Lease, "id" | "epoch" | "mode">): boolean =>
   a?.id === b.id && a.epoch === b.epoch && a.mode === b.mode;
 
@@ -60,8 +63,12 @@ function onEvent(plan: TaskPlan, watch: Watch, event: OwnerEvent): Change {
   switch (event.type) {
     case "executor.released":
       return { cause: { released: event.atRest ? "at rest" : "moving" } };
-    case "executor.acknowledged":
-      return { cause: { acknowledged: sameLease(watch.offer, { ...event, id: event.lease }) } };
+    case "executor.acknowledged": {
+      const isDisputed = "disputed" in event && event.disputed === true;
+      return {
+        cause: { acknowledged: !isDisputed && sameLease(watch.offer, { ...event, id: event.lease }) },
+      };
+    }
     case "trip":
       return { stop: "on", mustRest: true, cause: { tripped: true } };
     case "inputs.clear":
@@ -76,11 +83,12 @@ function onEvent(plan: TaskPlan, watch: Watch, event: OwnerEvent): Change {
     case "abort":
       return { cause: { request: event.type } };
     case "evidence":
-      return {
-        cause: { from: watch.card, warrant: warrantOf(plan, card, watch.task !== "new", event.facts) },
-      };
     case "card.failed":
-      return { cause: { from: watch.card, warrant: { to: card ? afterFailure(card) : [], contact: false } } };
+      return { cause: { from: watch.card, warrant: warrantOf(plan, card, watch.task !== "new", event) } };
+    case "intent.durable":
+      return card?.holder ? { mission: { ...watch.mission, durable: true } } : {};
+    case "mission.resumed":
+      return watch.task === "new" ? { task: "started" } : {};
     default:
       return {};
   }
@@ -88,21 +96,25 @@ function onEvent(plan: TaskPlan, watch: Watch, event: OwnerEvent): Change {
 
 function onOffer(plan: TaskPlan, watch: Watch, lease: Lease): Change {
   const { live, cause, highestEpoch } = watch;
-  const offered = `${lease.holder} was offered the arm`;
+  const offered = `${lease.holder} was offered the ${lease.resource}`;
   if (watch.stop !== "off") return broken("P5", `${offered} before the stop was cleared, reset and resumed.`);
   if (live) return broken("P1", `${offered} while ${live.holder} still held it.`);
   if (!cause.released) return broken("P1", `${offered} before the executor had let go: NONE was skipped.`);
-  if (cause.released === "moving" && !watch.compliant && (watch.mustRest || !isForTask(lease)))
+  const mustRest = lease.resource === "base" || (!watch.compliant && (watch.mustRest || !isForTask(lease)));
+  if (cause.released === "moving" && mustRest)
     return broken("P1", `${offered} while it was moving, in a handoff that must end at rest.`);
   if (lease.epoch <= highestEpoch) return broken("P6", `${offered} in an epoch that had been used before.`);
   if (lease.holder === "human" && !watch.personMayHold) return broken("P1", `${offered} without a takeover.`);
-  if (isForTask(lease) && lease.holder !== cardNamed(plan, watch.card)?.holder)
+  const card = isForTask(lease) ? cardNamed(plan, watch.card) : null;
+  if (isForTask(lease) && lease.holder !== card?.holder)
     return broken("P1", `${offered}, and no card in force names that holder.`);
+  const breach = plan.isMission && card && offerBreach(lease, card, watch.mission);
+  if (breach) return { breach };
   return { offer: lease, highestEpoch: lease.epoch, personMayHold: lease.holder === "human" };
 }
 
 function onGrant({ live, offer, cause }: Watch, lease: Lease): Change {
-  const granted = `${lease.holder} was granted the arm`;
+  const granted = `${lease.holder} was granted the ${lease.resource}`;
   if (live) return broken("P1", `${granted} while ${live.holder} still held it.`);
   if (!sameLease(offer, lease)) return broken("P6", `${granted} under a lease that was not on offer.`);
   if (!cause.acknowledged)
@@ -118,6 +130,14 @@ function onFault({ awaits, cause, stop }: Watch, reason: ReasonCode): Change {
   if (severity > 0 && !REASONS[reason].selfRecovers) return { awaits: "person" };
   // Under the mildest response, live actions may play out.
   return severity > RESPONSES.DEGRADED.severity && awaits === "nothing" ? { awaits: "validation" } : {};
+}
+
+function onMissionCard(plan: TaskPlan, { cause, mission }: Watch, name: string): Change {
+  const [card, from] = [name, cause.from ?? null].map((one) => cardNamed(plan, one));
+  const fitness = cause.warrant?.fitness;
+  if (!card || !fitness) return {};
+  const isOnward = from?.exits.some(({ goto }) => goto === name) ?? false;
+  return { breach: entryBreach(card, fitness, mission, isOnward), mission: afterEntry(card, from, mission) };
 }
 
 function onCard(plan: TaskPlan, { cause, stop, awaits }: Watch, name: string): Change {
@@ -140,11 +160,12 @@ function onTaskEnd({ cause }: Watch): Change {
 }
 
 /** A person's word counts only if a person gave it. */
-function onPerson({ cause: { request }, stop, awaits }: Watch, takesOver: boolean): Change {
+function onPerson({ cause: { request }, stop, awaits, mission }: Watch, takesOver: boolean): Change {
   const asked = takesOver ? request === "takeover" : request === "resume" || request === "handback";
   if (!asked || stop === "on" || stop === "cleared") return {};
   if (takesOver) return { stop: "off", personMayHold: true };
-  return { stop: "off", awaits: awaits === "person" || stop === "reset" ? "validation" : awaits };
+  const next = awaits === "person" || stop === "reset" ? "validation" : awaits;
+  return { stop: "off", awaits: next, mission: { ...mission, realigned: false } };
 }
 
 function onSignal(plan: TaskPlan, watch: Watch, signal: Signal): Change {
@@ -154,7 +175,7 @@ function onSignal(plan: TaskPlan, watch: Watch, signal: Signal): Change {
     case "lease.granted":
       return onGrant(watch, signal.lease);
     case "lease.revoked":
-      return { live: null, offer: null, mustRest: watch.mustRest || signal.lease.holder === "human" };
+      return { live: null, offer: null, mustRest: watch.mustRest || endsAtRest(signal.lease) };
     case "lease.request":
       return signal.holder === null && watch.card === null ? onTaskEnd(watch) : {};
     case "fault":
@@ -165,9 +186,9 @@ function onSignal(plan: TaskPlan, watch: Watch, signal: Signal): Change {
       if (watch.stop === "off") return { gateLatched: false };
       return broken("P5", "The stop was lifted before it was cleared, reset and resumed.");
     case "card.entered":
-      return onCard(plan, watch, signal.card.name);
+      return { ...onMissionCard(plan, watch, signal.card.name), ...onCard(plan, watch, signal.card.name) };
     case "card.left":
-      return { card: null };
+      return { card: null, mission: { ...watch.mission, durable: false } };
     case "person.resume":
     case "person.takeover":
       return onPerson(watch, signal.type === "person.takeover");
@@ -178,8 +199,10 @@ function onSignal(plan: TaskPlan, watch: Watch, signal: Signal): Change {
   }
 }
 
-function onQuiet({ live, offer, stop, gateLatched, awaits, personMayHold }: Watch): Change {
+function onQuiet({ live, offer, stop, gateLatched, awaits, personMayHold, cause }: Watch): Change {
   const lease = live ?? offer;
+  const breach = cause.warrant?.fitness?.ends;
+  if (breach && awaits !== "person") return { breach };
   if (stop !== "off" && lease) return broken("P5", `After a stop, ${lease.holder} kept its lease.`);
   if (stop !== "off" && !gateLatched) return broken("P5", "A stop did not latch.");
   if (awaits !== "nothing" && isForTask(lease))

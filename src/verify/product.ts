@@ -1,12 +1,14 @@
 import { Exchange } from "../../machines/exchange.ts";
+import type { HumanEvent } from "../../machines/human.ts";
 import type { Wiring } from "../../machines/root.ts";
 import { CHARTS } from "../../machines/routing.ts";
 import { factsOf, type TaskPlan } from "../../machines/task.ts";
 import { inputOf } from "../story/cues.ts";
 import { ChartTable, type Message, Messages, WatchTable } from "./automata.ts";
 import { cue, everyEvidence, helps, REQUESTS, type Step, stepsFrom } from "./environment.ts";
+import { watchedFacts } from "./mission-rules.ts";
 import type { Watch } from "./monitor.ts";
-import { cardNamed, warrantOf } from "./warrant.ts";
+import { cardNamed, type Weighed, warrantOf } from "./warrant.ts";
 
 const SLOT = new Map(CHARTS.map((chart, slot) => [chart, slot]));
 const TASK = CHARTS.indexOf("task");
@@ -60,7 +62,7 @@ export class Product {
   options(): readonly Move[] {
     const key = `${this.state[WATCH]} ${this.state[TASK]}`;
     const moves = this.moves.get(key) ?? [
-      ...stepsFrom(this.watch).map((step) => this.moveOf(step)),
+      ...stepsFrom(this.plan, this.watch).map((step) => this.moveOf(step)),
       ...(this.watch.doomed ? [] : this.evidenceMoves()),
     ];
     this.moves.set(key, moves);
@@ -100,30 +102,40 @@ export class Product {
 
   private messagesOf(step: Step): Message[] {
     const { messages, watch } = this;
-    if (step.do !== "event")
-      return REQUESTS[step.do].map((type) => messages.of({ kind: "event", chart: "human", event: { type } }));
+    const ofPerson = (event: HumanEvent): Message => messages.of({ kind: "event", chart: "human", event });
+    if ("velocity" in step)
+      return [ofPerson({ type: "switch", resource: step.do === "jogBase" ? "base" : "arm" })];
+    if (step.do !== "event") return REQUESTS[step.do].map((type) => ofPerson({ type }));
     const input = inputOf(step.event, watch.offer ?? watch.live);
     if (input.type === "script.event")
       return [messages.of({ kind: "event", chart: input.chart, event: input.event })];
     return [messages.of({ kind: "signal", signal: { type: "fault", reason: input.code } })];
   }
 
-  /** Tries all evidence, and keeps one of each kind that the chart or the monitors can tell apart. */
   private evidenceMoves(): readonly Move[] {
+    const { watch, state } = this;
+    const key = `${state[TASK]} ${watch.card} ${watch.task === "new"}`;
+    const moves = this.evidence.get(key) ?? [...this.kindsOf("evidence"), ...this.kindsOf("card.failed")];
+    this.evidence.set(key, moves);
+    return moves;
+  }
+
+  /** Tries all evidence, and keeps one of each kind that the chart or the monitors can tell apart. */
+  private kindsOf(type: Weighed["type"]): Move[] {
     const { plan, watch, state } = this;
-    const started = watch.task !== "new";
-    const key = `${state[TASK]} ${watch.card} ${started}`;
-    const known = this.evidence.get(key);
-    if (known) return known;
     const card = cardNamed(plan, watch.card);
+    const isHeard = this.tables[TASK].hears(state[TASK], type);
+    // Only in a mission does what is known decide on a retry.
+    const weighs = type === "evidence" ? isHeard || card !== null : isHeard && plan.isMission;
+    const names = weighs ? new Set([...factsOf(plan, card), ...watchedFacts(plan, card)]) : [];
     const kinds = new Map<string, Move>();
-    for (const facts of everyEvidence(factsOf(plan, card))) {
-      const event = { type: "evidence", facts } as const;
+    for (const facts of everyEvidence([...names])) {
+      const event = { type, facts };
       const { to, said } = this.tables[TASK].compute(state[TASK], event);
-      const kind = JSON.stringify([to, said.map(({ id }) => id), warrantOf(plan, card, started, facts)]);
+      const warrant = warrantOf(plan, card, watch.task !== "new", event);
+      const kind = JSON.stringify([to, said.map(({ id }) => id), warrant]);
       if (!kinds.has(kind)) kinds.set(kind, this.moveOf(cue(event)));
     }
-    this.evidence.set(key, [...kinds.values()]);
     return [...kinds.values()];
   }
 }

@@ -51,6 +51,7 @@ const ABSTRACTION = [
   "Stops, watchdogs and a person's requests come at any time. One reason code stands for all with its response.",
   "Each guard of a card, a host's too, is true, false or unknown, in every combination.",
   "An acknowledgement may be lost, late, doubled, or wrong in its id, its epoch or its mode.",
+  "In a mission the two executors may disagree in each of those ways, and the ledger answers late, twice or never.",
   "Epochs count from the newest, and sibling states that do nothing of their own count as one.",
   `The budgets of recoveries and replans are at most ${MAX_BUDGET}.`,
   "A recovery may use a reset and a resume, but no new fault. None is owed after an abort or an owner's fatal crash.",

@@ -3,6 +3,7 @@ import { assign, createMachine, emit, enqueueActions } from "xstate";
 import { chartsOf } from "../../actors/core.ts";
 import { skillToRun } from "../../actors/episodes/cards.ts";
 import { ROUTES } from "../../machines/routing.ts";
+import { taskChart } from "../../machines/task.ts";
 import { loadCell, runStory, verify } from "../../src/index.ts";
 
 const copy = (part) => {
@@ -135,10 +136,55 @@ export const PLANTED = {
   ],
 };
 
+/** The task's chart, built from cards of which one is changed. */
+const card = (name, change) => (_, skill) => {
+  const cards = skill.cards.map((one) => (one.name === name ? { ...one, ...change(one) } : one));
+  return { task: { logic: taskChart({ ...skill, cards }) } };
+};
+const notNeeding = (name, fact) =>
+  card(name, ({ needs }) => ({ needs: needs.filter((one) => one !== fact) }));
+const notEndedBy = (name, code) =>
+  card(name, ({ recovers }) => ({ recovers: recovers.filter((one) => one.code !== code) }));
+
+export const PLANTED_IN_MISSION = {
+  "a drive that needs no stow": ["stow", notNeeding("to-pick", "stowVerified")],
+  "a drive that goes on out of its stow": ["stow", notEndedBy("to-pick", "NOT_STOWED")],
+  "a grasp that does not ask for the basin": ["basin", notNeeding("grasp", "inBasin")],
+  "a grasp that goes on outside the basin": ["basin", notEndedBy("grasp", "BASIN_MISSED")],
+  "a second realignment": [
+    "basin",
+    card("to-pick-recheck", ({ exits }) => ({
+      recovers: [],
+      exits: [...exits, { when: ["not inBasin"], goto: "to-pick-realign" }],
+    })),
+  ],
+  "a drive that goes on with the object unknown": ["object", notEndedBy("to-pick", "OBJECT_UNKNOWN")],
+  "a start on an object that is not known to be known": ["object", notFalse("objectKnown")],
+  "a lease asked for ahead of the ledger": [
+    "intent",
+    edit("task", (_, { NAVIGATE }) => {
+      const drive = NAVIGATE.states["to-pick"];
+      drive.entry.push(drive.on["intent.durable"].actions.at(-1));
+    }),
+  ],
+  "a base that is offered its lease while the arm moves": [
+    "P1",
+    guard("authority", "hasSettled", ({ context: { wanted, mustRest }, event }) =>
+      wanted.resource === "base" ? true : event.atRest || !mustRest,
+    ),
+  ],
+  "a RECOVER_REQUIRED that ends by itself": [
+    "safe-state",
+    edit("task", (_, { RECOVER_REQUIRED }) => set(RECOVER_REQUIRED.on, { "task.suspend": "VALIDATE" })),
+  ],
+};
+
 async function plant(name) {
-  const [promise, change, source = "follow"] = PLANTED[name];
+  const [promise, change, source = name in PLANTED ? "follow" : "deliver"] =
+    PLANTED[name] ?? PLANTED_IN_MISSION[name];
   const cell = await loadCell(source);
-  return { promise, cell, charts: change(chartsOf(cell, skillToRun(cell))) };
+  const skill = skillToRun(cell);
+  return { promise, cell, charts: change(chartsOf(cell, skill), skill) };
 }
 
 /** `verify` finds the fault, and its story breaks the same promise on the faulty charts alone. */
