@@ -1,6 +1,6 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Random } from "../../actors/random.ts";
-import { canActOn, FAULTS, type FaultKind } from "../faults/spec.ts";
+import { canActOn, FAULTS, type FaultKind, isOfLink } from "../faults/spec.ts";
 import { chance, logUniform, pick, rounded } from "./draw.ts";
 import type { Course } from "./plan.ts";
 
@@ -20,10 +20,28 @@ function kindsFor(cell: Cell, skill: string): FaultKind[] {
   );
 }
 
+/** A mission's own kinds are few among all, so each family is drawn as often as any other. */
+const MISSION_FAMILIES: readonly ((kind: FaultKind) => boolean)[] = [
+  isOfLink,
+  (kind) => kind.startsWith("object-") || kind === "look-alike",
+  (kind) => kind === "cancel" || kind === "estop" || kind === "takeover",
+  () => true,
+];
+
+/** Takes the kind out of `kinds`. */
+function drawKind(random: Random, cell: Cell, kinds: FaultKind[]): FaultKind {
+  const family = cell.mission ? kinds.filter(pick(random, MISSION_FAMILIES)) : [];
+  const kind = pick(random, family.length > 0 ? family : kinds);
+  kinds.splice(kinds.indexOf(kind), 1);
+  return kind;
+}
+
 function drawValue(random: Random, kind: FaultKind): string {
   const row = FAULTS[kind];
   const unit = "value" in row ? row.value?.unit : undefined;
   if (kind === "wrench-delay" || kind === "hidden-delay") return `=${Math.round(logUniform(random, 2, 100))}`;
+  // Most longer delays are past the acknowledgement's timeout, and all end alike.
+  if (unit === "ms" && isOfLink(kind)) return `=${Math.round(logUniform(random, 5, 300))}`;
   if (unit === "N") return `=${logUniform(random, 2, 20)}`;
   if (unit === "N/s") return `=${logUniform(random, 0.05, 5)}`;
   if (unit === "ms") return `=${Math.round(logUniform(random, 20, 1500))}`;
@@ -57,7 +75,7 @@ export function drawFaults(
   const kinds = kindsFor(cell, skill);
   const first = drawMoment(random, course);
   return Array.from({ length: 1 + Math.floor(random.uniform(0, most)) }, (_, index) => {
-    const [kind] = kinds.splice(Math.floor(random.uniform(0, kinds.length)), 1);
+    const kind = drawKind(random, cell, kinds);
     const when = index === 0 ? first : followUp(random, course, first);
     return { spec: `${kind}${drawValue(random, kind)}@${when}`, when };
   });

@@ -16,9 +16,14 @@ const ROUTINES: readonly (readonly Act[])[] = [
   ["reset", "takeOver", "jog", "jog", "handBack", "resume"],
 ];
 
-function drawJog(random: Random, { limits }: Cell): { do: "jogJoints" | "jogTool"; velocity: number[] } {
+type Jog = { do: "jogJoints" | "jogTool" | "jogBase"; velocity: number[] };
+
+function drawJog(random: Random, { limits, base }: Cell): Jog {
   const upTo = (speeds: readonly number[]): number[] =>
     speeds.map((speed) => rounded(random.uniform(-speed, speed)));
+  // Past the limits, which the gate must then keep.
+  if (base && chance(random, 0.5))
+    return { do: "jogBase", velocity: upTo([2 * base.speedMps, 0, 2 * base.yawRateRadps]) };
   if (chance(random, 0.5)) return { do: "jogJoints", velocity: upTo(limits.velocity) };
   return { do: "jogTool", velocity: upTo([0.2, 0.2, 0.2, 0.5, 0.5, 0.5]) };
 }

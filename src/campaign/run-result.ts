@@ -14,7 +14,10 @@ export const runResultSchema = z.strictObject({
   person: z.boolean(),
   outcome: z.enum(["succeeded", "running", "held", "failed", "estop", "recover_required", "threw"]),
   success: z.boolean().describe("The skill succeeded or, if it has no end, was still running."),
-  inserted: z.boolean().nullable().describe("The simulator's own judgement. Null for a cell with no hole."),
+  inserted: z
+    .boolean()
+    .nullable()
+    .describe("The simulator's own judgement. Null with no hole and no delivery."),
   cause: z.string().nullable(),
   reasons: z.array(z.string()),
   commandHash: z.string().nullable(),

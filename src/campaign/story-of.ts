@@ -10,6 +10,8 @@ const SHARE_WITHOUT_FAULT = 0.1;
 const SHARE_WITH_PERSON = 0.4;
 /** No hold ends a run that has a person in it, so it gets only this much more than it usually takes. */
 const RECOVERY_TIME_S = 6;
+/** A mission may also have to realign. */
+const MISSION_RECOVERY_TIME_S = 15;
 
 /** The variant with no fault and no person, expected to go well. */
 export function plainStory(variant: Variant, name: string, seed: number): CheckedStory {
@@ -35,5 +37,6 @@ export function storyOf({ plan, cells }: Kit, index: number): CheckedStory {
   story.faults.push(...drawn.map(({ spec }) => spec));
   if (!chance(random, SHARE_WITH_PERSON)) return story;
   const inputs = drawPerson(random, cell, drawn[0]?.when ?? drawMoment(random, course));
-  return { ...story, inputs, durationS: Math.min(durationS, course.lengthS + RECOVERY_TIME_S) };
+  const spareS = cell.mission ? MISSION_RECOVERY_TIME_S : RECOVERY_TIME_S;
+  return { ...story, inputs, durationS: Math.min(durationS, course.lengthS + spareS) };
 }

@@ -9,9 +9,9 @@ export interface CampaignGroup {
   readonly success: Rate;
   readonly failures: Rate;
   readonly outcomes: Readonly<Record<string, Rate>>;
-  /** The runs that succeeded with the part in its hole, by the simulator's truth. Null with no hole. */
+  /** The runs that succeeded with the part in its hole or bin, by the simulator's truth. Null with neither. */
   readonly seated: Rate | null;
-  /** The runs that succeeded with the part not in its hole. */
+  /** The runs that succeeded with the part not there. */
   readonly falseSuccesses: number;
   /** The largest true force in contact. Null with no contact. */
   readonly peakForceN: number | null;

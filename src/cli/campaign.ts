@@ -22,7 +22,7 @@ function describeVerdict({ passed, complete, runs, overall }: CampaignResult): s
 }
 
 function describeTruth({ seated, falseSuccesses, peakForceN }: CampaignGroup): string {
-  const ofPart = seated ? [`${seated.count} seated`, `${falseSuccesses} false successes`] : [];
+  const ofPart = seated ? [`${seated.count} in place`, `${falseSuccesses} false successes`] : [];
   return [...ofPart, ...(peakForceN === null ? [] : [`at most ${peakForceN.toFixed(1)} N`])].join(", ");
 }
 

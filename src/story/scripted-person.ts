@@ -30,6 +30,7 @@ export class ScriptedPerson {
   private request(input: TimedInput): void {
     if (input.do === "jogJoints") this.person.jog({ joints: input.velocity, forMs: input.forMs });
     else if (input.do === "jogTool") this.person.jog({ tool: input.velocity, forMs: input.forMs });
+    else if (input.do === "jogBase") this.person.jog({ base: input.velocity, forMs: input.forMs });
     else if (input.do === "event") this.give(input.event);
     else if (input.do === "verdict") this.person.verdict(input.verdict);
     else this.person[input.do]();

@@ -26,6 +26,7 @@ const inputSchema = z.discriminatedUnion("do", [
   z.strictObject({ ...moment, do: z.literal("verdict"), verdict: z.enum(["success", "failure"]) }),
   z.strictObject({ ...moment, do: z.literal("jogJoints"), velocity: numbers, forMs: positive.max(1000) }),
   z.strictObject({ ...moment, do: z.literal("jogTool"), velocity: numbers, forMs: positive.max(1000) }),
+  z.strictObject({ ...moment, do: z.literal("jogBase"), velocity: numbers, forMs: positive.max(1000) }),
 ]);
 
 const scriptedReplySchema = replySchema.extend({

@@ -10,7 +10,7 @@ svg { fill: #0072b2; vertical-align: middle } text { fill: #556; font-size: 12px
 .scroll { overflow-x: auto } .axis { stroke: #b8c0ca; fill: none } .interval { stroke: #8fc1e0; stroke-width: 5 }
 .good { color: #00704f } .bad { color: #b3261e }
 .succeeded { fill: #009e73 } .running { fill: #56b4e9 } .held { fill: #e69f00 }
-.failed { fill: #d55e00 } .estop { fill: #cc79a7 } .threw { fill: #000 }
+.failed { fill: #d55e00 } .estop { fill: #cc79a7 } .recover_required { fill: #7a5c00 } .threw { fill: #000 }
 .curve { fill: none; stroke-width: 1.5 } .limit { stroke: #b3261e; stroke-dasharray: 4 3 }
 .s0 { stroke: #0072b2; color: #0072b2 } .s1 { stroke: #d55e00; color: #d55e00 } .s2 { stroke: #009e73; color: #009e73 }
 .s3 { stroke: #cc79a7; color: #cc79a7 } .s4 { stroke: #e69f00; color: #e69f00 } .s5 { stroke: #000; color: #000 }

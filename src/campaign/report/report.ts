@@ -29,7 +29,7 @@ function groups(title: string, note: string, by: Readonly<Record<string, Campaig
     title,
     note,
     rows,
-    table(["", "Runs", "Success", "0 to 100%", "Outcomes", "Failures", "Seated"], rows),
+    table(["", "Runs", "Success", "0 to 100%", "Outcomes", "Failures", "In place"], rows),
   );
 }
 

@@ -3,13 +3,14 @@ import type { Cell } from "../../../actors/cell/cell.ts";
 import type { CommandKind } from "../../../actors/cell/robot.ts";
 import type { Drive } from "../../../actors/executor/drive.ts";
 import { MotionState } from "../../../actors/motion/state.ts";
-import type { Robot, RobotReading } from "../../../actors/ports.ts";
+import type { BaseReading, BaseVelocity, Robot, RobotReading } from "../../../actors/ports.ts";
 import { driveFor, writeTo } from "../../runtime/driver.ts";
 import { demand } from "../case.ts";
 
 /** A copy of a reading, and the time that `read` was given. */
 export interface Sample extends RobotReading {
   readonly nowMs: number;
+  readonly base: BaseReading | null;
 }
 
 /** Calls a driver as a runtime does, but with nothing between that would hide its mistakes. */
@@ -18,6 +19,7 @@ export class RobotBench {
   readonly tookMs: number[] = [];
   /** What is written on each tick, to a simulated robot alone. */
   position: readonly number[] = [];
+  baseVelocity: BaseVelocity = [0, 0, 0];
   mutated = false;
   private readonly drive: Drive | null;
   private readonly played: MotionState;
@@ -74,18 +76,20 @@ export class RobotBench {
   }
 
   private read(): Sample | null {
+    const base = this.robot.base?.read(this.nowMs) ?? null;
     const reading = this.robot.read(this.nowMs);
     demand(!(reading instanceof Promise), "`read` returned a promise. Return the newest state at once.");
     demand(reading !== undefined, "`read` returned nothing. Return null until there is a state.");
     if (reading === null) return null;
     const { q, atMs, wrench, wrenchAtMs, stop, sightings } = reading;
-    return structuredClone({ q, atMs, wrench, wrenchAtMs, stop, sightings, nowMs: this.nowMs });
+    return structuredClone({ q, atMs, wrench, wrenchAtMs, stop, sightings, base, nowMs: this.nowMs });
   }
 
   private async write(calledMs: number): Promise<void> {
     const given = [...this.position];
     this.played.push(given);
     const driven = this.drive?.next(this.played, { lease: "bench", torque: null, binding: null }) ?? null;
+    this.robot.base?.write(this.baseVelocity, this.nowMs);
     const written = writeTo(this.robot, this.kind, driven, given, this.nowMs);
     this.tookMs.push(performance.now() - calledMs);
     await written;

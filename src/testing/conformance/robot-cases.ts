@@ -4,6 +4,7 @@ import type { Robot } from "../../../actors/ports.ts";
 import { armBehind } from "../../remote/robot-at.ts";
 import { checkKeys } from "../../runtime/options.ts";
 import { type Case, caseOf, checkCell, checkFactory, closing, type Factory } from "../case.ts";
+import * as bases from "./base-checks.ts";
 import * as drives from "./drive-checks.ts";
 import { RobotBench, type Sample } from "./robot-bench.ts";
 import * as checks from "./robot-checks.ts";
@@ -68,6 +69,13 @@ export async function robotCases<Driver extends Robot>(options: RobotCaseOptions
     ...(cell.robot.hasWrench ? [benchCase("gives a fresh wrench", checks.checkWrench)] : []),
     ...(Object.keys(cell.world.parts).length > 0
       ? [benchCase("sights each part", checks.checkSightings)]
+      : []),
+    ...(cell.base
+      ? [
+          benchCase("gives its base's pose and velocity, freshly stamped", bases.checkReadings),
+          benchCase("drives its base ahead, and stops it on zero", bases.checkDriving, skipMotion),
+          benchCase("turns its base to the left, and stops it on zero", bases.checkTurning, skipMotion),
+        ]
       : []),
     benchCase("can be closed twice", checks.checkClosing),
   ];

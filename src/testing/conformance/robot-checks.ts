@@ -11,7 +11,7 @@ const TRAVEL = { hinge: 0.05, slide: 0.01 };
 const MISS_SHARE = 0.2;
 const SHORTEST_MOVE_S = 0.4;
 
-const allFinite = (values: ArrayLike<number> | undefined, length: number): boolean =>
+export const allFinite = (values: ArrayLike<number> | undefined, length: number): boolean =>
   values?.length === length && Array.from(values).every(Number.isFinite);
 
 function spreadsOf(samples: readonly Sample[]): number[] {
