@@ -15,7 +15,15 @@ export type {
   Topic,
   TransitionPacket,
 } from "../actors/packets.ts";
-export type { Base, BaseReading, Robot, RobotIdentity, RobotReading } from "../actors/ports.ts";
+export type {
+  Base,
+  BasePose,
+  BaseReading,
+  BaseVelocity,
+  Robot,
+  RobotIdentity,
+  RobotReading,
+} from "../actors/ports.ts";
 export type { Extension, GuardView } from "../actors/task/guards.ts";
 export { type Finding, REASONS, RESPONSES, type ReasonCode } from "../machines/reasons.ts";
 export type { ChartChanges } from "../machines/root.ts";
@@ -71,7 +79,7 @@ export type { RuntimeBase } from "./runtime/options.ts";
 export type { Jog, Person } from "./runtime/person.ts";
 export { createRuntime, type Runtime, type RuntimeOptions } from "./runtime/runtime.ts";
 export type { Summary } from "./runtime/summary.ts";
-export { type ServedRobot, type ServeOptions, serveRobot } from "./serve/serve-robot.ts";
+export { type ServedRobot, type ServeOptions, serveBase, serveRobot } from "./serve/serve-robot.ts";
 export type { ShadowSummary } from "./shadow/shadow.ts";
 export { simulate } from "./sim/simulate.ts";
 export type { Simulator } from "./sim/simulator.ts";

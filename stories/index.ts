@@ -8,6 +8,7 @@ import { found } from "./found.ts";
 import { grasp } from "./grasp.ts";
 import { limits } from "./limits.ts";
 import { linkFaults } from "./link-faults.ts";
+import { mission } from "./mission.ts";
 import { person } from "./person.ts";
 import { queue } from "./queue.ts";
 import { references } from "./references.ts";
@@ -32,5 +33,6 @@ export const stories: Story[] = [
   sensorless,
   person,
   episodes,
+  mission,
   found,
 ].flat();

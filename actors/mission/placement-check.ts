@@ -30,7 +30,6 @@ export class PlacementCheck {
   constructor(private readonly object: ObjectWatch) {}
 
   enter(card: Card | null, nowMs: number): void {
-    if (this.placed === true && card) this.object.forget();
     this.placed = "unknown";
     const waitMs = card?.state === "REOBSERVE" ? REOBSERVE_AFTER_MS : 0;
     this.fromMs = card && judgesPlacement(card) ? nowMs + waitMs : Infinity;
@@ -50,5 +49,6 @@ export class PlacementCheck {
     this.placed = placed;
     this.detail = detail;
     this.fromMs = Infinity;
+    if (placed) this.object.forget();
   }
 }

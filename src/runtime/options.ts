@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
+import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
 import { isEpisodeCard } from "../../actors/episodes/cards.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import type { Frame } from "../cameras/frame.ts";
@@ -71,6 +72,10 @@ function checkEpisodes({ cell, episodes, skill = Object.keys(cell.skills)[0] }: 
   if (episodes === undefined) return;
   if (!z.int().positive().safeParse(episodes).success)
     throw new InputError(`\`episodes\` is ${episodes}. Give a whole number above 0.`);
+  if (resolveSkill(cell, skill).isMission)
+    throw new InputError(
+      `Skill "${skill}" is a mission, which runs once. Leave \`episodes\` out, or use a campaign.`,
+    );
   const taken = cell.skills[skill].cards.find(({ name }) => isEpisodeCard(name));
   if (taken)
     throw new InputError(`Skill "${skill}": episodes need the card name "${taken.name}". Rename that card.`);

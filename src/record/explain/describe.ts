@@ -1,11 +1,13 @@
 import type { Explanation } from "./explain-run.ts";
 import type { Occurrence } from "./fault-history.ts";
+import { stepLines } from "./mission-steps.ts";
 
 const HEADLINES: Readonly<Record<string, string>> = {
   succeeded: "The run succeeded.",
   running: "The run was still following the policy when it ended.",
   held: "The run ended in a hold.",
   failed: "The run failed.",
+  recover_required: "The mission needs a person to recover it.",
   estop: "The run ended in an emergency stop.",
 };
 
@@ -79,6 +81,7 @@ export function describeExplanation(explanation: Explanation): string {
   const paragraphs = [
     [headline(explanation)],
     causeLines(explanation),
+    stepLines(explanation.steps),
     diagnosisLines(explanation),
     energyLines(explanation),
     listLines(explanation.cause ? "What followed:" : "Still open at the end:", explanation.followed),

@@ -4,6 +4,7 @@ import type { ContactFigures } from "../figures/contact-tally.ts";
 import { openRecord } from "../reader.ts";
 import { type Diagnosis, diagnose, overrules } from "./diagnosis.ts";
 import { FaultHistory, type Occurrence } from "./fault-history.ts";
+import { type MissionStep, stepOf } from "./mission-steps.ts";
 
 export interface Explanation {
   /** From the summary. Null when the record ends before it. */
@@ -20,6 +21,8 @@ export interface Explanation {
   readonly diagnosis: Diagnosis | null;
   /** The cards on which the energy account was not PASSIVE, each with its worst verdict. A run can succeed with some. */
   readonly energy: readonly { readonly card: string | null; readonly verdict: EnergyVerdict }[];
+  /** In a mission: each state and card that the task entered. */
+  readonly steps: readonly MissionStep[];
   /** The other faults that still stood at the end. */
   readonly followed: readonly Occurrence[];
   readonly recovered: readonly Occurrence[];
@@ -52,10 +55,12 @@ function energyOf({ figures }: Ending): Explanation["energy"] {
 export async function explainRun(run: string): Promise<Explanation> {
   const record = await openRecord(run);
   const history = new FaultHistory();
+  const steps: MissionStep[] = [];
   for await (const batch of record.messages(["reason", "transition"])) {
     for (const { topic, packet } of batch) {
       if (topic === "reason") history.addReason(packet);
       if (topic === "transition") history.addTransition(packet);
+      if (topic === "transition" && packet.machine === "task") steps.push(stepOf(packet));
     }
   }
   const ending = (record.summary ?? {}) as Ending;
@@ -70,6 +75,9 @@ export async function explainRun(run: string): Promise<Explanation> {
     endedIn: response && describeResponse(response),
     diagnosis,
     energy: energyOf(ending),
+    steps: steps.some(({ state }) => state === "STOWED_VERIFIED" || state === "RECOVER_REQUIRED")
+      ? steps
+      : [],
     followed: [...history.standing.values()].filter((fault) => fault !== cause),
     recovered: [...history.recovered.values()],
     notes: [...history.notes.values()],
