@@ -4,14 +4,14 @@ import { loadCell, type ServeOptions, serveRobot, simulate } from "../index.ts";
 import { EXTENSION_HELP, importExtension, wholeNumber } from "./flags.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 
-interface ServeFlags extends Pick<ServeOptions, "host" | "port" | "skill"> {
+interface ServeFlags extends Pick<ServeOptions, "host" | "port" | "basePort" | "skill" | "lockstep"> {
   readonly seed: number;
   readonly extension?: string;
 }
 
-async function serve(name: string, { seed, extension, host, port, skill }: ServeFlags): Promise<void> {
+async function serve(name: string, { seed, extension, ...options }: ServeFlags): Promise<void> {
   const cell = await loadCell(name, { extension: await importExtension(extension) });
-  const served = await serveRobot(await simulate(cell, { seed }), { cell, host, port, skill });
+  const served = await serveRobot(await simulate(cell, { seed }), { cell, ...options });
   const stopped = once(abortOnStopSignals().signal, "abort");
   process.stdout.write(`listening on ${served.url}\n`);
   await stopped;
@@ -25,6 +25,8 @@ export function addServe(program: Command): void {
     .argument("<cell>", "a cell file, or the name of a ready cell")
     .option("--host <address>", "any but loopback needs REINS_BRIDGE_TOKEN (default: 127.0.0.1)")
     .option("--port <n>", "0 takes any that is free (default: 7447)", wholeNumber(0, 65535))
+    .option("--base-port <n>", "for the cell's base (default: the one after --port)", wholeNumber(0, 65535))
+    .option("--lockstep", "let time pass only as the runtime ticks, as fast as the two can go")
     .option("--seed <n>", "the simulator's seed", wholeNumber(0), 0)
     .option(
       "--skill <name>",

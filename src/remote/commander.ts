@@ -57,20 +57,16 @@ export class Commander {
     motion: MotionState,
   ): void {
     const { connection, joints } = this.arm;
-    const { state, hello } = connection;
-    if (!state || !connection.awaitsAnswer) return;
-    connection.send({
-      type: "command",
-      step: state.step,
+    connection.command({
       cycle,
       lease,
-      epoch: epoch + hello.epoch,
-      offer: offer && { id: offer.id, epoch: offer.epoch + hello.epoch, mode: offer.mode },
+      epoch,
+      offer,
       sent: joints.toDriver(sent),
       torque: torque && joints.torqueToDriver(torque),
       blind: binding === "STALE_STATE",
       stop: lease === null ? null : this.stopAfter(motion),
-      paused: hello.lockstep && proposed === null,
+      paused: connection.hello.lockstep && proposed === null,
     });
   }
 

@@ -1,8 +1,17 @@
 import type { WebSocket } from "ws";
+import type { ExecutorCommand } from "../../actors/executor/drive.ts";
+import type { ExecutorReport } from "../../actors/inputs.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { within } from "../within.ts";
 import { executorUrl, opened, socketTo, withoutToken } from "./dial.ts";
-import { decodeFromExecutor, encode, type FromRuntime, type Hello, type State } from "./messages.ts";
+import {
+  type Command,
+  decodeFromExecutor,
+  encode,
+  type FromRuntime,
+  type Hello,
+  type State,
+} from "./messages.ts";
 
 /** An executor greets only once it has braked from whatever an earlier runtime left it doing. */
 const HELLO_TIMEOUT_MS = 15_000;
@@ -16,6 +25,7 @@ function merged(unread: State, state: State): State {
     stop: state.stop || unread.stop,
     success: state.success || unread.success,
     fault: state.fault ?? unread.fault,
+    inspection: state.inspection ?? unread.inspection,
     sightings: [...(unread.sightings ?? []), ...(state.sightings ?? [])].slice(-MAX_SIGHTINGS),
   };
 }
@@ -60,6 +70,16 @@ export class Connection {
     return !this.answered && this.lost === null;
   }
 
+  /** Whether time passes only as states are answered. */
+  get isVirtual(): boolean {
+    return this.hello.lockstep || this.hello.virtualClock === true;
+  }
+
+  /** When a state that is taken at `nowMs` was sent. A simulator stands still while its state waits. */
+  sentAtMs(nowMs: number): number {
+    return this.hello.simulated ? nowMs : nowMs - (performance.now() - this.arrivedAtMs);
+  }
+
   get hasNews(): boolean {
     return this.unread;
   }
@@ -75,6 +95,40 @@ export class Connection {
     if (this.lost !== null) return;
     this.socket.send(encode(message));
     this.answered ||= "step" in message;
+  }
+
+  /** Answers the newest state, in the executor's epochs. */
+  command({
+    epoch,
+    offer,
+    ...rest
+  }: Omit<Command, "type" | "step" | "offer"> & Pick<ExecutorCommand, "offer">): void {
+    const { state, hello } = this;
+    if (!state || !this.awaitsAnswer) return;
+    this.send({
+      ...rest,
+      type: "command",
+      step: state.step,
+      epoch: epoch + hello.epoch,
+      offer: offer && {
+        id: offer.id,
+        epoch: offer.epoch + hello.epoch,
+        mode: offer.mode,
+        resource: offer.resource ?? "arm",
+        ...(offer.key !== undefined && { key: offer.key }),
+      },
+    });
+  }
+
+  /** A state's report, in the run's epochs. */
+  reportOf({ report: { lease, epoch, mode, fault } }: State): ExecutorReport {
+    const named = fault && { code: fault.code, message: this.named(fault.message) };
+    return { lease, epoch: epoch - this.hello.epoch, mode, fault: named };
+  }
+
+  named(message: string): string {
+    const { device } = this.hello;
+    return message.includes(device) ? message : `${device}: ${message}`;
   }
 
   /** Answers the newest state with no command. */
@@ -157,6 +211,7 @@ export class Connection {
     this.arrivedAtMs = performance.now();
     state.fault &&= withoutToken(state.fault);
     state.notReady &&= withoutToken(state.notReady);
+    if (state.navigation?.message) state.navigation.message = withoutToken(state.navigation.message);
     if (state.report.fault) state.report.fault.message = withoutToken(state.report.fault.message);
     this.state = this.unread && this.state ? merged(this.state, state) : state;
     this.unread = true;

@@ -38,7 +38,12 @@ export class DirectWriter {
   }
 
   private async nextState(): Promise<void> {
-    const { connection, hello } = this.arm;
+    const { connection, hello, base } = this.arm;
+    if (base && !connection.awaitsAnswer) {
+      await base.catchUp(true);
+      base.take(0);
+      base.connection.pass();
+    }
     const came = await connection.until(() => connection.awaitsAnswer, STATE_TIMEOUT_MS);
     const problem = came ? connection.state?.report.fault?.message : (connection.lost ?? "no state came.");
     if (problem) throw new Error(`${hello.device}: ${problem}`);

@@ -8,11 +8,24 @@ export interface ExecutorFacts {
   readonly robotEpoch: string;
   readonly simulated: boolean;
   readonly lockstep: boolean;
+  /** Whether time passes only with each tick, as it does in lockstep too. */
+  readonly virtualClock: boolean;
   /** Which of the real robot's limits its joints do not stand for. */
   readonly unchecked: readonly string[];
+  /** The executor of the base that an arm rides on. */
+  readonly base?: ExecutorFacts;
 }
 
-export function factsOf({ url, hello }: Connection): ExecutorFacts {
+export function factsOf({ url, hello, isVirtual }: Connection, base?: Connection): ExecutorFacts {
   const { device, robotEpoch, simulated, lockstep, unchecked } = hello;
-  return { url, device, robotEpoch, simulated, lockstep, unchecked };
+  return {
+    url,
+    device,
+    robotEpoch,
+    simulated,
+    lockstep,
+    virtualClock: isVirtual,
+    unchecked,
+    ...(base && { base: factsOf(base) }),
+  };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_IMAGE_SIDE } from "../../actors/cell/cameras.ts";
-import { MODES } from "../../machines/signals.ts";
+import { MODES, RESOURCES } from "../../machines/signals.ts";
 import { pack, unpackTextKeyed } from "../wires/codecs/msgpack.ts";
 
 // The executor protocol's messages, as docs/executor-protocol.md gives them. A key that may be nil may be left out.
@@ -10,6 +10,8 @@ export const SUBPROTOCOL = `reins.executor.${PROTOCOL_VERSION}`;
 export const DEFAULT_PORT = 7447;
 export const TOKEN_VARIABLE = "REINS_BRIDGE_TOKEN";
 export const MAX_BYTES = { "/control": 2 ** 20, "/frames": 2 ** 26 } as const;
+/** A base's joints. Their values are velocities in its own frame. */
+export const BASE_AXES = ["vx", "vy", "yawRate"] as const;
 
 const orNil = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().default(null);
 const count = z.int().min(0);
@@ -51,6 +53,10 @@ const hello = z.object({
   unchecked: z.array(sentence),
   epoch: count,
   holding: orNil(z.record(name, z.number())),
+  virtualClock: z.boolean().optional(),
+  basePort: z.int().min(1).max(65535).nullish(),
+  navigates: z.boolean().optional(),
+  cell: name.nullish(),
 });
 
 const start = z.object({
@@ -61,6 +67,17 @@ const start = z.object({
   leaseTtlMs: z.number().positive(),
   maxLateMs: z.number().positive(),
   seed: orNil(z.int()),
+  stillBelow: commanded.optional(),
+  restMs: z.number().optional(),
+});
+
+const navigation = z.object({
+  goal: count,
+  status: z.enum(["active", "arrived", "failed", "cancelled"]),
+  message: orNil(sentence),
+  remainingM: orNil(z.number()),
+  proposal: orNil(z.tuple([z.number(), z.number(), z.number()])),
+  proposalAgeMs: orNil(z.number()),
 });
 
 const state = z.object({
@@ -72,6 +89,11 @@ const state = z.object({
   wrenchAgeMs: orNil(z.number()),
   trueWrench: orNil(measured),
   sightings: orNil(z.array(z.object({ part: name, pose: orNil(z.unknown()), ageMs: z.number() }))),
+  inspection: z.looseObject({ ageMs: z.number() }).nullish(),
+  pose: measured.nullish(),
+  output: z.tuple([z.number(), z.number(), z.number()]).readonly().optional(),
+  safeZero: z.boolean().optional(),
+  navigation: navigation.nullish(),
   success: orNil(z.boolean()),
   ended: z.boolean().optional(),
   stop: z.boolean(),
@@ -98,7 +120,9 @@ const command = z.object({
   cycle: count,
   lease: orNil(name),
   epoch: count,
-  offer: orNil(z.object({ id: name, epoch: count, mode })),
+  offer: orNil(
+    z.object({ id: name, epoch: count, mode, resource: z.enum(RESOURCES).optional(), key: name.optional() }),
+  ),
   sent: commanded,
   torque: orNil(commanded),
   blind: z.boolean().nullish(),
@@ -108,6 +132,8 @@ const command = z.object({
 
 const wait = z.object({ type: z.literal("wait"), step: count });
 const reset = z.object({ type: z.literal("reset"), episode: count });
+const navigate = z.object({ type: z.literal("navigate"), goal: count, pose: commanded });
+const cancel = z.object({ type: z.literal("cancel"), goal: count });
 const resetDone = z.object({ type: z.literal("resetDone") });
 const error = z.object({ type: z.literal("error"), message: sentence });
 
@@ -129,7 +155,7 @@ const frame = z
   });
 
 const fromExecutor = z.discriminatedUnion("type", [state, hello, resetDone, error, frame]);
-const fromRuntime = z.discriminatedUnion("type", [command, wait, start, reset]);
+const fromRuntime = z.discriminatedUnion("type", [command, wait, start, reset, navigate, cancel]);
 
 export type Hello = z.output<typeof hello>;
 export type Start = z.output<typeof start>;

@@ -1,20 +1,19 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { CommandKind } from "../../actors/cell/robot.ts";
-import type { Sighting } from "../../actors/inputs.ts";
+import type { Inspection, Sighting } from "../../actors/inputs.ts";
 import type { RobotReading } from "../../actors/ports.ts";
 import { InputError } from "../errors.ts";
 import type { Connection } from "./connection.ts";
 import { type FrameFeed, framesAt } from "./frames.ts";
 import { JointMap } from "./joint-map.ts";
 import type { Hello, State } from "./messages.ts";
+import type { RemoteBase } from "./remote-base.ts";
 import { Stamps } from "./stamps.ts";
+import { checkKind, fitting, timingOf } from "./terms.ts";
 
-const LEAST_LATE_MS = 20;
-
-function checkFit({ device, resource, simulated, lockstep, hasWrench, cameras }: Hello, cell: Cell): void {
-  if (resource !== "arm") throw new InputError(`${device} is a ${resource}. Give the URL of an arm.`);
-  if (lockstep && !simulated)
-    throw new InputError(`${device} asks for lockstep, and only a simulator can wait. Mend its back end.`);
+function checkFit(hello: Hello, cell: Cell): void {
+  const { device, lockstep, hasWrench, cameras } = hello;
+  checkKind(hello, "arm");
   if (lockstep !== (cell.robot.lockstep ?? false))
     throw new InputError(
       `${device} runs in ${lockstep ? "lockstep" : "real time"}, and the cell does not. Set robot.lockstep to ${lockstep}.`,
@@ -36,6 +35,8 @@ export class RemoteArm {
   readonly joints: JointMap;
   /** From the last state that was taken. Null while the driver has no reading, or a fault. */
   reading: RobotReading | null = null;
+  /** What it rides on, in a cell with `base`. It closes with the arm. */
+  base: RemoteBase | null = null;
   private readonly periodMs: number;
   private readonly poseStamps: Stamps;
   private readonly wrenchStamps: Stamps;
@@ -47,8 +48,10 @@ export class RemoteArm {
     readonly cell: Cell,
   ) {
     this.hello = connection.hello;
-    checkFit(this.hello, cell);
-    this.joints = new JointMap(cell, this.hello);
+    this.joints = fitting(this.hello, cell, () => {
+      checkFit(this.hello, cell);
+      return new JointMap(cell, this.hello);
+    });
     this.periodMs = 1000 / cell.robot.rateHz;
     this.poseStamps = new Stamps(this.periodMs);
     this.wrenchStamps = new Stamps(this.periodMs);
@@ -62,26 +65,25 @@ export class RemoteArm {
 
   async close(): Promise<void> {
     this.feed?.close();
-    await this.connection.close();
+    await Promise.all([this.connection.close(), this.base?.connection.close()]);
   }
 
   /** Asks for states. Only the first call counts. */
   start(kind: CommandKind, seed: number): void {
     if (this.started) return;
     this.started = true;
-    const { rateHz, leaseTtlMs, maxLateMs = Math.max(this.periodMs, LEAST_LATE_MS) } = this.cell.robot;
+    this.base?.start(seed);
     const joints = [...this.joints.names];
-    this.connection.send({ type: "start", joints, kind, rateHz, leaseTtlMs, maxLateMs, seed });
+    this.connection.send({ type: "start", joints, kind, ...timingOf(this.cell), seed });
   }
 
   /** Brings `reading` up to date, and gives the state if it is a new one. */
   take(nowMs: number): State | null {
     const { connection, reading } = this;
     const state = connection.take();
-    // A simulator stands still while its state waits.
-    const sentAtMs = this.hello.simulated ? nowMs : nowMs - (performance.now() - connection.arrivedAtMs);
-    if (state) this.reading = this.readingOf(state, sentAtMs);
-    else if (reading?.sightings) this.reading = { ...reading, sightings: undefined };
+    if (state) this.reading = this.readingOf(state, connection.sentAtMs(nowMs));
+    else if (reading?.sightings || reading?.inspection)
+      this.reading = { ...reading, sightings: undefined, inspection: undefined };
     return state;
   }
 
@@ -97,7 +99,7 @@ export class RemoteArm {
   }
 
   private readingOf(state: State, sentAtMs: number): RobotReading | null {
-    const { q, ageMs, wrench, wrenchAgeMs } = state;
+    const { q, ageMs, wrench, wrenchAgeMs, inspection } = state;
     if (!q || ageMs === null || state.fault !== null) return null;
     // In lockstep no time passes between a reading and its tick.
     const aging = this.hello.lockstep ? 0 : 1;
@@ -113,6 +115,9 @@ export class RemoteArm {
       stop: state.stop,
       success: state.success ?? undefined,
       ended: state.ended,
+      inspection: inspection
+        ? ({ ...inspection, atMs: sentAtMs - aging * inspection.ageMs } as unknown as Inspection)
+        : undefined,
       sightings: state.sightings?.map(
         ({ part, pose, ageMs }) => ({ part, pose, atMs: sentAtMs - aging * ageMs }) as Sighting,
       ),

@@ -40,6 +40,16 @@ export interface RemoteRun {
   readonly sent: MotionState;
 }
 
+async function nextStep(connection: Connection, ending: Pick<Ending, "isInterrupted">): Promise<void> {
+  const hasNews = (): boolean => connection.hasNews;
+  let waitedMs = 0;
+  while (connection.lost === null && !(await connection.until(hasNews, INTERRUPTED_TIMEOUT_MS))) {
+    waitedMs += INTERRUPTED_TIMEOUT_MS;
+    if (ending.isInterrupted || waitedMs >= LOCKSTEP_TIMEOUT_MS)
+      connection.lose(`no state came for ${waitedMs / 1000} s.`);
+  }
+}
+
 /** The edge towards an executor in another process. Its states set the pace. */
 export class RemoteLink extends ExecutorLink {
   private readonly connection: Connection;
@@ -76,20 +86,18 @@ export class RemoteLink extends ExecutorLink {
 
   override async due(clock: Clock, ending: Pick<Ending, "isInterrupted">): Promise<number> {
     const { connection } = this;
+    const { base } = this.arm;
     this.start();
     // Once the executor is gone, even a run in lockstep is paced, so that a person can still end it.
     if (clock.kind === "virtual" && connection.lost === null) {
-      let waitedMs = 0;
-      while (connection.lost === null && !(await connection.until(this.hasNews, INTERRUPTED_TIMEOUT_MS))) {
-        waitedMs += INTERRUPTED_TIMEOUT_MS;
-        if (ending.isInterrupted || waitedMs >= LOCKSTEP_TIMEOUT_MS)
-          connection.lose(`no state came for ${waitedMs / 1000} s.`);
-      }
+      await nextStep(connection, ending);
+      if (base) await nextStep(base.connection, ending);
       return 0;
     }
     const leftMs = connection.arrivedAtMs + this.patienceMs - performance.now();
     if (connection.lost === null) await connection.until(this.hasNews, Math.max(leftMs + 1, clock.periodMs));
     else await sleep(clock.periodMs);
+    if (base) await base.catchUp(this.arm.hello.simulated);
     while (clock.isEarly()) await sleep(1);
     return connection.hasNews ? performance.now() - connection.arrivedAtMs : 0;
   }
@@ -180,16 +188,12 @@ export class RemoteLink extends ExecutorLink {
 
   private hear(state: State): void {
     const { reported } = this;
-    const { lease, epoch, mode, fault } = state.report;
+    const { lease, epoch, fault } = state.report;
     const stopped = this.playback.follow(state, this.run.sent);
     if (stopped) this.inbox.put(stopped);
     if (reported?.lease === lease && reported.epoch === epoch && reported.fault?.code === fault?.code) return;
     this.reported = state.report;
-    const named = fault && { code: fault.code, message: this.named(fault.message) };
-    this.inbox.put({
-      type: "executor",
-      report: { lease, epoch: epoch - this.arm.hello.epoch, mode, fault: named },
-    });
+    this.inbox.put({ type: "executor", report: this.connection.reportOf(state) });
   }
 
   private noteFailure(failure: string | null): void {
@@ -201,7 +205,6 @@ export class RemoteLink extends ExecutorLink {
   }
 
   private named(message: string): string {
-    const { device } = this.arm.hello;
-    return message.includes(device) ? message : `${device}: ${message}`;
+    return this.connection.named(message);
   }
 }

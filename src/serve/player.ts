@@ -6,6 +6,8 @@ import { StepLimits } from "../../actors/motion/limits.ts";
 import type { Robot, RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
 import { driveFor, writeTo } from "../runtime/driver.ts";
+import { SeenKeys } from "./seen-keys.ts";
+import { StationClock } from "./station-clock.ts";
 
 /** How long the arm is held after its stop, for its servos to catch up. */
 const SETTLE_S = 0.3;
@@ -18,7 +20,6 @@ export class Player {
   /** What is wrong with the driver's last reading. */
   fault: string | null = null;
   private readonly drive: Drive | null;
-  private readonly startMs = performance.now();
   private holding: readonly number[] | null = null;
   private inheritedEpoch = 0;
   private periodsToSettle = 0;
@@ -28,13 +29,15 @@ export class Player {
     readonly cell: Cell,
     readonly kind: CommandKind,
     private readonly onWrite: OnWrite,
+    private readonly clock = new StationClock(1000 / cell.robot.rateHz),
+    private readonly keys = new SeenKeys(),
   ) {
     this.drive = driveFor(cell, kind);
     this.executor = this.executorFor(cell.robot.leaseTtlMs, { epoch: 0, holding: null });
   }
 
   get nowMs(): number {
-    return performance.now() - this.startMs;
+    return this.clock.nowMs();
   }
 
   get device(): string {
@@ -80,12 +83,10 @@ export class Player {
   }
 
   private executorFor(leaseTtlMs: number, legacy: Legacy): Executor {
-    return new Executor(
-      new StepLimits(this.cell.limits, this.cell.robot.rateHz),
-      leaseTtlMs,
-      this.drive,
-      legacy,
-    );
+    return new Executor(new StepLimits(this.cell.limits, this.cell.robot.rateHz), leaseTtlMs, this.drive, {
+      ...legacy,
+      keys: this.keys,
+    });
   }
 
   private take(nowMs: number): RobotReading | null {

@@ -1,41 +1,55 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import { Pacer } from "../runtime/pace.ts";
-import type { Player } from "./player.ts";
-import { Translator } from "./translator.ts";
+import type { Post } from "./post.ts";
+import type { StationClock } from "./station-clock.ts";
 import { Visit } from "./visit.ts";
 
-/** The executor's own loop. It outlives its runtimes, and sleeps while nothing needs to be played. */
+/**
+ * The loop of one robot's executors. It outlives its runtimes, and sleeps while nothing needs to be played.
+ * They share the robot and its periods, and nothing else: each has its own connection and its own watchdog.
+ */
 export class Station {
-  private readonly translator: Translator;
   private readonly pacer: Pacer;
-  private visit: Visit | null = null;
+  private readonly visits = new Map<Post, Visit>();
+  /** The answers that this period waits for. Null between periods. */
+  private awaited: Promise<void>[] | null = null;
   private isClosing = false;
   private wake = (): void => undefined;
 
-  constructor(private readonly player: Player) {
-    this.translator = new Translator(player);
-    this.pacer = new Pacer(1000 / player.cell.robot.rateHz);
+  /** `posts` are read, and then played, in this order. */
+  constructor(
+    private readonly posts: readonly Post[],
+    private readonly clock: StationClock,
+  ) {
+    this.pacer = new Pacer(clock.periodMs);
   }
 
-  admit(socket: WebSocket): void {
-    this.visit?.end();
-    this.visit = new Visit(socket, this.player, this.translator, () => this.wake());
+  admit(post: Post, socket: WebSocket): void {
+    this.visits.get(post)?.end();
+    const visit: Visit = new Visit(socket, post, this.clock, () => {
+      // A runtime ticks only once it has a state from each executor, so one that starts second joins this period.
+      this.awaited?.push(visit.exchange());
+      this.wake();
+    });
+    this.visits.set(post, visit);
     if (this.isClosing) this.close();
     this.wake();
   }
 
   close(): void {
     this.isClosing = true;
-    this.visit?.end("Its executor was shut down.");
+    for (const visit of this.visits.values()) visit.end("Its executor was shut down.");
     this.wake();
   }
 
   /** Resolves after `close`, once the robot is at rest. */
   async run(): Promise<void> {
-    const { player } = this;
-    while (!(this.isClosing && player.isSettled)) {
-      if (this.visit?.stage === "arrived" && player.isSettled) this.visit.greet();
-      if (this.visit?.stage === "running" || !player.isSettled || player.mustBeHeld) await this.period();
+    const { posts, visits } = this;
+    while (!(this.isClosing && posts.every(({ isSettled }) => isSettled))) {
+      for (const [post, visit] of visits) if (visit.stage === "arrived" && post.isSettled) visit.greet();
+      if (posts.some((post) => this.isRunning(post) || !post.isSettled || post.mustBeHeld))
+        await this.period();
       else
         await new Promise<void>((resolve) => {
           this.wake = resolve;
@@ -43,11 +57,22 @@ export class Station {
     }
   }
 
+  private isRunning(post: Post): boolean {
+    return this.visits.get(post)?.stage === "running";
+  }
+
   private async period(): Promise<void> {
-    await this.pacer.next();
-    const { player, visit } = this;
-    const { nowMs } = player;
-    const reading = player.read(nowMs);
-    player.play(visit?.stage === "running" ? await visit.exchange(reading, nowMs) : null);
+    const { posts, clock } = this;
+    if (!clock.isVirtual) await this.pacer.next();
+    else if (!posts.some((post) => this.isRunning(post))) await nextTurn();
+    const nowMs = clock.nowMs();
+    for (const post of posts) post.read(nowMs);
+    this.awaited = posts.flatMap((post) =>
+      this.isRunning(post) ? (this.visits.get(post)?.exchange() ?? []) : [],
+    );
+    for (const answer of this.awaited) await answer;
+    this.awaited = null;
+    for (const post of posts) post.play();
+    clock.endPeriod();
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ExecutorCommand } from "../../actors/executor/drive.ts";
+import type { Inspection } from "../../actors/inputs.ts";
 import type { RobotReading } from "../../actors/ports.ts";
 import { JointMap } from "../remote/joint-map.ts";
 import {
@@ -11,16 +12,10 @@ import {
   stopRows,
 } from "../remote/messages.ts";
 import type { Player } from "./player.ts";
+import { ageOf, checkTiming, identityOn, listOf, MAX_MESSAGE, reportOn } from "./post.ts";
 
-/** Longer than any wait that a robot could be left to. */
-const MAX_WAIT_MS = 60_000;
-const MAX_MESSAGE = 1000;
-
-const listOf = (values: ArrayLike<number> | undefined): number[] | null =>
-  values ? Array.from(values, Number) : null;
-
-function ageOf(atMs: number | undefined, nowMs: number): number | null {
-  return atMs !== undefined && Number.isFinite(atMs) ? nowMs - atMs : null;
+function aged({ atMs, ...answers }: Inspection, nowMs: number): State["inspection"] {
+  return { ...answers, ageMs: nowMs - atMs };
 }
 
 /** Between the player and the wire. It shows the joints as the cell says that its driver does. */
@@ -33,7 +28,6 @@ export class Translator {
 
   constructor(private readonly player: Player) {
     const { cell, robot, kind, device } = player;
-    const { identity: named } = robot;
     const joints = cell.limits.joints.map((name, joint) => ({
       name: cell.robot.joints[name].driver?.name ?? name,
       unit: cell.model.joints[joint].kind === "slide" ? ("m" as const) : ("rad" as const),
@@ -42,9 +36,17 @@ export class Translator {
     }));
     this.description = {
       ...{ type: "hello", version: PROTOCOL_VERSION, resource: "arm", device, robotEpoch: randomUUID() },
-      identity: named ? { id: named.id, calibration: named.calibration, driver: named.driver } : null,
+      identity: identityOn(robot),
       ...{ simulated: robot.simulated === true, lockstep: false, hasWrench: cell.robot.hasWrench },
-      ...{ joints, commands: [kind], cameras: [], unchecked: [], epoch: 0, holding: null },
+      ...{
+        joints,
+        commands: [kind],
+        cameras: [],
+        unchecked: [],
+        epoch: 0,
+        holding: null,
+        cell: cell.name.slice(0, 256),
+      },
     };
     this.joints = new JointMap(cell, this.description);
   }
@@ -68,23 +70,17 @@ export class Translator {
   }
 
   /** Throws unless the run fits the robot. */
-  agreeTo({ joints, kind, rateHz, leaseTtlMs, maxLateMs }: Start): void {
+  agreeTo(start: Start): void {
+    const { joints, kind } = start;
     const { names } = this.joints;
     const { cell, kind: ownKind } = this.player;
     if (joints.length !== names.length || !names.every((name) => joints.includes(name)))
-      throw new Error(
-        `The run must command just these joints: ${names.join(", ")}. Serve the cell that it runs.`,
-      );
+      throw new Error(`The run must command just these joints: ${names.join(", ")}. Serve the same cell.`);
     if (kind !== ownKind)
       throw new Error(
-        `The run sends ${kind} commands, and ${ownKind} ones are served. Serve its cell and its skill.`,
+        `The run sends ${kind} commands, and ${ownKind} ones are served. Serve the same cell, with its skill.`,
       );
-    if (rateHz !== cell.robot.rateHz)
-      throw new Error(
-        `The run is at ${rateHz} Hz, and the robot is served at ${cell.robot.rateHz}. Give both one robot.rateHz.`,
-      );
-    if (Math.max(leaseTtlMs, maxLateMs) > MAX_WAIT_MS)
-      throw new Error(`The run would have the robot wait over ${MAX_WAIT_MS} ms. Lower robot.leaseTtlMs.`);
+    checkTiming(start, cell.robot.rateHz);
     this.places = names.map((name) => joints.indexOf(name));
     this.indices = joints.map((name) => names.indexOf(name));
   }
@@ -93,7 +89,6 @@ export class Translator {
     const { report, taken, stopSteps } = this.player.executor;
     const ageMs = ageOf(reading?.atMs, nowMs);
     const q = reading && ageMs !== null ? this.joints.toDriver(reading.q) : null;
-    const fault = report.fault && { ...report.fault, message: report.fault.message.slice(0, MAX_MESSAGE) };
     return {
       type: "state",
       step,
@@ -104,11 +99,12 @@ export class Translator {
       trueWrench: listOf(reading?.trueWrench),
       sightings:
         reading?.sightings?.map(({ part, pose, atMs }) => ({ part, pose, ageMs: nowMs - atMs })) ?? null,
+      inspection: reading?.inspection ? aged(reading.inspection, nowMs) : null,
       success: reading?.success === true,
       ended: reading?.ended === true,
       stop: Boolean(reading?.stop),
       fault: this.player.fault?.slice(0, MAX_MESSAGE) ?? null,
-      report: { ...report, fault } as State["report"],
+      report: reportOn(report),
       taken,
       stopSteps,
     };

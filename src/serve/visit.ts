@@ -1,6 +1,4 @@
 import type { WebSocket } from "ws";
-import type { ExecutorCommand } from "../../actors/executor/drive.ts";
-import type { RobotReading } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
 import {
   decodeFromRuntime,
@@ -9,8 +7,8 @@ import {
   type FromRuntime,
   type Start,
 } from "../remote/messages.ts";
-import type { Player } from "./player.ts";
-import type { Translator } from "./translator.ts";
+import type { Post } from "./post.ts";
+import type { StationClock } from "./station-clock.ts";
 
 /** One runtime's connection, from the greeting to its end. */
 export class Visit {
@@ -19,12 +17,12 @@ export class Visit {
   private maxLateMs = 0;
   private isLate = false;
   /** Set while the newest state has no answer. */
-  private answer: ((command: ExecutorCommand | null, isLate?: boolean) => void) | null = null;
+  private answer: ((isLate?: boolean) => void) | null = null;
 
   constructor(
     private readonly socket: WebSocket,
-    private readonly player: Player,
-    private readonly translator: Translator,
+    private readonly post: Post,
+    private readonly clock: StationClock,
     private readonly onStart: () => void,
   ) {
     socket.on("message", (bytes: Buffer, isBinary) => {
@@ -41,45 +39,44 @@ export class Visit {
 
   greet(): void {
     this.stage = "greeted";
-    this.send(this.translator.hello());
+    this.send({ ...this.post.hello(), virtualClock: this.clock.isVirtual });
   }
 
-  /** Sends a state, and resolves to its command, or to null if the executor is to play its stop. */
-  exchange(reading: RobotReading | null, nowMs: number): Promise<ExecutorCommand | null> | null {
+  /** Sends a state. Resolves once the post has its command, or is to play its stop. */
+  exchange(): Promise<void> {
     try {
-      this.send(this.translator.state(++this.step, reading, nowMs));
+      this.send(this.post.state(++this.step));
     } catch (error) {
-      this.end(`${this.player.device}: its reading cannot be sent: ${messageOf(error)}`);
-      return null;
+      this.end(`${this.post.device}: its reading cannot be sent: ${messageOf(error)}`);
+      return Promise.resolve();
     }
     return new Promise((resolve) => {
-      const answer = (command: ExecutorCommand | null, isLate = false): void => {
+      const answer = (isLate = false): void => {
         if (this.answer !== answer) return;
         clearTimeout(timer);
         this.answer = null;
         this.isLate = isLate;
-        resolve(command);
+        resolve();
       };
       // If this process was the one that stalled, its socket must get a turn first.
-      const timer = setTimeout(() => setImmediate(answer, null, true), this.patienceMs());
+      const giveUp = (): unknown => setImmediate(answer, true);
+      const timer = this.clock.isVirtual ? undefined : setTimeout(giveUp, this.patienceMs());
       this.answer = answer;
     });
   }
 
   end(message?: string): void {
     if (this.stage === "over") return;
-    if (this.stage === "running") this.player.executor.abandon();
+    if (this.stage === "running") this.post.abandon();
     this.stage = "over";
     if (message) this.send({ type: "error", message });
     this.socket.close();
-    this.answer?.(null);
+    this.answer?.();
   }
 
   /** Once the stop has begun, it gets a step in every period. */
   private patienceMs(): number {
-    const { executor, kind, cell } = this.player;
-    const mayPause = !this.isLate || (executor.atRest && kind === "position");
-    return mayPause ? this.maxLateMs : 1000 / cell.robot.rateHz;
+    return !this.isLate || this.post.mayPause ? this.maxLateMs : this.clock.periodMs;
   }
 
   private send(message: FromExecutor): void {
@@ -91,27 +88,28 @@ export class Visit {
       throw new Error(`A \`${message.type}\` came out of turn.`);
     if (message.type === "start") this.start(message);
     else if (message.type === "reset") void this.reset(message.episode);
-    else if (message.step === this.step)
-      this.answer?.(message.type === "wait" ? null : this.translator.command(message));
+    else if (message.type === "navigate" || message.type === "cancel")
+      throw new Error(`${this.post.device} takes no goals.`);
+    else if (message.step === this.step && this.answer) {
+      if (message.type === "command") this.post.hear(message);
+      this.answer();
+    }
   }
 
   private start(start: Start): void {
-    const { player } = this;
-    this.translator.agreeTo(start);
-    player.begin(start.leaseTtlMs);
-    this.maxLateMs = player.robot.simulated === true ? start.leaseTtlMs : start.maxLateMs;
+    const { post } = this;
+    post.begin(start);
+    this.maxLateMs = post.isSimulated ? start.leaseTtlMs : start.maxLateMs;
     this.stage = "running";
     this.onStart();
   }
 
   private async reset(episode: number): Promise<void> {
-    const { robot, device } = this.player;
     try {
-      // On hardware a reset could move something with no lease.
-      if (robot.simulated === true) await robot.resetScene?.(episode);
+      await this.post.resetScene?.(episode);
       this.send({ type: "resetDone" });
     } catch (error) {
-      this.end(`${device}: resetScene failed: ${messageOf(error)}`);
+      this.end(`${this.post.device}: resetScene failed: ${messageOf(error)}`);
     }
   }
 }

@@ -19,6 +19,7 @@ export interface ThreadData {
   readonly papers: Papers;
   readonly module: string | undefined;
   readonly robotUrl: string | undefined;
+  readonly baseUrl: string | undefined;
   /** A flag for each topic that the host watches, then the count of messages that it has yet to read. */
   readonly shared: Int32Array;
 }

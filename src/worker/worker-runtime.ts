@@ -24,6 +24,8 @@ export interface WorkerRuntimeOptions extends CommonOptions {
   readonly module?: URL | string;
   /** An executor in another process, as `bridge://HOST:PORT`. */
   readonly robot?: string;
+  /** With `robot`: the executor of the cell's base. Default: the one that the arm's names. */
+  readonly base?: string;
   /** The file of a mission's ledger. */
   readonly ledger?: string;
 }
@@ -38,7 +40,7 @@ class ControlThread {
   shadow: Shadow | null = null;
   private readonly worker: Worker;
   private feed: FrameFeed | null = null;
-  private lockstep = false;
+  private isVirtual = false;
   private calls = 0;
   private readonly shared = new Int32Array(new SharedArrayBuffer(4 * (UNREAD + 1)));
   private readonly snapshots = new Map<ChartName, ChartSnapshot>();
@@ -56,6 +58,7 @@ class ControlThread {
       policyLabel: labelOf(policy),
       module: url?.toString(),
       robotUrl: options.robot,
+      baseUrl: options.base,
     };
     this.view = new HostView((chart) => this.snapshots.get(chart) as ChartSnapshot);
     this.cameras = new Cameras(cell, (input) => this.post({ type: "input", input }));
@@ -92,8 +95,8 @@ class ControlThread {
   }
 
   /** Pictures come to this thread, so that they never delay a command. */
-  async attend({ url, lockstep }: ExecutorFacts, cell: Cell): Promise<void> {
-    this.lockstep = lockstep;
+  async attend({ url, lockstep, virtualClock }: ExecutorFacts, cell: Cell): Promise<void> {
+    this.isVirtual = virtualClock;
     this.feed = await framesAt(url, cell);
     this.feed.start((camera, frame, step) => {
       this.cameras.push(camera, frame);
@@ -112,7 +115,7 @@ class ControlThread {
     else if (message.type === "handshake") this.link.handshake();
     else if (message.type === "error") this.view.report(message.error);
     else if (message.type === "news") this.spread(message.news, message.dropped);
-    if (this.lockstep && (message.type === "ask" || message.type === "handshake"))
+    if (this.isVirtual && (message.type === "ask" || message.type === "handshake"))
       this.tellWhenSettled(++this.calls);
   }
 
@@ -144,13 +147,15 @@ class ControlThread {
 
 /** Builds a runtime whose core runs paced on its own thread, so that the host cannot stall the robot. */
 export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promise<RuntimeBase> {
-  checkOptions(options, ["module", "robot"]);
+  checkOptions(options, ["module", "robot", "base"]);
   if (options.robot !== undefined && typeof options.robot !== "string")
     throw new InputError(
       "A worker's `robot` is a URL, such as bridge://127.0.0.1:7447. Put a driver in `module`.",
     );
   if (options.ledger !== undefined && typeof options.ledger !== "string")
     throw new InputError("A worker opens its `ledger` itself. Pass the file's name.");
+  if (options.base !== undefined && options.robot === undefined)
+    throw new InputError("`base` is the URL of a base, and the arm has none. Give `robot` too.");
   const thread = new ControlThread(options, await readPapers(options));
   thread.link.handshake();
   const [{ trial, executor }] = await Promise.all([thread.ready, thread.link.busy]);
