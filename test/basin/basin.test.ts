@@ -2,9 +2,11 @@ import { expect, test } from "vitest";
 import { Basin } from "../../actors/basin/basin.ts";
 import { resolveWorld } from "../../actors/cell/resolve-world.ts";
 import { Clearance } from "../../actors/geometry/clearance.ts";
+import { Placement } from "../../actors/geometry/placement.ts";
 import { Planner } from "../../actors/geometry/planner.ts";
 import { quaternionFromRpy } from "../../actors/geometry/pose.ts";
 import { StepLimits } from "../../actors/motion/limits.ts";
+import { MotionState } from "../../actors/motion/state.ts";
 import { Random } from "../../actors/random.ts";
 import { finish } from "../../actors/work.ts";
 import { loadCell } from "../../src/cell/load-cell.ts";
@@ -97,6 +99,22 @@ test("a yaw is the same a turn later, and a pose that is no number is outside", 
   expect(basin.contains([x, y, yaw - 2 * Math.PI])).toBe(true);
   expect(basin.contains([x, y, yaw + Math.PI])).toBe(false);
   expect(basin.contains([Number.NaN, y, yaw])).toBe(false);
+});
+
+test("the gate's check forgets what it measured where the base stood before", () => {
+  const stance = { placement: Placement.of(posted, [-2, 0, 0]) };
+  const limits = new StepLimits(posted.limits, posted.robot.rateHz);
+  const clearance = new Clearance(posted.model, resolveWorld(posted), limits, { stance });
+  const swinging = new MotionState(limits.count);
+  swinging.restAt(posted.robot.home);
+  swinging.velocity[0] = 1.9 * limits.periodS;
+  const stopFrom = (basePose) => {
+    stance.placement = Placement.of(posted, basePose);
+    return clearance.checkStop(swinging)?.message ?? "clear";
+  };
+  expect(stopFrom([-2, 0, 0])).toBe("clear");
+  expect(stopFrom([0.51, 0.02, 0])).toContain("post");
+  expect(stopFrom([-2, 0, 0])).toBe("clear");
 });
 
 test("judging comes in small slices", () => {

@@ -86,7 +86,8 @@ test("a skill does the same wherever the base and its world stand", async () => 
 
 test("a policy sees the world from the arm, and is kept from a wall in the map", async () => {
   const observation = { vectors: { state: ["shelf.position", "carton.position"] } };
-  const cell = await parkedAt(THERE, [{ name: "swing" }], { observation });
+  const out = { name: "out", holder: "task", moves: [{ to: "shelf" }] };
+  const cell = await parkedAt(THERE, [out, { name: "swing" }], { observation });
   const states = [];
   const swingLeft = ({ q, state }) => {
     states.push(state);
