@@ -7,6 +7,10 @@ import { brief } from "../numbers.ts";
 /** Shares of the squeeze: a jaw's noise, and the lead of its command from which it counts as pressing. */
 const NOISE = 1 / 8;
 const PRESSING = 1 / 2;
+/** A held part that pushes the jaw open gets this share more at once, so that the command rests in between. */
+const CREEP = 1 / 128;
+/** A part that springs back opens a stalled jaw ever more slowly. The command gives way in steps of this share. */
+const GIVE = 1 / 64;
 /** A pressing jaw is stalled once it has stood still for its lag and this long. */
 const STALL_MS = 100;
 
@@ -48,8 +52,9 @@ export class StallWatch {
     const wasStalled = range.stalled[joint];
     const isStalled = this.isStalled(measured, sign * sent[joint], atMs);
     // A held part creeps, and a command that crept after it would never be at rest.
-    const highest = wasStalled && isStalled ? Infinity : measured + NOISE * squeeze;
-    this.jaw = Math.max(measured, Math.min(highest, this.jaw));
+    if (!(wasStalled && isStalled))
+      this.jaw = Math.max(measured, Math.min(measured + NOISE * squeeze, this.jaw));
+    else if (measured > this.jaw) this.jaw = measured + GIVE * squeeze;
     const least = isStalled || this.settings.gentle ? this.jaw - squeeze : -Infinity;
     (sign > 0 ? range.lower : range.upper)[joint] = sign * least;
     range.stalled[joint] = isStalled;

@@ -2,7 +2,7 @@
   <compiler angle="radian"/>
   <!-- One step a tick. At this step only the discrete integrator keeps a grip steady,
        and a large joint that turns faster than 1.4 rad/s chatters against its force limit. -->
-  <option timestep="0.01" integrator="discrete" tolerance="1e-6">
+  <option timestep="0.01" integrator="discrete">
     <flag sensor="disable"/>
   </option>
   <size memory="1M"/>
@@ -13,13 +13,13 @@
   <default>
     <!-- Wheels meet only the floor. -->
     <default class="wheel">
-      <geom type="sphere" size="0.06" mass="1" contype="2" conaffinity="0" solimp="0.99 0.99 0.001"/>
+      <geom type="sphere" size="0.06" mass="1" contype="2" conaffinity="0" priority="1" solimp="0.999 0.999 0.001"/>
       <joint axis="0 1 0" armature="0.005" solimpfriction="0.999 0.999 0.001"/>
       <!-- The motors take about 0.1 s to bring the robot's mass to a new speed. -->
       <velocity kv="0.55" forcerange="-4 4"/>
     </default>
     <default class="carton">
-      <geom type="box" size="0.015 0.015 0.025" mass="0.06" priority="2" friction="1" solimp="0.999 0.999 0.001"/>
+      <geom type="box" size="0.015 0.015 0.025" mass="0.06" priority="2" friction="1" solimp="0.99 0.99 0.001"/>
     </default>
   </default>
 
