@@ -209,6 +209,8 @@ export class World {
       wrenchT: nowMs,
       trueWrench: null,
       stop: this.stopInput,
+      base: null,
+      baseT: 0,
     };
     return { ...reading, valid: powered, q: powered ? q : [] };
   }

@@ -43,7 +43,15 @@ function stamp(t: number, source: packets.Source): packets.Stamp {
 type Sample<Name extends packets.Topic> = { topic: Name; packet: packets.Topics[Name] };
 
 export function state(t: number, changes: Partial<packets.StatePacket> = {}): Sample<"state"> {
-  const reading = { q: wave(7, t), wrench: wave(6, t + 0.1), wrenchT: t - 1, trueWrench: wave(6, t + 0.2) };
+  const reading = {
+    q: wave(7, t),
+    wrench: wave(6, t + 0.1),
+    wrenchT: t - 1,
+    trueWrench: wave(6, t + 0.2),
+    base: null,
+    baseT: 0,
+    baseStill: null,
+  };
   const tool = [0.4, 1 / 3, t / 7e4] as const;
   return {
     topic: "state",
@@ -61,7 +69,15 @@ export function command(t: number, changes: Partial<packets.CommandPacket> = {})
     card: "reach",
   } as const;
   const motion = { chunkId: "C1", observedAt: 0, proposed: sent, projected: sent, sent, gripper: sent[6] };
-  const rest = { torque: wave(7, t + 0.4), demand: null, binding: null, stopping: false, queueMs: 400 };
+  const rest = {
+    torque: wave(7, t + 0.4),
+    demand: null,
+    binding: null,
+    stopping: false,
+    queueMs: 400,
+    resource: "arm",
+    base: null,
+  };
   return { topic: "command", packet: { ...stamp(t, "gate"), ...authority, ...motion, ...rest, ...changes } };
 }
 
