@@ -1,6 +1,6 @@
 import type { Story } from "reins";
 
-type Plot = Omit<Story, "version" | "name" | "description" | "cell" | "durationS">;
+type Plot = Omit<Story, "version" | "name" | "description" | "cell">;
 
 const QUICK = { holder: "task", timeoutS: 4 };
 const GO = { name: "go", drive: { to: "pick" } };
@@ -12,12 +12,13 @@ function errand(cards: object[], arrivalError: object = { distanceM: 0, yawRad: 
 }
 
 function onDeliver(name: string, description: string, plot: Plot): Story {
-  return { version: 1, name, description, cell: "deliver", durationS: 60, ...plot };
+  return { version: 1, name, description, cell: "deliver", ...plot };
 }
 
 function unplaced(fault: string, description: string, signal: string): Story {
   return onDeliver(`placement-${fault.split("@")[0]}`, description, {
     overrides: { simulation: { arrivalError: { distanceM: 0, yawRad: 0 } } },
+    durationS: 18,
     faults: [fault],
     expect: {
       outcome: "recover_required",
@@ -32,7 +33,9 @@ function unplaced(fault: string, description: string, signal: string): Story {
 /** A base and an arm that take turns. */
 export const mission: Story[] = [
   onDeliver("realignment", "The base rests outside the basin, realigns once, and only then the arm moves.", {
-    overrides: errand([GO, NOD], { distanceM: 0, yawRad: 1.5, realignShare: 0 }),
+    seed: 4,
+    durationS: 8,
+    overrides: errand([GO, NOD], { distanceM: 0, yawRad: 0.8, realignShare: 0 }),
     expect: {
       outcome: "succeeded",
       reasons: ["OUTSIDE_BASIN"],
@@ -42,7 +45,9 @@ export const mission: Story[] = [
     },
   }),
   onDeliver("second-miss", "The realignment misses too, and the arm is never commanded.", {
-    overrides: errand([GO, NOD], { distanceM: 0, yawRad: 1.5, realignShare: 1 }),
+    seed: 4,
+    durationS: 7,
+    overrides: errand([GO, NOD], { distanceM: 0, yawRad: 0.8, realignShare: 1 }),
     expect: {
       outcome: "recover_required",
       cause: "BASIN_MISSED",
@@ -52,6 +57,7 @@ export const mission: Story[] = [
   }),
   onDeliver("unknown-object", "Perception loses the grasped part. Nothing drives, even after a resume.", {
     overrides: { simulation: { arrivalError: { distanceM: 0, yawRad: 0 } } },
+    durationS: 11,
     faults: ["object-hidden@lift"],
     inputs: [{ at: "RECOVER_REQUIRED", afterS: 0.1, do: "resume" }],
     expect: {
@@ -66,6 +72,7 @@ export const mission: Story[] = [
   unplaced("object-hidden@verify", "Nobody can see the part in the bin.", "featuresMatch is unknown"),
   unplaced("look-alike", "Something like the part was in the bin before it.", "regionWasEmpty is false"),
   onDeliver("cancel-a-drive", "A person aborts on the way, and the base brakes.", {
+    durationS: 2,
     overrides: errand([GO, NOD]),
     inputs: [{ at: "NAVIGATE", afterS: 0.5, do: "abort" }],
     expect: { outcome: "failed", never: ["BASIN_CHECK", "nod"] },

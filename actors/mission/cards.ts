@@ -29,7 +29,7 @@ function mayGrip({ holder, action, moves }: Card): boolean {
 
 function armCard(own: Card): Card {
   const card = own.action === undefined ? own : { ...own, timeoutS: own.timeoutS ?? ACTION_TIMEOUT_S };
-  return mayGrip(card)
+  return mayGrip(card) || card.holding
     ? { ...card, needs: [...IN_BASIN, "objectKnown"], recovers: [LEFT_BASIN, OBJECT_UNKNOWN] }
     : { ...card, needs: IN_BASIN, recovers: [LEFT_BASIN] };
 }

@@ -7,8 +7,6 @@ import { brief } from "../numbers.ts";
 /** Shares of the squeeze: a jaw's noise, and the lead of its command from which it counts as pressing. */
 const NOISE = 1 / 8;
 const PRESSING = 1 / 2;
-/** A held part that pushes the jaw open gets this share more at once, so that the command rests in between. */
-const CREEP = 1 / 128;
 /** A part that springs back opens a stalled jaw ever more slowly. The command gives way in steps of this share. */
 const GIVE = 1 / 64;
 /** A pressing jaw is stalled once it has stood still for its lag and this long. */

@@ -50,6 +50,7 @@ const SETTINGS: readonly [Part, ...string[]][] = [
     "(cameras.[^.]+|world.parts.[^.]+|contact.wrench).maxAgeMs",
     "robot.(maxStateAgeMs|leaseTtlMs|maxLateMs|ackTimeoutMs|startTimeoutS)",
     "policy.replyTimeoutMs",
+    "mission.(holdingMaxAgeMs|navigation.proposalMs)",
   ],
   ["cameras", "cameras", "cameraOrder", "policy.lerobot.rename"],
   ["normalisation", `${ANY}${SCALING}`, "policy.openvla"],

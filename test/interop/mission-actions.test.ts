@@ -31,7 +31,7 @@ async function run(cards, options, prepare = () => {}) {
 
 /** Drives ahead, and after 300 ms does this. */
 function navigatorThat(misbehave) {
-  let report;
+  let report = null;
   const cancels = [];
   return {
     cancels,
@@ -67,8 +67,8 @@ it.each([
 });
 
 it("starts a goal at the grant, cancels it at the revoke, and follows nothing after that", async () => {
-  let report;
-  let host;
+  let report = null;
+  let host = null;
   const calls = [];
   const navigator = {
     start: (_, given) => {
