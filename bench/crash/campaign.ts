@@ -1,12 +1,15 @@
 import { type Cell, loadCell } from "reins";
 import { Lane, type Tally } from "./lane.ts";
-import { drawPoints, type Point, rehearse } from "./points.ts";
+import { drawPoints, type Point, rehearse, type Write } from "./points.ts";
 
 export interface CrashOptions {
   readonly points: number;
   readonly seed: number;
-  /** Missions at a time. They run in real time, so that a stop is timed by a real clock. */
+  /** Missions at a time. */
   readonly lanes: number;
+  /** Otherwise in lockstep, where a stop is timed by the simulator's clock. */
+  readonly realtime?: boolean;
+  readonly onProgress?: Tally["onProgress"];
 }
 
 export interface CrashResult extends Omit<Tally, "stopsMs"> {
@@ -16,7 +19,7 @@ export interface CrashResult extends Omit<Tally, "stopsMs"> {
 }
 
 /** A mission is killed and resumed up to this often, which spares most of its driving. */
-const KILLS_PER_MISSION = 10;
+const KILLS_PER_MISSION = 5;
 /** A mission may pass a point by, such as a realignment that it does not need. The point then goes to another. */
 const MAX_OFFERS = 6;
 
@@ -32,23 +35,40 @@ function stopBoundOf({ robot, limits, base }: Cell): number {
   return robot.leaseTtlMs + 1000 * Math.max(...armS, ...baseS);
 }
 
-export async function runCrashes({ points: count, seed, lanes }: CrashOptions): Promise<CrashResult> {
+export async function runCrashes({
+  points: count,
+  seed,
+  lanes,
+  realtime,
+  onProgress,
+}: CrashOptions): Promise<CrashResult> {
   const cell = await loadCell("deliver");
-  const writes = [];
+  const writes: Write[] = [];
   for (let rehearsal = 0; rehearsal < 4; rehearsal++)
     writes.push(...(await rehearse(cell, seed + rehearsal)));
   const queue = drawPoints(writes, count, seed);
   const share = Math.min(KILLS_PER_MISSION, Math.ceil(count / lanes));
   const stopBoundMs = stopBoundOf(cell);
-  const tally: Tally = { killedAt: [], stopsMs: [], endings: [], violations: [], restartsInRecovery: 0 };
+  const tally: Tally = {
+    killedAt: [],
+    stopsMs: [],
+    endings: [],
+    violations: [],
+    restartsInRecovery: 0,
+    onProgress,
+  };
   const offers = new Map<Point, number>();
   const unreached: Point[] = [];
   let missions = 0;
+  // A point that was passed by gets a seed that is known to reach it.
+  const seedFor = (point: Point): number =>
+    (offers.has(point) ? writes.find(({ name }) => name === point.write)?.seed : undefined) ??
+    seed + missions++;
   const work = async (): Promise<void> => {
-    const lane = new Lane(tally, stopBoundMs);
+    const lane = new Lane(tally, stopBoundMs, !realtime);
     try {
       while (queue.length > 0) {
-        for (const point of await lane.play(seed + missions++, queue.splice(0, share))) {
+        for (const point of await lane.play(seedFor(queue[0]), queue.splice(0, share))) {
           offers.set(point, (offers.get(point) ?? 0) + 1);
           if (offers.get(point) === MAX_OFFERS) unreached.push(point);
           else queue.unshift(point);

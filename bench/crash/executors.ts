@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Base, loadCell, type ServedRobot, type Simulator, serveRobot, simulate } from "reins";
+import {
+  type Base,
+  loadCell,
+  type ServedRobot,
+  type ServeOptions,
+  type Simulator,
+  serveRobot,
+  simulate,
+} from "reins";
 import { offer, wallMs } from "./child.ts";
 
 // The process that outlives the coordinators. It counts effects from the physics, and reads no ledger.
@@ -8,8 +16,11 @@ export interface Witness {
   /** How often the object was taken up or let go, and the base came to each station. */
   readonly effects: Readonly<Record<string, number>>;
   readonly part: "in the region" | "in the gripper" | "elsewhere";
-  /** When arm or base was last told to move. */
-  readonly movedAtMs: number;
+  /** When arm or base was last told to move. In lockstep the times are the simulator's. */
+  readonly movedAtMs: number | null;
+  readonly nowMs: number;
+  /** The keys that each executor has taken. */
+  readonly keys: Readonly<Record<"arm" | "base", readonly string[]>>;
 }
 
 /** A base has come to a station inside the first distance, and has left it beyond the second. */
@@ -23,23 +34,25 @@ const cell = await loadCell("deliver");
 
 class World {
   readonly effects: Record<string, number> = {};
-  movedAtMs = 0;
+  readonly keys = { arm: [] as string[], base: [] as string[] };
+  movedAtMs: number | null = null;
+  nowMs = 0;
+  writtenAtWallMs = 0;
   private last: readonly number[] | null = null;
   private isHeld = false;
   private agreedAtMs = 0;
   private readonly stationsNear = new Set<string>();
 
-  constructor(readonly simulator: Simulator) {
+  constructor(
+    readonly simulator: Simulator,
+    private readonly lockstep: boolean,
+  ) {
     const base = simulator.base as Base;
-    const [read, write] = [base.read.bind(base), base.write.bind(base)];
+    const read = base.read.bind(base);
     base.read = (nowMs) => {
       const reading = read(nowMs);
       if (reading) this.countArrivals(reading.pose);
       return reading;
-    };
-    base.write = (velocity, nowMs) => {
-      if (velocity.some((speed) => speed !== 0)) this.movedAtMs = wallMs();
-      write(velocity, nowMs);
     };
   }
 
@@ -47,9 +60,13 @@ class World {
     return (this.simulator.truth() as Pick<Witness, "part">).part;
   }
 
-  readonly onWrite = (position: readonly number[], nowMs: number): void => {
-    if (this.last?.some((value, joint) => value !== position[joint])) this.movedAtMs = wallMs();
-    this.last = [...position];
+  readonly onWrite: ServeOptions["onWrite"] = (values, nowMs, executor) => {
+    this.writtenAtWallMs = wallMs();
+    this.nowMs = this.lockstep ? nowMs : wallMs();
+    const atRest = executor === "arm" ? (this.last ?? values) : [0, 0, 0];
+    if (values.some((value, index) => value !== atRest[index])) this.movedAtMs = this.nowMs;
+    if (executor === "base") return;
+    this.last = [...values];
     if (this.isHeld === (this.part === "in the gripper")) this.agreedAtMs = nowMs;
     if (nowMs - this.agreedAtMs < FLICKER_MS) return;
     this.isHeld = !this.isHeld;
@@ -75,17 +92,27 @@ class World {
 let world: World;
 let served: ServedRobot | undefined;
 
-async function serve(seed: number): Promise<{ url: string }> {
+async function serve({ seed, lockstep }: { seed: number; lockstep: boolean }): Promise<{ url: string }> {
   await served?.close();
-  world = new World(await simulate(cell, { seed }));
-  served = await serveRobot(world.simulator, { cell, port: 0, onWrite: world.onWrite });
+  world = new World(await simulate(cell, { seed }), lockstep);
+  const { simulator, onWrite, keys } = world;
+  served = await serveRobot(simulator, {
+    cell,
+    port: 0,
+    lockstep,
+    onWrite,
+    onKey: (key, executor) => keys[executor].push(key),
+  });
   return { url: served.url };
 }
 
-/** Once nothing has moved for a while since `sinceMs`, or after 5 s. */
-async function witness(sinceMs: number): Promise<Witness> {
-  while (wallMs() < Math.min(Math.max(sinceMs, world.movedAtMs) + QUIET_MS, sinceMs + 5000)) await sleep(20);
-  return { effects: world.effects, part: world.part, movedAtMs: world.movedAtMs };
+/** Once the executors have fallen quiet, or after 5 s. */
+async function witness(_: null): Promise<Witness> {
+  const askedAtMs = wallMs();
+  while (wallMs() < Math.min(Math.max(askedAtMs, world.writtenAtWallMs) + QUIET_MS, askedAtMs + 5000))
+    await sleep(20);
+  const { effects, part, movedAtMs, nowMs, keys } = world;
+  return { effects, part, movedAtMs, nowMs, keys };
 }
 
 const calls = { serve, witness };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type MissionReport, recover, type Whereabouts } from "reins";
 import { newFolder } from "../measure.ts";
-import { Child, wallMs } from "./child.ts";
+import { Child } from "./child.ts";
 import type { Coordinator, Job, LastWords } from "./coordinator.ts";
 import type { Executors, Witness } from "./executors.ts";
 import type { Point } from "./points.ts";
@@ -14,6 +14,7 @@ export interface Tally {
   readonly endings: string[];
   readonly violations: string[];
   restartsInRecovery: number;
+  readonly onProgress?: (line: string) => void;
 }
 
 /** How often the person resumes a mission that has ended in a hold by itself. */
@@ -30,22 +31,26 @@ export class Lane {
   private readonly executors = new Child<Executors>("executors.js");
   private coordinator = new Child<Coordinator>("coordinator.js");
   private context = "";
+  /** On the executors' clock, which in lockstep stands still between runs. */
+  private runBeganAtMs = 0;
 
   constructor(
     private readonly tally: Tally,
     private readonly stopBoundMs: number,
+    private readonly lockstep: boolean,
   ) {}
 
   /** Gives the points that the mission never reached. */
   async play(seed: number, given: readonly Point[]): Promise<Point[]> {
-    const { url } = await this.executors.call("serve", seed);
+    const { url } = await this.executors.call("serve", { seed, lockstep: this.lockstep });
+    this.runBeganAtMs = 0;
     const points = [...given];
     const job: Job = { url, ledger: join(newFolder(), "ledger.db"), seed, points };
     const causes: string[] = [];
     this.context = `seed ${seed}`;
     for (let goesOn = true; goesOn; ) {
       const ended = await this.coordinator.callOrDie("run", job);
-      const seen = ended ? await this.executors.call("witness", wallMs()) : await this.bury(seed, points);
+      const seen = ended ? await this.witness() : await this.bury(seed, points);
       if (ended?.cause) causes.push(ended.cause.code);
       const { mission } = await recover(job.ledger);
       this.judge(mission, seen);
@@ -54,6 +59,7 @@ export class Lane {
       if (ending)
         this.tally.endings.push(causes.length > 0 ? `${ending} after ${causes.join(", ")}` : ending);
       goesOn = ending === null;
+      this.tally.onProgress?.(`${this.context}: ${ended?.cause?.message ?? ending ?? "goes on"}`);
     }
     return points;
   }
@@ -62,29 +68,46 @@ export class Lane {
     await Promise.all([this.coordinator.end(), this.executors.end()]);
   }
 
+  private async witness(): Promise<Witness> {
+    const seen = await this.executors.call("witness", null);
+    this.runBeganAtMs = seen.nowMs;
+    return seen;
+  }
+
   private expect(holds: boolean, otherwise: string): void {
     if (!holds) this.tally.violations.push(`${this.context}: ${otherwise}`);
   }
 
   private async bury(seed: number, points: Point[]): Promise<Witness> {
-    const { index, atMs }: LastWords = JSON.parse(this.coordinator.lastWords);
+    const { index, wallMs, runMs }: LastWords = JSON.parse(this.coordinator.lastWords);
+    const atMs = this.lockstep ? this.runBeganAtMs + runMs : wallMs;
     const [point] = points.splice(index, 1);
     this.context = `seed ${seed}, killed ${point.side} "${point.write}"`;
     this.coordinator = new Child("coordinator.js");
-    const seen = await this.executors.call("witness", atMs);
-    const stopMs = Math.max(0, seen.movedAtMs - atMs);
+    const seen = await this.witness();
+    const stopMs = Math.max(0, (seen.movedAtMs ?? 0) - atMs);
     this.tally.killedAt.push(point);
     this.tally.stopsMs.push(stopMs);
     this.expect(stopMs <= this.stopBoundMs, `the robot moved for ${Math.round(stopMs)} ms more`);
     return seen;
   }
 
-  private judge(mission: MissionReport | null, { effects, part, movedAtMs }: Witness): void {
+  private judge(mission: MissionReport | null, { effects, part, movedAtMs, keys }: Witness): void {
     for (const [effect, count] of Object.entries(effects))
       this.expect(count === 1, `"${effect}" ${count} times`);
-    const keys = mission?.steps.map(({ key }) => key) ?? [];
-    this.expect(new Set(keys).size === keys.length, "a key was used twice");
-    this.expect(keys.length > 0 || movedAtMs === 0, "the robot moved with no intent in the ledger");
+    const steps = mission?.steps ?? [];
+    for (const taken of Object.values(keys)) {
+      this.expect(new Set(taken).size === taken.length, "a key was taken twice");
+      this.expect(
+        taken.every((key) => steps.some((step) => step.key === key)),
+        "a key was taken with no intent",
+      );
+      this.expect(
+        steps.every(({ key, accepted }) => !accepted || taken.includes(key)),
+        "a step went out with no key",
+      );
+    }
+    this.expect(steps.length > 0 || movedAtMs === null, "the robot moved with no intent in the ledger");
     this.expect(
       mission?.status !== "succeeded" || part === "in the region",
       `a success with the object ${part}`,
@@ -93,7 +116,7 @@ export class Lane {
 
   private async restart(job: Job, before: Witness): Promise<void> {
     const { outcome } = await this.coordinator.call("run", { ...job, points: [] });
-    const { movedAtMs } = await this.executors.call("witness", 0);
+    const { movedAtMs } = await this.witness();
     this.expect(outcome === "recover_required", `the restart ended as ${outcome}`);
     this.expect(movedAtMs === before.movedAtMs, "the restart moved the robot");
     this.tally.restartsInRecovery++;

@@ -5,7 +5,8 @@ const { values } = parseArgs({
   options: {
     points: { type: "string", default: "200" },
     seed: { type: "string", default: "0" },
-    lanes: { type: "string", default: "7" },
+    lanes: { type: "string", default: "4" },
+    realtime: { type: "boolean" },
   },
 });
 
@@ -17,6 +18,8 @@ const result = await runCrashes({
   points: Number(values.points),
   seed: Number(values.seed),
   lanes: Number(values.lanes),
+  realtime: values.realtime,
+  onProgress: (line) => console.error(`${(performance.now() / 1000).toFixed(1)} s  ${line}`),
 });
 const { killedAt, endings, violations, unreached } = result;
 const report = {

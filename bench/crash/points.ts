@@ -10,6 +10,7 @@ export interface Point {
 
 export interface Write {
   readonly name: string;
+  readonly seed: number;
   /** Until the next write. */
   readonly gapMs: number;
 }
@@ -35,14 +36,14 @@ export async function rehearse(cell: Cell, seed: number): Promise<Write[]> {
     atMs = t;
   });
   await runtime.run();
-  return seen.map(({ name, atMs }, index) => ({ name, gapMs: (seen[index + 1]?.atMs ?? atMs) - atMs }));
+  return seen.map(({ name, atMs }, index) => ({ name, seed, gapMs: (seen[index + 1]?.atMs ?? atMs) - atMs }));
 }
 
 /** Both sides of each write, as far as `count` goes. Of the rest, a quarter are inside writes and the others in motion. */
 export function drawPoints(writes: readonly Write[], count: number, seed: number): Point[] {
   const random = new Random(seed, "crashes");
-  const names = [...new Set([...writes.map(({ name }) => name), "resumed"])];
-  const sides = names.flatMap((write): Point[] => [
+  const names = [...new Set(writes.map(({ name }) => name))];
+  const sides = [...names, "resumed"].flatMap((write): Point[] => [
     { write, side: "before", delayMs: 0 },
     { write, side: "after", delayMs: 0 },
   ]);
@@ -60,5 +61,7 @@ export function drawPoints(writes: readonly Write[], count: number, seed: number
       points.push({ write: pick(names), side: "during", delayMs: random.uniform(0, WRITE_MS) });
     else points.push({ write: name, side: "later", delayMs: random.uniform(0, gapMs) });
   }
-  return shuffled(points);
+  // Only a mission that is killed elsewhere gets to be resumed, so these must not be left till last.
+  const isResumed = ({ write }: Point): number => Number(write === "resumed");
+  return shuffled(points).sort((one, other) => isResumed(other) - isResumed(one));
 }
