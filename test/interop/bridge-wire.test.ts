@@ -162,9 +162,12 @@ test("installs with pip in a clean environment, with its types", async () => {
   await eventually(() => expect(bridge.lines.at(-1)?.text, bridge.stderr).toMatch(/^listening on bridge:/));
 });
 
-test("keeps the lease vectors", async () => {
-  const file = join(ROOT, "bridge/vectors/leases.json");
-  const played = launch(PYTHON, ["play_vectors.py", file]);
+test.each([
+  ["leases.json", "play_vectors.py"],
+  ["base.json", "play_base_vectors.py"],
+])("keeps the vectors of %s", async (name, player) => {
+  const file = join(ROOT, "bridge/vectors", name);
+  const played = launch(PYTHON, [player, file]);
   expect(await played.ended, played.stderr).toBe(0);
   const { cases } = JSON.parse(readFileSync(file, "utf8"));
   expect(played.lines).toHaveLength(cases.length);

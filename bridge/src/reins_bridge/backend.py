@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 Unit = Literal["rad", "deg", "m", "percent"]
+Triple = tuple[float, float, float]
 
 
 class InputError(Exception):
@@ -19,6 +20,10 @@ class Joint:
     unit: Unit
     lower: float | None = None
     upper: float | None = None
+
+
+# A base's joints. Their values are velocities in its own frame, in these units a second.
+BASE_AXES = (Joint("vx", "m"), Joint("vy", "m"), Joint("yawRate", "rad"))
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Description:
     has_wrench: bool = False
     # Sentences that say which of the real robot's limits these joints do not stand for.
     unchecked: Sequence[str] = ()
+    # Whether a base takes goals.
+    navigates: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,26 @@ class Sighting:
     part: str
     pose: object
     at: float
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """One observation of a mission's part. `findings` are as docs/executor-protocol.md gives them."""
+
+    findings: dict[str, bool | str | None]
+    at: float
+
+
+@dataclass(frozen=True)
+class Navigation:
+    """How a base's newest goal stands. `proposal` is the velocity that its navigation would like."""
+
+    goal: int
+    status: Literal["active", "arrived", "failed", "cancelled"]
+    message: str | None = None
+    remaining_m: float | None = None
+    proposal: Triple | None = None
+    proposal_at: float = 0
 
 
 @dataclass(frozen=True)
@@ -63,6 +90,10 @@ class Reading:
     sightings: Sequence[Sighting] = ()
     # The environment has ended the episode, with or without success.
     ended: bool = False
+    inspection: Inspection | None = None
+    # A base's x, y and yaw in the map. Its `q` is its measured velocity.
+    pose: Triple | None = None
+    navigation: Navigation | None = None
 
 
 @dataclass(frozen=True)
@@ -123,4 +154,16 @@ class Backend(ABC):
 
     def close(self) -> None:
         """Lets go of the device, which must go on holding its position."""
+        return
+
+
+class BaseBackend(Backend):
+    """A mobile base. Its joints are BASE_AXES, so `write` is given velocities. It is retried with zeros."""
+
+    def navigate(self, goal: int, pose: Triple) -> None:
+        """Starts towards a pose in the map, without waiting. This must only ever lead to proposals."""
+        raise NotImplementedError("it takes no goals")
+
+    def cancel(self) -> None:
+        """Gives up the newest goal, without waiting."""
         return

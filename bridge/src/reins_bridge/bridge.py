@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection
 
 from reins_bridge.driver import Driver
-from reins_bridge.lease import Lease
+from reins_bridge.lease import Keys, Lease
 from reins_bridge.messages import VERSION, Malformed, Message, Start, start_of
 from reins_bridge.peer import POLL_S, Ending, Peer
 from reins_bridge.session import Session
@@ -20,12 +20,14 @@ START_LIMIT_S = 600
 
 
 class Bridge:
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, base_port: int | None = None) -> None:
         # A plain flag, since a signal handler sets it and must take no lock.
         self.is_quitting = False
         self._driver = driver
         self._waiting: SimpleQueue[Peer] = SimpleQueue()
         self._robot_epoch = uuid.uuid4().hex
+        self._base_port = base_port
+        self._keys = Keys()
         self._epoch = 0
         self._holding: dict[str, float] = {}
 
@@ -59,33 +61,37 @@ class Bridge:
                 session.stop()
                 self._epoch = session.lease.epoch
                 # In lockstep each run begins with a reset.
-                self._holding |= {} if self._driver.lockstep else session.written
+                self._holding |= {} if self._driver.lockstep or self._driver.is_base else session.written
 
     def _greet(self, peer: Peer) -> Start:
         peer.send(self._hello())
         message = peer.receive(time.monotonic() + START_LIMIT_S)
         if message is None:
             raise Ending(f"No run was started within {START_LIMIT_S} s.")
-        return start_of(message, [joint.name for joint in self._driver.description.joints])
+        return start_of(
+            message, [joint.name for joint in self._driver.description.joints], self._driver.is_base
+        )
 
     def _lease_for(self, start: Start) -> Lease:
         is_held = all(name in self._holding for name in start.joints)
         holding = [self._holding[name] for name in start.joints] if is_held else None
-        return Lease(start.lease_ttl_ms, self._epoch, holding)
+        return Lease(start.lease_ttl_ms, self._epoch, holding, self._keys, self._driver.is_base)
 
     def _hello(self) -> Message:
         description = self._driver.description
         return {
             "type": "hello",
             "version": VERSION,
-            "resource": "arm",
+            "resource": "base" if self._driver.is_base else "arm",
+            "basePort": self._base_port,
+            "navigates": description.navigates,
             "device": description.device,
             "identity": asdict(description.identity),
             "robotEpoch": self._robot_epoch,
             "simulated": self._driver.simulated,
             "lockstep": self._driver.lockstep,
             "joints": [asdict(joint) for joint in description.joints],
-            "commands": ["position"],
+            "commands": ["velocity" if self._driver.is_base else "position"],
             "hasWrench": description.has_wrench,
             "cameras": list(description.cameras),
             "unchecked": list(description.unchecked),

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import get_args
 
-from reins_bridge.backend import Backend, Description, InputError, Unit
+from reins_bridge.backend import BASE_AXES, Backend, Description, InputError, Unit
 from reins_bridge.bridge import Bridge
 from reins_bridge.driver import Driver
 from reins_bridge.frames import FrameSender
 from reins_bridge.listener import TOKEN_VARIABLE, Listener
 
-BUILT_IN = ("lerobot", "ros2", "gym")
+BUILT_IN = ("lerobot", "ros2", "ros2-base", "gym")
 HELP = frozenset(("-h", "--help"))
 CHOICES = f"{', '.join(BUILT_IN)}, or module:Class for your own"
 # A closed terminal sends SIGHUP, which Windows does not have.
@@ -26,7 +26,7 @@ QUIT_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT",
 def backend_class(name: str) -> type[Backend]:
     module_name, _, class_name = name.partition(":")
     if name in BUILT_IN:
-        module_name = f"reins_bridge.backends.{name}"
+        module_name = f"reins_bridge.backends.{name.replace('-', '_')}"
     elif module_name and class_name:
         sys.path.append(os.getcwd())
     else:
@@ -43,8 +43,8 @@ def backend_class(name: str) -> type[Backend]:
     raise InputError(f"{name} is not a subclass of reins_bridge.backend.Backend. Check the name.")
 
 
-def serve(listener: Listener, driver: Driver) -> None:
-    bridge = Bridge(driver)
+def serve(listener: Listener, driver: Driver, base_port: int | None) -> None:
+    bridge = Bridge(driver, base_port)
     for number in QUIT_SIGNALS:
         signal.signal(number, lambda *_: setattr(bridge, "is_quitting", True))
     listener.serve({"/control": bridge.admit, "/frames": FrameSender(driver).serve})
@@ -66,6 +66,7 @@ def parser() -> argparse.ArgumentParser:
     flags.add_argument("backend", metavar="BACKEND", help=CHOICES)
     flags.add_argument("--host", default="127.0.0.1", help=f"any but loopback needs {TOKEN_VARIABLE}")
     flags.add_argument("--port", type=int, default=7447, help="0 takes a free one (default: 7447)")
+    flags.add_argument("--base-port", type=int, help="for an arm: where its base's bridge is, on this host")
     return flags
 
 
@@ -79,9 +80,11 @@ def import_advice(name: str, missing: str | None) -> str:
     return "Install that beside the bridge."
 
 
-def description_mistake(description: object) -> str | None:
+def description_mistake(description: object, is_base: bool) -> str | None:
     if not isinstance(description, Description):
         return f"connect returned {type(description).__name__}. Return a Description."
+    if is_base and tuple(description.joints) != BASE_AXES:
+        return "a base's joints are reins_bridge.backend.BASE_AXES. Describe it with those."
     for joint in description.joints:
         if joint.unit not in get_args(Unit):
             return f'joint "{joint.name}" has the unit "{joint.unit}". Use {", ".join(get_args(Unit))}.'
@@ -107,9 +110,11 @@ def main() -> None:
                 print()
                 backend_class(flags.backend).from_args(["--help"])
                 return
+            if flags.base_port is not None and not 0 < flags.base_port < 2**16:
+                raise InputError(f"--base-port is {flags.base_port}. Give the port of the base's bridge.")
             listener = Listener(flags.host, flags.port, os.environ.get(TOKEN_VARIABLE, "").strip())
             driver = Driver(backend_class(flags.backend).from_args(rest))
-        if mistake := description_mistake(driver.description):
+        if mistake := description_mistake(driver.description, driver.is_base):
             driver.close()
             raise InputError(f"{flags.backend}: {mistake}")
     except InputError as error:
@@ -117,5 +122,5 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
-    serve(listener, driver)
+    serve(listener, driver, flags.base_port)
     sys.exit(1 if driver.fault else 0)

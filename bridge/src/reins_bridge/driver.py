@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from threading import TIMEOUT_MAX
 
-from reins_bridge.backend import Backend, Frame, NotReady, Reading
+from reins_bridge.backend import Backend, BaseBackend, Frame, NotReady, Reading, Triple
 from reins_bridge.lane import Call, Lane
 from reins_bridge.messages import Message, encode, frame_message, sensed
 
@@ -15,12 +15,15 @@ READ_LIMIT_S = 1.0
 WRITE_LIMIT_S = 0.2
 CAMERA_AND_CLOSE_LIMIT_S = 3.0
 SIMULATOR_LIMIT_S = 30.0
+# One of these that has failed may still hold its thread.
+DRIVING_CALLS = frozenset(("write", "navigate", "cancel"))
 
 
 class Driver:
     def __init__(self, backend: Backend) -> None:
         self.simulated = type(backend).simulated
         self.lockstep = type(backend).lockstep
+        self.is_base = isinstance(backend, BaseBackend)
         self.fault: str | None = None
         self._shown: list[bytes] = []
         self._pictures: dict[str, Frame] = {}
@@ -44,6 +47,10 @@ class Driver:
         """Longer than most reads, but not swayed by one stall."""
         return sorted(self._read_times_s)[-3]
 
+    @property
+    def measured_at_ms(self) -> float:
+        return 1000 * self._reading.at if isinstance(self._reading, Reading) else 0
+
     def read(self, wait_s: float) -> None:
         """A read that takes longer goes on by itself, and the last reading stands meanwhile."""
         self._collect(0)
@@ -63,10 +70,20 @@ class Driver:
 
     def write(self, position: dict[str, float]) -> bool:
         """Whether the driver took it. A failed read does not keep it from trying."""
-        if "write" in self._failed:
+        # A base keeps its last speed, so its zero is tried for as long as it takes.
+        if "write" in self._failed and not self.is_base:
             return False
         call = self._free_lane().begin(lambda: self._backend.write(position))
         return self._ends_well("write", call, WRITE_LIMIT_S)
+
+    def navigate(self, goal: int, pose: Triple) -> None:
+        if isinstance(base := self._backend, BaseBackend):
+            call = self._free_lane().begin(lambda: base.navigate(goal, pose))
+            self._ends_well("navigate", call, WRITE_LIMIT_S)
+
+    def cancel(self) -> None:
+        if isinstance(base := self._backend, BaseBackend):
+            self._ends_well("cancel", self._free_lane().begin(base.cancel), WRITE_LIMIT_S)
 
     def reset(self, episode: int, seed: int) -> None:
         call = self._lane.begin(lambda: self._backend.reset(episode, seed))
@@ -103,7 +120,7 @@ class Driver:
         self._shown = [encode(frame_message(frame) | stamp) for frame in self._pictures.values()]
 
     def _free_lane(self) -> Lane:
-        return self._spare_lane if self.is_reading else self._lane
+        return self._spare_lane if self.is_reading or self._failed & DRIVING_CALLS else self._lane
 
     def _limit_s(self, hardware_s: float) -> float:
         return SIMULATOR_LIMIT_S if self.simulated else hardware_s
@@ -131,6 +148,7 @@ class Driver:
     def _fail(self, name: str, error: BaseException) -> None:
         cause = f"{type(error).__name__}: {error}"[:1000].rstrip(".")
         fault = f"{self.description.device}: `{name}` failed ({cause}). Check it, then restart the bridge."
+        if name not in self._failed:
+            logging.getLogger(__package__).error(fault)
         self._failed.add(name)
         self.fault = self.fault or fault
-        logging.getLogger(__package__).error(fault)

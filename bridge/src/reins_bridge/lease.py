@@ -2,15 +2,47 @@
 
 from collections.abc import Sequence
 
-from reins_bridge.messages import Command, Message
+from reins_bridge.messages import Command, Message, Offer
 
 SAME_PLACE = 1e-9
+ZERO = (0.0, 0.0, 0.0)
+KEYS_KEPT = 4096
+
+
+class Keys:
+    """The newest idempotency keys that were accepted. They outlive a connection."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, None] = {}
+
+    def accept(self, key: str) -> bool:
+        if key in self._seen:
+            return False
+        self._seen[key] = None
+        if len(self._seen) > KEYS_KEPT:
+            del self._seen[next(iter(self._seen))]
+        return True
 
 
 class Lease:
-    """One connection's. It never plans: it plays a command, or the stop that came with the last one."""
+    """One connection's. It never plans: it plays a command, or the stop that came with the last one.
 
-    def __init__(self, ttl_ms: float, epoch: int = 0, holding: Sequence[float] | None = None) -> None:
+    A base's `position` is a velocity, and each of its stops ends in zero.
+    """
+
+    def __init__(
+        self,
+        ttl_ms: float,
+        epoch: int = 0,
+        holding: Sequence[float] | None = None,
+        keys: Keys | None = None,
+        is_base: bool = False,
+    ) -> None:
+        holding = ZERO if is_base else holding
+        self.is_base = is_base
+        self._has_rested = False
+        self._keys = keys or Keys()
+        self._resource: str | None = None
         self.id: str | None = None
         self.epoch = epoch
         self.mode = "position"
@@ -34,6 +66,19 @@ class Lease:
     @property
     def is_at_rest(self) -> bool:
         return self._stop_at >= len(self._stop)
+
+    @property
+    def is_safe_zero(self) -> bool:
+        return self.id is None and self._has_rested and not any(self.position or ())
+
+    @property
+    def driving_id(self) -> str | None:
+        """The lease, if it is one under which a base may move."""
+        return self.id if self._resource == "base" else None
+
+    def observe(self, measures_rest: bool) -> None:
+        """For a base, once a period."""
+        self._has_rested = measures_rest and not any(self.position or ())
 
     def watch(self, now_ms: float) -> None:
         silent_ms = now_ms - self._heard_at_ms
@@ -59,8 +104,9 @@ class Lease:
 
     def refused(self, message: str) -> None:
         """The driver did not take the last position, so the robot stays at the one before."""
-        self.position, self.taken, self.stop_steps = self._before
-        self._stop, self._is_refused = (), True
+        if not self.is_base:  # A base's stop goes on, in case a later row is taken.
+            self.position, self.taken, self.stop_steps = self._before
+            self._stop, self._is_refused = (), True
         self.kill("CONTROLLER_REJECTED", message)
 
     def forget_position(self) -> None:
@@ -95,22 +141,46 @@ class Lease:
         if command.lease is None:
             return False
         if (command.lease, command.epoch) == (self.id, self.epoch):
-            return True
+            return self._keeps_to_its_resource(command)
         if not self.fault:
             self.kill("LEASE_VIOLATION", f"A command under {command.lease} came while holding {self.id}.")
         return False
 
+    def _keeps_to_its_resource(self, command: Command) -> bool:
+        own = "base" if self.is_base else "arm"
+        if self._resource == own or not (any(command.sent) if self.is_base else self._is_apart(command.sent)):
+            return True
+        self.kill("LEASE_VIOLATION", f"A command moves the {own} under the {self._resource}'s lease.")
+        return False
+
+    def _is_apart(self, other: Sequence[float] | None) -> bool:
+        if self.position is None or other is None:
+            return False
+        return any(abs(there - here) > SAME_PLACE for there, here in zip(other, self.position, strict=True))
+
+    def _is_ready_for(self, offer: Offer) -> bool:
+        """A handoff between two owners of the arm is none of the base's concern."""
+        if self.is_base:
+            return self._has_rested or self._resource == offer.resource == "arm"
+        return offer.resource != "base" or (self.is_at_rest and not self._is_apart(self._before[0]))
+
     def _change_lease(self, command: Command) -> None:
         self.position = self.position or command.sent
-        if any(abs(sent - here) > SAME_PLACE for sent, here in zip(command.sent, self.position, strict=True)):
+        if not self.is_base and self._is_apart(command.sent):
             if not self.fault:
                 self.kill("LEASE_VIOLATION", "The executor stopped somewhere else than the gate did.")
             return
         self._take(command)
         offer = command.offer
-        if offer and offer.epoch > self.epoch:
-            self.id, self.epoch, self.mode = offer
-            self.has_acknowledged = True
+        self.fault = None
+        if offer and offer.epoch > self.epoch and self._is_ready_for(offer):
+            self._acknowledge(offer)
         elif not offer or offer.id != self.id:
             self.id = None
-        self.fault = None
+
+    def _acknowledge(self, offer: Offer) -> None:
+        if offer.key is not None and not self._keys.accept(offer.key):
+            self.kill("LEASE_VIOLATION", f"The key {offer.key} has had its effect already.")
+            return
+        self.id, self.epoch, self.mode, self._resource = offer.id, offer.epoch, offer.mode, offer.resource
+        self.has_acknowledged = True

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-from reins_bridge.backend import Frame, NotReady, Reading
+from reins_bridge.backend import Frame, Navigation, NotReady, Reading, Triple
 
 VERSION = 1
 # Longer than any wait that a robot could be left to.
@@ -29,12 +29,17 @@ class Start:
     lease_ttl_ms: float
     max_late_ms: float
     seed: int
+    # For a base: the m/s and rad/s below which it is at rest, and for how long it must be.
+    still_below: Sequence[float] = ()
+    rest_ms: float = 0
 
 
 class Offer(NamedTuple):
     id: str
     epoch: int
     mode: str
+    resource: str = "arm"
+    key: str | None = None
 
 
 class Command(NamedTuple):
@@ -89,12 +94,28 @@ def text(message: Message, key: str) -> str:
     raise malformed(key, "a short text")
 
 
-def start_of(message: Message, known: Sequence[str]) -> Start:
+def numbers(message: Message, key: str, count: int) -> list[float]:
+    values = message.get(key)
+    are_numbers = isinstance(values, list) and all(isinstance(value, (int, float)) for value in values)
+    if isinstance(values, list) and are_numbers and len(values) == count and math.isfinite(sum(values)):
+        return [float(value) for value in values]
+    raise malformed(key, f"{count} finite numbers")
+
+
+def goal_of(message: Message) -> tuple[int, Triple]:
+    x, y, yaw = numbers(message, "pose", 3)
+    return whole(message, "goal"), (x, y, yaw)
+
+
+def start_of(message: Message, known: Sequence[str], is_base: bool) -> Start:
     if message.get("type") != "start":
         raise malformed("type", "start")
-    if message.get("kind") != "position":
-        raise malformed("kind", "position, the only kind that this bridge takes")
+    kind = "velocity" if is_base else "position"
+    if message.get("kind") != kind:
+        raise malformed("kind", f"{kind}, the only kind that this bridge takes")
     joints = message.get("joints")
+    if is_base and joints != list(known):
+        raise malformed("joints", ", ".join(known))
     is_known = isinstance(joints, list) and all(name in known for name in joints)
     if not joints or not is_known or len(set(joints)) < len(joints):
         raise malformed("joints", f"names from {', '.join(known)}, each at most once")
@@ -103,10 +124,11 @@ def start_of(message: Message, known: Sequence[str]) -> Start:
     period_s = 1 / positive(message, "rateHz")
     if max(ttl_ms, late_ms, 1000 * period_s) > MAX_WAIT_MS:
         raise malformed("rateHz`, `leaseTtlMs` or `maxLateMs", f"no wait of over {MAX_WAIT_MS} ms")
-    return Start(joints, period_s, ttl_ms, late_ms, seed)
+    rest = (numbers(message, "stillBelow", 2), positive(message, "restMs")) if is_base else ((), 0)
+    return Start(joints, period_s, ttl_ms, late_ms, seed, *rest)
 
 
-def command_of(message: Message, width: int) -> Command:
+def command_of(message: Message, width: int, is_base: bool = False) -> Command:
     try:
         sent = array("d", message["sent"])
         stop = array("d", message.get("stop") or b"")
@@ -120,6 +142,8 @@ def command_of(message: Message, width: int) -> Command:
     if len(stop) % width or not math.isfinite(sum(stop)):
         raise malformed("stop", f"rows of {width} finite numbers")
     lease = None if message.get("lease") is None else text(message, "lease")
+    if is_base and lease is not None and any(stop[-width:] or sent):
+        raise malformed("stop", "rows that end in zero")
     offer = offer_of(message.get("offer"))
     return Command(
         whole(message, "cycle"),
@@ -137,7 +161,8 @@ def offer_of(offer: object) -> Offer | None:
         return None
     if not isinstance(offer, dict):
         raise malformed("offer", "a map")
-    return Offer(text(offer, "id"), whole(offer, "epoch"), text(offer, "mode"))
+    given = {key: text(offer, key) for key in ("resource", "key") if offer.get(key) is not None}
+    return Offer(text(offer, "id"), whole(offer, "epoch"), text(offer, "mode"), **given)
 
 
 def age_ms(at: float) -> float:
@@ -163,7 +188,25 @@ def sensed(reading: Reading | NotReady | None, joints: Sequence[str]) -> Message
         state["sightings"] = [
             {"part": seen.part, "pose": seen.pose, "ageMs": age_ms(seen.at)} for seen in reading.sightings
         ]
+    if reading.inspection:
+        state["inspection"] = reading.inspection.findings | {"ageMs": age_ms(reading.inspection.at)}
+    if reading.pose is not None:
+        state["pose"] = [float(value) for value in reading.pose]
+    if reading.navigation:
+        state["navigation"] = navigation_message(reading.navigation)
     return state
+
+
+def navigation_message(navigation: Navigation) -> Message:
+    proposal, remaining_m = navigation.proposal, navigation.remaining_m
+    return {
+        "goal": navigation.goal,
+        "status": navigation.status,
+        "message": navigation.message and navigation.message[:1000],
+        "remainingM": float(remaining_m) if remaining_m is not None and math.isfinite(remaining_m) else None,
+        "proposal": proposal and [float(value) for value in proposal],
+        "proposalAgeMs": proposal and age_ms(navigation.proposal_at),
+    }
 
 
 def frame_message(frame: Frame) -> Message:

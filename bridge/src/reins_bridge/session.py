@@ -5,10 +5,12 @@ import time
 from collections.abc import Sequence
 
 from reins_bridge.driver import Driver
+from reins_bridge.goals import Goals
 from reins_bridge.lease import Lease
-from reins_bridge.messages import Command, Start, command_of, malformed, whole
+from reins_bridge.messages import Command, Start, command_of, goal_of, malformed, whole
 from reins_bridge.pace import Pace, sleep_until
 from reins_bridge.peer import Ending, Peer
+from reins_bridge.rest import Rest
 
 
 class Session:
@@ -16,6 +18,8 @@ class Session:
         self.written: dict[str, float] = {}
         self.lease = lease
         self._driver, self._peer, self._start = driver, peer, start
+        self._goals = Goals(driver, lease)
+        self._rest = Rest(start.still_below, start.rest_ms)
         self._pace = Pace(start.period_s)
         late_ms = start.lease_ttl_ms if driver.simulated else min(start.max_late_ms, start.lease_ttl_ms)
         self._max_late_s = late_ms / 1000
@@ -40,10 +44,16 @@ class Session:
     def stop(self) -> None:
         """Plays what is left of the stop."""
         self._driver.show(None)
+        self._goals.cancel()
         while not self.lease.is_at_rest:
-            if not self._driver.lockstep:
-                sleep_until(self._pace.wrote_at + self._pace.period_s)
-            self._play(None)
+            self._play_next_row()
+        if self._driver.is_base:
+            self._play_next_row()  # The last write may have been refused, and left it moving.
+
+    def _play_next_row(self) -> None:
+        if not self._driver.lockstep:
+            sleep_until(self._pace.wrote_at + self._pace.period_s)
+        self._play(None)
 
     def _read(self) -> None:
         driver, pace = self._driver, self._pace
@@ -61,6 +71,10 @@ class Session:
         state = self._driver.sensed(self._start.joints)
         state.update(type="state", step=self._step, fault=self._driver.fault, report=lease.report)
         state.update(taken=lease.taken, stopSteps=lease.stop_steps)
+        if self._driver.is_base:
+            lease.observe(self._rest.update(state["q"], self._driver.measured_at_ms))
+            state.update(output=list(lease.position or ()), safeZero=lease.is_safe_zero)
+            state.update(self._goals.refusal)
         self._peer.send(state)
 
     def _deadline(self) -> float:
@@ -77,10 +91,15 @@ class Session:
             if kind == "reset":
                 self._reset(whole(message, "episode"))
                 return None
-            if kind not in ("command", "wait"):
-                raise malformed("type", "command, wait or reset")
-            if whole(message, "step") == self._step:
-                return command_of(message, len(self._start.joints)) if kind == "command" else None
+            if kind == "navigate":
+                self._goals.start(*goal_of(message))
+            elif kind == "cancel":
+                self._goals.cancel(whole(message, "goal"))
+            elif kind not in ("command", "wait"):
+                raise malformed("type", "command, wait, reset, navigate or cancel")
+            elif whole(message, "step") == self._step:
+                width, is_base = len(self._start.joints), self._driver.is_base
+                return command_of(message, width, is_base) if kind == "command" else None
             if time.monotonic() > deadline + self._pace.period_s:
                 break  # A flood of old answers must not put off the stop.
         self._is_answered = False
@@ -113,6 +132,7 @@ class Session:
         if position is not None and may_write:
             self._write(position)
         self._pace.wrote(is_typical=position is not None and may_write and is_bus_free)
+        self._goals.follow_lease()
 
     def _write(self, position: Sequence[float]) -> None:
         driver, lease = self._driver, self.lease

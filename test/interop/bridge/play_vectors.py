@@ -5,7 +5,7 @@ import sys
 from array import array
 from pathlib import Path
 
-from reins_bridge.lease import Lease
+from reins_bridge.lease import Keys, Lease
 from reins_bridge.messages import command_of
 
 vectors = json.loads(Path(sys.argv[1]).read_text())
@@ -27,12 +27,12 @@ def period(lease, event):
 
 
 for case in vectors["cases"]:
-    lease, holding, results = Lease(vectors["leaseTtlMs"]), None, []
+    lease, holding, results, keys = Lease(vectors["leaseTtlMs"]), None, [], Keys()
     for event in case["events"]:
         result = {}
         if event["do"] == "connect":
             result = {"hello": {"epoch": lease.epoch, "holding": holding}}
-            lease = Lease(vectors["leaseTtlMs"], lease.epoch, holding)
+            lease = Lease(vectors["leaseTtlMs"], lease.epoch, holding, keys)
         elif event["do"] != "close":
             result = period(lease, event)
             holding = result["written"] or holding

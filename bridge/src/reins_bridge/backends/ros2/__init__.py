@@ -1,10 +1,19 @@
 """A ROS 2 arm with a forward position controller. It is always hardware."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from reins_bridge.backend import Backend, Description, Frame, InputError, NotReady, Reading
 
 from .options import Options, parse_options
+
+
+@contextmanager
+def needing_ros() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(f"{error}. Source your ROS 2 setup.bash, and use its Python.") from error
 
 
 class Ros2Backend(Backend):
@@ -17,11 +26,9 @@ class Ros2Backend(Backend):
         return cls(parse_options(argv))
 
     def connect(self) -> Description:
-        try:
+        with needing_ros():
             from .arm import Arm
             from .node import spinning_node
-        except ImportError as error:
-            raise InputError(f"{error}. Source your ROS 2 setup.bash, and use its Python.") from error
         opening = spinning_node("reins_bridge", self._options.ros_args, lambda node: Arm(node, self._options))
         self._arm = self._opened.enter_context(opening)
         return self._arm.description
