@@ -187,6 +187,9 @@ describe("the page on cell files", () => {
   const OWN_PAGES = [
     [/(^|\.)actions\.|^observation\./, "actions"],
     [/^mission\.basin|\.approachM$|^base\.(slip|body$)/, "basin"],
+    [/^base($|\.(?!body\.))/, "base"],
+    [/^base\.(?!body\.)/, "base"],
+    [/^mission\.(?!.*\.touch)/, "missions"],
     [/^cameras\b.*\./, "cameras"],
     [/^episodes\./, "episodes"],
     [/^policy\.(lerobot|openvla)\./, "policy-servers"],
