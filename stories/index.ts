@@ -6,6 +6,7 @@ import { contract } from "./contract.ts";
 import { episodes } from "./episodes.ts";
 import { found } from "./found.ts";
 import { grasp } from "./grasp.ts";
+import { handoff } from "./handoff.ts";
 import { limits } from "./limits.ts";
 import { linkFaults } from "./link-faults.ts";
 import { mission } from "./mission.ts";
@@ -34,5 +35,6 @@ export const stories: Story[] = [
   person,
   episodes,
   mission,
+  handoff,
   found,
 ].flat();

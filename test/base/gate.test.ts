@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { Bus } from "../../actors/bus.ts";
 import { BaseExecutor } from "../../actors/executor/base-executor.ts";
+import { BaseGate } from "../../actors/gate/base-gate.ts";
 import { envelopeFor, excesses } from "../../src/trial/envelope.ts";
 import { identityOf } from "../../src/trial/whole-robot.ts";
 import { BASE, driving, mobileCell, mobileRobot, watched } from "./rig.ts";
@@ -23,6 +25,35 @@ describe("the base's gate", () => {
     const { base, reasons } = await driving(extended);
     expect(fastest(base.written)).toBeCloseTo(0.1, 9);
     expect(reasons.at(-1)).toMatchObject({ code: "EXTENDED_SPEED_LIMIT", value: 0.3, bound: 0.1 });
+  });
+
+  it.each([
+    ...["task", "proposer", "contact", "fallback", "human"].map((holder) => [
+      holder,
+      {},
+      0.1,
+      ["EXTENDED_SPEED_LIMIT"],
+    ]),
+    ["task", { source: "human" }, 0, []],
+    ["task", { epoch: 7 }, 0, []],
+    ["task", { cycle: -1 }, 0, []],
+    ["task", { expiresAt: -1 }, 0, ["STALE_ACTION"]],
+    ["task", { velocity: [Number.NaN, 0, 0] }, 0, ["BASE_REFUSED"]],
+  ])("under %s, with the arm extended, makes 0.3 m/s and %j into %d", (holder, changes, speedMps, codes) => {
+    const [bus, said] = [new Bus(), []];
+    const say = (_, { finding }) => said.push(finding.code);
+    const gate = new BaseGate(
+      { bus, cell: extended, limits: { periodS: 0.01 }, sent: { atRest: true }, say },
+      extended.base,
+    );
+    const [lease, state] = [{ holder, epoch: 0, resource: "base" }, { q: extended.robot.home }];
+    for (bus.cycle = 0; bus.cycle < 40; bus.cycle++) {
+      bus.drive$.next(bus.packet(holder, { velocity: [0.3, 0, 0], expiresAt: 1, ...changes }));
+      gate.freesArm(lease, state);
+      gate.send(lease, state);
+    }
+    expect(bus.baseSent[0]).toBeCloseTo(speedMps, 9);
+    expect(said).toEqual(codes);
   });
 
   it.each([

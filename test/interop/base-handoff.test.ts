@@ -92,7 +92,9 @@ describe("a mission's drive", async () => {
     const trouble = { act: null, bendRad: 0 };
     let live = null;
     const navigator = {
-      start: (_, report) => void (live = report),
+      start(_, report) {
+        live = report;
+      },
       tick: () => (trouble.act ? trouble.act(live) : live.propose([-0.5, 0, 0])),
       cancel() {},
     };

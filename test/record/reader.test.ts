@@ -122,9 +122,18 @@ describe("exporting a topic", () => {
     const file = await record([state(1), command(1), ...bare]);
     const states = await exported(file, "state");
     const commands = await exported(file, "command");
-    expect(states).toEqual({ rows: [state(1).packet, expect.objectContaining({ t: 2 })], problem: null });
+    expect(states).toEqual({
+      rows: [
+        { ...state(1).packet, base: undefined, baseT: undefined, baseStill: undefined },
+        expect.objectContaining({ t: 2 }),
+      ],
+      problem: null,
+    });
     expect(Object.keys(states.rows[1]).filter((key) => /wrench/i.test(key))).toEqual([]);
-    expect(commands.rows).toEqual([command(1).packet, expect.objectContaining({ chunkId: null })]);
+    expect(commands.rows).toEqual([
+      { ...command(1).packet, base: undefined },
+      expect.objectContaining({ chunkId: null }),
+    ]);
     expect(commands.rows[1]).not.toHaveProperty("gripper");
     expect(commands.rows[1]).not.toHaveProperty("torque");
   });
