@@ -18,9 +18,16 @@ export type Check = { [Name in Topic]?: (packet: Topics[Name]) => void } & {
   finish?(summary: Summary): void;
 };
 
-/** Undefined for the cards that go around an episode, which hold and touch nothing. */
+const ADDED_BY_MISSION = /-(stowed|basin|realign|recheck|again)$/;
+
+/**
+ * For a card that a mission adds, the one that it is made from. Undefined for the cards that go around an
+ * episode, which hold and touch nothing.
+ */
 export function cardNamed(skill: SkillSettings, name: string | null): CardSettings | undefined {
-  return skill.cards.find((card) => card.name === name);
+  const named = (wanted?: string | null): CardSettings | undefined =>
+    skill.cards.find((card) => card.name === wanted);
+  return named(name) ?? named(name?.replace(ADDED_BY_MISSION, ""));
 }
 
 /** The card in a task state's path, such as `FREE_SPACE.grasp`. */

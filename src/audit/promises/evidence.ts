@@ -2,15 +2,13 @@ import type { CardSettings } from "../../../actors/cell/skill.ts";
 import type { EpisodePacket, InputPacket, TransitionPacket } from "../../../actors/packets.ts";
 import type { Facts } from "../../../machines/signals.ts";
 import type { Summary } from "../../runtime/summary.ts";
-import { type Case, type Check, cardIn } from "../check.ts";
+import { type Case, type Check, cardIn, cardNamed } from "../check.ts";
 import { placed, seenFrom } from "../geometry/poses.ts";
 import type { Sightings } from "./sightings.ts";
 
 /** Unless its target says otherwise, a part may be this many tolerances to the side. */
 const SIDEWAYS = 3;
 const ROUNDING_M = 1e-9;
-
-const ADDED_CHECK = /-(basin|recheck|again)$/;
 
 function impliedBy({ drive, action, holder, moves }: CardSettings): string[] | undefined {
   if (drive) return ["baseAtRest"];
@@ -105,9 +103,8 @@ export class Evidence implements Check {
 
   private waysToDone(name: string | null): string[][] {
     const { cards, success } = this.given.skill;
-    const names = cards.map((card) => card.name);
-    // The checks that a mission adds to a card lead on by that card's exits.
-    const index = names.indexOf(names.includes(name ?? "") ? `${name}` : `${name}`.replace(ADDED_CHECK, ""));
+    const card = cardNamed(this.given.skill, name);
+    const index = card ? cards.indexOf(card) : -1;
     if (index < 0) return [];
     const { exits, until, next } = cards[index];
     const onward = { when: until ?? impliedBy(cards[index]), goto: next ?? cards[index + 1]?.name ?? "done" };

@@ -44,8 +44,7 @@ export class ObjectRules implements Check {
     }
     if (!isKnown) return "The task has the base with the object's state unknown.";
     if (!this.base.isStowed) return "The task has the base with the arm out of its stow pose.";
-    const written = cardNamed(skill, card) ?? cardNamed(skill, card?.replace(/-realign$/, "") ?? null);
-    if (this.holding === (written?.holding !== undefined)) return null;
+    if (this.holding === (cardNamed(skill, card)?.holding !== undefined)) return null;
     return `The task has the base, though the gripper ${this.holding ? "holds" : "has lost"} the part.`;
   }
 }

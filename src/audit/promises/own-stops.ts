@@ -44,9 +44,10 @@ export class OwnStops implements Check {
     } else this.given.ledger.broke("P4", "The executor's own stop is not finite in every joint.");
   }
 
-  command({ cycle, stopping }: CommandPacket): void {
+  command({ cycle, stopping, resource }: CommandPacket): void {
     const { usable, before, position, velocity, acceleration } = this.motion;
-    if (this.stopIsDue && !stopping)
+    // Under the base's lease the arm only ever gets its stop.
+    if (this.stopIsDue && !stopping && resource !== "base")
       this.given.ledger.broke("P2", "The command after the executor's own stop does not go on with it.");
     this.stopIsDue = false;
     if (!usable) return;

@@ -24,17 +24,17 @@ export class Placements implements Check {
     if (this.lack && seen.atMs >= this.cardAtMs) this.lack = this.lackIn(seen);
   }
 
-  transition({ machine, fromPath, toPath, facts, t }: TransitionPacket): void {
+  transition({ machine, to, fromPath, toPath, facts, t }: TransitionPacket): void {
     if (machine !== "task") return;
     const { skill, ledger } = this.given;
     const isPlaced = facts?.placed === true;
     if (isPlaced && this.lack)
       ledger.broke("P7", `The part counted as placed in ${fromPath}, though ${this.lack}.`);
     const card = cardNamed(skill, cardIn(toPath));
-    this.carried = card ? card.holding !== undefined : this.carried;
+    if (card) this.carried = card.holding !== undefined;
     const picks = !this.carried && card?.moves.some(({ gripper }) => gripper === "closed");
     if (isPlaced || picks) this.track = null;
-    if (isPlaced || card?.drive) this.regionWasEmpty = false;
+    if (isPlaced || to === "NAVIGATE") this.regionWasEmpty = false;
     this.cardAtMs = t;
     this.lack = "no observation was made";
   }
