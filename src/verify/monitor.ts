@@ -122,11 +122,13 @@ function onGrant({ live, offer, cause }: Watch, lease: Lease): Change {
   return { live: lease, offer: null, mustRest: false, compliant: lease.mode !== "position" };
 }
 
-function onFault({ awaits, cause, stop }: Watch, reason: ReasonCode): Change {
+function onFault({ awaits, cause, stop, card }: Watch, reason: ReasonCode): Change {
   const severity = severityOf(reason);
   if (severity >= RESPONSES.CONTROLLER_STOP.severity) {
     return cause.tripped ? {} : { doomed: true, mustRest: true, stop: stop === "cleared" ? stop : "on" };
   }
+  // A mission that gives up its card waits for a person, whatever its reason says.
+  if (cause.from && cause.warrant?.fitness && card === null) return { awaits: "person" };
   if (severity > 0 && !REASONS[reason].selfRecovers) return { awaits: "person" };
   // Under the mildest response, live actions may play out.
   return severity > RESPONSES.DEGRADED.severity && awaits === "nothing" ? { awaits: "validation" } : {};

@@ -54,7 +54,7 @@ export function sortingCell() {
       until: ["not isRed"],
     },
     { name: "turn", while: ["doorShut"], until: ["isRed"], timeoutS: 0.3, tries: 2, otherwise: "look" },
-    { name: "place", while: ["not isHeavy"], until: ["placed"], next: "look", resumeAt: "look" },
+    { name: "place", while: ["not isHeavy"], until: ["dropped"], next: "look", resumeAt: "look" },
   ];
   const skill = {
     version: "1.0.0",
@@ -63,7 +63,7 @@ export function sortingCell() {
     failure: ["spilled"],
     cards,
   };
-  const guards = guardsNamed("binEmpty", "isRed", "isHeavy", "doorShut", "placed", "counted", "spilled");
+  const guards = guardsNamed("binEmpty", "isRed", "isHeavy", "doorShut", "dropped", "counted", "spilled");
   const extension = { name: "sorting", version: "1.0.0", guards, skills: { sort: skill } };
   return loadCell("follow", { extension, overrides: RATE });
 }

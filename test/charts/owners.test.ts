@@ -7,6 +7,7 @@ import { contact } from "./scenarios/contact.ts";
 import { energy } from "./scenarios/energy.ts";
 import { episodicFallback, episodicTask } from "./scenarios/episodes.ts";
 import { fallback } from "./scenarios/fallback.ts";
+import { authorityOverBase, humanOverBase } from "./scenarios/mission.ts";
 import { proposer } from "./scenarios/proposer.ts";
 import { feasibility, human, safety } from "./scenarios/small.ts";
 import { insertTask, taskOnHostGuards } from "./scenarios/task.ts";
@@ -17,6 +18,7 @@ const scenarioOn = (cell, scenario) => ({
   model: chartModels(cell, undefined, scenario.episodes)[scenario.chart],
 });
 const episodic = await episodeCell();
+const mobile = await readyCell("deliver");
 const switched = await switchCell();
 
 /** A cell that forbids the retreat takes one transition that no other does. */
@@ -26,9 +28,9 @@ const withoutRetreat = scenarioOn(await switchCell({ fallbacks: ["resume", "repl
 });
 
 const CHARTS = {
-  authority: [scenarioOn(switched, authority)],
+  authority: [scenarioOn(switched, authority), scenarioOn(mobile, authorityOverBase)],
   safety: [scenarioOn(switched, safety)],
-  human: [scenarioOn(switched, human)],
+  human: [scenarioOn(switched, human), scenarioOn(mobile, humanOverBase)],
   feasibility: [scenarioOn(switched, feasibility)],
   proposer: [scenarioOn(switched, proposer)],
   contact: [scenarioOn(switched, contact)],
@@ -61,7 +63,10 @@ describe("coverage", () => {
     const plan = planFor(CHARTS.human[0]);
     const isLeftOut = ({ goals }) => goals.includes("DRIVING: takeover");
     for (const path of plan.paths) if (!isLeftOut(path)) plan.play(path);
-    expect(plan.coverage()).toMatchObject({ verdict: "failed", uncovered: ["DRIVING: takeover"] });
+    expect(plan.coverage()).toMatchObject({
+      verdict: "failed",
+      uncovered: ["DRIVING: takeover", "DRIVING: switch"],
+    });
   });
 
   it("fails a path on which the real actor does not do as the model", () => {

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { coverageOf, explore, labelOf, pathsThrough, stateOf } from "../../src/testing/index.ts";
+import { MobileWorld } from "./mobile-world.ts";
 import { creep, IDENTITY, World } from "./world.ts";
 
 /** Between steps nobody answers, so that a chart hears only what its path causes. */
@@ -77,12 +78,17 @@ function probeRecovery(world, scenario) {
 /** Plays a path on a new core. Returns the real actor's moves up to the path's end. */
 export function play(path, scenario) {
   const { cell, chart: watched, episodes } = scenario;
-  const world = new World(cell, { watched, episodes, connected: false }).calm(QUIET);
+  const world = new (cell.base ? MobileWorld : World)(cell, { watched, episodes, connected: false }).calm(
+    QUIET,
+  );
+  if (scenario.isScripted) world.inputs.push({ type: "script", charts: [watched] });
   walk(world, path, scenario);
   const moves = [...world.moves];
   scenario.finally?.(world, path.steps.at(-1));
-  probeAdmission(world);
-  probeRecovery(world, scenario);
+  if (!scenario.isScripted) {
+    probeAdmission(world);
+    probeRecovery(world, scenario);
+  }
   world.core.close();
   return moves;
 }

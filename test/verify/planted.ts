@@ -153,9 +153,14 @@ export const PLANTED_IN_MISSION = {
   "a grasp that goes on outside the basin": ["basin", notEndedBy("grasp", "BASIN_MISSED")],
   "a second realignment": [
     "basin",
-    card("to-pick-recheck", ({ exits }) => ({
-      recovers: [],
-      exits: [...exits, { when: ["not inBasin"], goto: "to-pick-realign" }],
+    edit("task", (_, { BASIN_CHECK }) =>
+      BASIN_CHECK.states["to-pick-recheck"].entry.push(emit({ type: "fault", reason: "POSITION_LIMIT" })),
+    ),
+  ],
+  "a mission that gives up and goes on with no person": [
+    "safe-state",
+    card("to-pick", ({ recovers }) => ({
+      recovers: recovers.map((one) => ({ ...one, code: "POSITION_LIMIT" })),
     })),
   ],
   "a drive that goes on with the object unknown": ["object", notEndedBy("to-pick", "OBJECT_UNKNOWN")],

@@ -13,7 +13,7 @@ function acknowledgementsOf({ id, epoch, mode }: Lease): AuthorityEvent[] {
 /** Epochs and lease ids are left out: guards only compare them with the offer's. */
 export const authorityModel: Abstraction = {
   contextKey: ({ lease, wanted, mustRest, compliant }: AuthorityContext) => [
-    lease && [lease.holder, lease.mode],
+    lease && [lease.holder, lease.mode, lease.resource],
     wanted,
     mustRest,
     compliant,
@@ -23,6 +23,7 @@ export const authorityModel: Abstraction = {
     { type: "lease.request", holder: "proposer", mode: "admittance", settle: "clear" },
     { type: "lease.request", holder: "fallback", mode: "position", settle: "rest" },
     { type: "lease.request", holder: "human", mode: "position", settle: "rest" },
+    { type: "lease.request", holder: "task", mode: "position", settle: "clear", resource: "base" },
     { type: "lease.request", holder: null, mode: "position", settle: "clear" },
     { type: "executor.released", atRest: true },
     { type: "executor.released", atRest: false },
@@ -32,6 +33,7 @@ export const authorityModel: Abstraction = {
     ...bare("stop.latch", "stop.unlatch", "run.end"),
   ],
   kindOf(event: AuthorityEvent, { context: { lease } }) {
+    if (event.type === "lease.request" && event.resource === "base") return `${event.holder} base`;
     if (event.type === "lease.request") return event.holder ? `${event.holder} ${event.mode}` : "nobody";
     if (event.type === "executor.released") return event.atRest ? "at rest" : "moving";
     if (event.type === "handoff.timeout") return event.finding.code;

@@ -46,6 +46,7 @@ export const humanModel: Abstraction = {
   contextKey,
   samples: (): HumanEvent[] => [
     ...bare("hold", "takeover", "handback", "resume", "reset", "abort"),
+    { type: "switch", resource: "base" },
     grantTo("human"),
     grantTo("fallback"),
     { type: "lease.revoked", lease: leaseOf("human") },

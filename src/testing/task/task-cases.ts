@@ -103,6 +103,10 @@ export function taskCases(options: TaskCaseOptions): TaskSuite {
   checkTaskOptions(options);
   const { cell, states = {}, except = [], maxStates } = options;
   const skill = resolveSkill(cell, options.skill);
+  if (skill.isMission)
+    throw new InputError(
+      `Skill "${skill.name}" is a mission, whose paths \`taskCases\` cannot lead a robot along. Use \`verify\` and \`runCampaign\`.`,
+    );
   const model = chartModels(cell, skill.name).task;
   const stateNames = declaredStates(model.logic).flatMap((path) => path.split("."));
   checkNames("states", Object.keys(states), [...new Set(stateNames)]);
