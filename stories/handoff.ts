@@ -18,6 +18,7 @@ export const handoff: Story[] = [
     { outcome: "running", holders: ["task"], without: ["ACK_TIMEOUT"] },
   ),
   onDrive("base-ack-loss", "The arm's acknowledgement alone grants no lease.", ["base-ack-loss"], {
+    outcome: "held",
     cause: "ACK_TIMEOUT",
     holders: [],
   }),
