@@ -19,7 +19,7 @@ export interface CrashResult extends Omit<Tally, "stopsMs"> {
 }
 
 /** A mission is killed and resumed up to this often, which spares most of its driving. */
-const KILLS_PER_MISSION = 5;
+const KILLS_PER_MISSION = 10;
 /** A mission may pass a point by, such as a realignment that it does not need. The point then goes to another. */
 const MAX_OFFERS = 6;
 

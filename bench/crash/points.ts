@@ -54,7 +54,10 @@ export function drawPoints(writes: readonly Write[], count: number, seed: number
       .sort((one, other) => one.rank - other.rank)
       .map(({ point }) => point);
   const points = shuffled(sides).slice(0, Math.ceil(count / 2));
-  const motions = writes.filter(({ name }) => name.startsWith("accepted"));
+  // A motion is drawn as often as it is long.
+  const motions = writes
+    .filter(({ name }) => name.startsWith("accepted"))
+    .flatMap((write) => Array<Write>(Math.ceil(write.gapMs / 500)).fill(write));
   while (points.length < count) {
     const { name, gapMs } = pick(motions);
     if (points.length % 4 === 0)
