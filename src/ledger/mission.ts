@@ -86,7 +86,7 @@ function reportAfter(report: MissionReport, entry: Entry): MissionReport {
     case "result":
       return amend(entry.key, { result: entry.result });
     case "stopped":
-      return { ...report, stopped: entry.cause ?? entry.outcome };
+      return { ...report, stopped: entry.cause ?? `The run's end, with the outcome "${entry.outcome}".` };
     case "statement":
       return { ...report, status: "recover_required", statement: entry.object };
     case "cleared":
