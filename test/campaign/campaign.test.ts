@@ -74,7 +74,7 @@ describe("a campaign", () => {
     const kinds = new Set(stories.flatMap(({ faults }) => faults.map((spec) => spec.split(/[=@]/)[0])));
     const unused = Object.keys(FAULTS).filter((kind) => !kinds.has(kind));
     const needContact =
-      /wrench|^(frozen-stamp|hidden-delay|wrong-.*|saturation|controller-crash|object-.*|look-alike)$/;
+      /wrench|^(frozen-stamp|hidden-delay|wrong-.*|saturation|controller-crash|base-.*|object-.*|look-alike)$/;
     expect(unused).toEqual(Object.keys(FAULTS).filter((kind) => needContact.test(kind)));
     const acts = new Set(stories.flatMap(({ inputs }) => inputs.map((input) => input.do)));
     expect(acts).toEqual(

@@ -276,6 +276,16 @@ describe("no false alarm", () => {
     ["a stop at speed", { faults: ["estop@1.5"] }],
     ["a cancel at speed", { faults: ["cancel@1.5"] }],
     ["an arm's executor that stops by itself during a drive", { faults: ["heartbeat-delay=17@1"] }],
+    [
+      "acknowledgements that come again, after newer ones",
+      {
+        faults: ["ack-duplicate"],
+        inputs: [
+          { at: 0.01, do: "hold" },
+          { at: 0.5, do: "resume" },
+        ],
+      },
+    ],
     ["an object that is hidden during a drive", { faults: ["object-hidden@1"] }],
   ])("on %s", async (_, more) => {
     const { promises } = await auditInMemory(await recorded(storyOf({ ...more, durationS: 3 })));

@@ -39,8 +39,10 @@ export class Leases implements Check {
     if (input.type !== "executor") return;
     const heard = this.executors.find(({ whose }) => whose === (input.resource ?? "arm"));
     if (!heard) return;
-    heard.report = input.report ?? heard.report;
-    heard.silentSinceMs = input.report ? Infinity : Math.min(t, heard.silentSinceMs);
+    // An echo from an earlier epoch says no more than silence does.
+    const news = input.report && input.report.epoch >= (heard.report?.epoch ?? 0) ? input.report : null;
+    heard.report = news ?? heard.report;
+    heard.silentSinceMs = news ? Infinity : Math.min(t, heard.silentSinceMs);
   }
 
   transition({ machine, to }: TransitionPacket): void {
