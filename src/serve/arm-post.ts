@@ -7,7 +7,6 @@ import { Translator } from "./translator.ts";
 
 export class ArmPost implements Post {
   readonly device: string;
-  readonly isSimulated: boolean;
   basePort: number | null = null;
   private readonly translator: Translator;
   private reading: RobotReading | null = null;
@@ -17,7 +16,10 @@ export class ArmPost implements Post {
   constructor(private readonly player: Player) {
     this.translator = new Translator(player);
     this.device = player.device;
-    this.isSimulated = player.robot.simulated === true;
+  }
+
+  get isSimulated(): boolean {
+    return this.player.robot.simulated === true;
   }
 
   get isSettled(): boolean {
