@@ -25,6 +25,11 @@ export class Sightings {
     return [...this.places.values()].map((pose) => this.stance.placement.toArm(pose).position);
   }
 
+  /** As it came, in the map's frame. */
+  newest(part: string): Sighting | undefined {
+    return this.latest.get(part);
+  }
+
   /** Undefined unless the part was found lately, and no earlier than `sinceMs`. */
   pose(part: string, nowMs: number, sinceMs = -Infinity): Pose | undefined {
     const sighting = this.latest.get(part);

@@ -1,6 +1,8 @@
+import { jointOutOfStow } from "../base/stow.ts";
 import type { BaseSettings } from "../cell/base.ts";
 import { poseOf, shapeOf } from "../cell/resolve-world.ts";
 import type { Pose, Shape, Vec3 } from "../geometry/model.ts";
+import type { Placement } from "../geometry/placement.ts";
 import { composePoses, invertPose, rotateVector } from "../geometry/pose.ts";
 import { brief } from "../numbers.ts";
 import { intendedOf, type OwnerContext } from "../owner.ts";
@@ -21,8 +23,10 @@ function halfSizeOf(shape: Shape): Vec3 {
 
 /** Whether the arm and its load are fit to travel. */
 export class StowCheck {
-  /** Weighed before the base drives. On the way, the arm's pose and the reading of the grip stand for it. */
+  /** While the base drives, it stands until the load is seen again. */
   private loadProblem: string | null = null;
+  /** Where the base was in this drive, as far back as a sighting counts. */
+  private trail: { readonly t: number; readonly placement: Placement }[] = [];
   private movedAtMs = 0;
 
   constructor(
@@ -33,24 +37,27 @@ export class StowCheck {
 
   /** Null when they are. A driving base shakes the arm, so then the pose's tolerance alone bounds its motion. */
   problemIn(state: StatePacket, holds: boolean, driving: boolean): string | null {
-    const { joints, isGripper } = this.context.cell.limits;
-    const { stow } = this.base;
+    const { cell } = this.context;
+    if (!driving) this.trail = [];
     if (!state.still || !state.baseStill) this.movedAtMs = state.t;
     if (!intendedOf(this.context).atRest) return "the arm still has motion in flight";
-    const offBy = (joint: number): number => Math.abs(state.q[joint] - stow.joints[joint]);
-    const astray = joints.findIndex((_, joint) => !isGripper[joint] && !(offBy(joint) <= stow.toleranceRad));
-    if (astray >= 0) return `${joints[astray]} is ${brief(offBy(astray))} from its stow position`;
+    const astray = jointOutOfStow(cell, state.q);
+    if (astray >= 0) {
+      const offBy = Math.abs(state.q[astray] - this.base.stow.joints[astray]);
+      return `${cell.limits.joints[astray]} is ${brief(offBy)} from its stow position`;
+    }
     if (!driving && !state.still) return "the arm is not at rest";
     if (!holds) return null;
-    if (!driving) this.loadProblem = this.weighLoad(state);
+    const { part = "" } = this.context.skill;
+    const inArm = driving ? this.poseOnTheWay(part, state.t) : this.poseAtRest(part, state);
+    if (inArm) this.loadProblem = this.weighLoad(part, inArm);
     return this.loadProblem;
   }
 
-  private weighLoad(state: StatePacket): string | null {
-    const { part = "" } = this.context.skill;
+  private weighLoad(part: string, inArm: Pose): string | null {
     const settings = this.context.cell.world.parts[part];
     const { minM, maxM } = this.base.stow.payload;
-    const { position, quaternion } = this.poseInBase(part, state);
+    const { position, quaternion } = composePoses(poseOf(this.base.armAt), inArm);
     const half = halfSizeOf(shapeOf(settings));
     const edges = AXES.map((axis) => rotateVector(quaternion, axis));
     const overhangs = position.map((centre, axis) => {
@@ -62,10 +69,19 @@ export class StowCheck {
   }
 
   /** A sighting is a little old, so it counts only if nothing has moved since. */
-  private poseInBase(part: string, { q, t }: StatePacket): Pose {
+  private poseAtRest(part: string, { q, t }: StatePacket): Pose {
     const seen = this.evidence.sightings.pose(part, t, this.movedAtMs);
     const grasp = poseOf(this.context.cell.world.parts[part].grasp);
-    const inArm = seen ?? composePoses(this.evidence.toolPose(q), invertPose(grasp));
-    return composePoses(poseOf(this.base.armAt), inArm);
+    return seen ?? composePoses(this.evidence.toolPose(q), invertPose(grasp));
+  }
+
+  /** A sighting is in the map, so it is placed by where the base was when it was made. */
+  private poseOnTheWay(part: string, nowMs: number): Pose | undefined {
+    const { trail, context } = this;
+    trail.push({ t: nowMs, placement: context.bus.placement });
+    while (nowMs - trail[0].t > context.cell.world.parts[part].maxAgeMs) trail.shift();
+    const seen = this.evidence.sightings.newest(part);
+    if (!seen?.pose || seen.atMs < trail[0].t) return undefined;
+    return trail.find(({ t }) => t >= seen.atMs)?.placement.toArm(seen.pose);
   }
 }
