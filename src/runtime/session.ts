@@ -184,8 +184,7 @@ export class Session {
       throw error;
     }
     if (!link.isBarred) return;
-    this.link.withdrawLeave();
-    this.base?.withdrawLeave();
+    this.withdrawLeave();
     this.ending.isBarred = true;
   }
 
@@ -266,7 +265,12 @@ export class Session {
     const expired = this.expiry?.due();
     if (!expired) return;
     this.inbox.put(expired);
+    this.withdrawLeave();
+  }
+
+  private withdrawLeave(): void {
     this.link.withdrawLeave();
+    this.base?.withdrawLeave();
   }
 
   private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
