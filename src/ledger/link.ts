@@ -26,7 +26,6 @@ export class LedgerLink {
   busy: Promise<void> | null = null;
   /** The ledger holds a mission that a person must see to, so this run may do nothing. */
   isBarred = false;
-  /** Of the step in progress. */
   /** Of the step in force. */
   key: string | null = null;
   private ledger: Ledger | null = null;

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import type Database from "libsql";
 import type { Entry } from "./entries.ts";
 import { checkHeader, createIfMissing, lock, openDatabase } from "./file.ts";
-import { damaged } from "./refusal.ts";
+import { damaged, Refusal } from "./refusal.ts";
 
 /** The numbers of the last mission's first and last entries, and a checksum of them all. */
 interface Head {
@@ -30,6 +30,8 @@ export class Store {
 
   constructor(path: string) {
     if (existsSync(path)) checkHeader(path);
+    else if (lstatSync(path, { throwIfNoEntry: false }))
+      throw new Refusal("this link leads nowhere. Mount the ledger's disk, or remove the link.");
     else mkdirSync(dirname(path), { recursive: true });
     const file = existsSync(path) ? realpathSync(path) : path;
     this.unlock = lock(file);
