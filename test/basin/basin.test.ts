@@ -128,6 +128,8 @@ test.each([
   [basinWith({ pan: { joint: "waste" } }), 'there is no joint "waste". Use one of: waist'],
   [basinWith({ camera: { rangeM: [2, 1] } }), "Give the nearest distance first."],
   [basinWith({ grid: { stepM: 0.005, stepRad: 0.01 } }), "Take larger steps."],
+  [station({ target: "bin" }), 'there is no frame "bin". Use one of: shelf, drop.'],
+  [station({ pose: [0.4, 0, 90] }), "Is it in degrees? Write 1.5708."],
   [station({ holding: "cup" }), 'there is no part "cup"'],
   [withPost({ ...POST, sizeM: [0.3, 0.3, 2], atM: [0.5, 0, 0] }), "with the arm stowed there"],
   [{ base: { body: { mast: { shape: "box", sizeM: [0.3, 0.3, 2] } } } }, "robot.home: in this pose"],

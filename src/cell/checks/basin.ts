@@ -40,8 +40,13 @@ export function* checkBasinSettings(cell: CellSettings, model: RobotModel | unde
     yield { path: [...BASIN, "camera", "rangeM"], message: "it is empty. Give the nearest distance first." };
   yield* checkName([...BASIN, "pan", "joint"], pan?.joint, "joint", Object.keys(robot.joints));
   yield* checkGrid(mission);
-  for (const [name, station] of Object.entries(mission.stations))
-    yield* checkTouch({ cell, path: ["mission", "stations", name], card: station }, model);
+  for (const [name, station] of Object.entries(mission.stations)) {
+    const path = ["mission", "stations", name];
+    yield* checkName([...path, "target"], station.target, "frame", Object.keys(cell.world.frames));
+    for (const problem of checkAngles(path, { rpyRad: [0, 0, station.pose[2]] }))
+      yield { ...problem, path: [...path, "pose"] };
+    yield* checkTouch({ cell, path, card: station }, model);
+  }
 }
 
 /** For a cell with no other mistake. The whole grid is computed only where the station's own pose fails. */
