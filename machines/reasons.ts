@@ -310,14 +310,20 @@ export const REASONS = {
   TRIAL_EXPIRED: watchdog("The trial card ran out.", "Sign a new card, then start a new run."),
 
   PRECONDITION_FAILED: taskHold("A precondition of the skill is not known to hold.", "Meet it, then resume."),
-  CARD_FAILED: taskHold("A card ran out of tries without its evidence.", "See which evidence was missing."),
+  CARD_FAILED: taskHold(
+    "A card ran out of tries without its evidence.",
+    "See why the guard that is false or unknown did not hold, or raise the card's timeoutS or tries.",
+  ),
   SKILL_FAILED: taskHold("A failure evaluator of the skill holds.", "See what the evaluator saw."),
   SKILL_DEADLINE: taskHold("The skill ran past its deadline.", "See what held it up, or raise deadlineS."),
   NOT_VERIFIED: rowsOf("task", "HUMAN_RECOVERY")("Success could not be shown.", "Look at the part."),
-  NOT_STOWED: taskHold("The arm or its load is not fit to travel.", "Stow the arm, then resume."),
+  NOT_STOWED: taskHold(
+    "The arm or its load is not fit to travel.",
+    "Stow the arm, then resume. If it comes again, add a move to base.stow.joints before the drive, or check base.stow.payload.",
+  ),
   BASIN_MISSED: taskHold(
     "The base is outside the station's capture basin, and may not realign again.",
-    "Check the station's pose and the base's localisation, then resume.",
+    "Check the station's pose, the base's localisation and where the navigator stops, then resume.",
   ),
   OBJECT_UNKNOWN: taskHold(
     "Nothing fresh says whether the gripper holds the part.",
@@ -325,7 +331,7 @@ export const REASONS = {
   ),
   OBJECT_MISPLACED: taskHold(
     "The gripper has lost the part on the way, or holds one that it should not.",
-    "Find the part. Then resume or abandon the mission.",
+    "Find the part. Then resume or abandon the mission. A drive that should carry it needs `holding`.",
   ),
   PLACEMENT_UNVERIFIED: taskHold(
     "Neither of two observations showed all six signals of a placement.",

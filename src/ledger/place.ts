@@ -39,7 +39,7 @@ async function ledgerOfRun(folder: string): Promise<string> {
     .catch(() => null);
   if (typeof summary?.ledger?.file === "string") return summary.ledger.file;
   throw new InputError(
-    `${folder}: this folder names no ledger. Give the ledger's file, or the cell that ran.`,
+    `${folder}: this folder names no ledger, as when its run on a robot was killed. Give the ledger's file, or the cell that ran.`,
   );
 }
 

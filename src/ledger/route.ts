@@ -17,9 +17,15 @@ export function routeOf({ cards }: Skill): Waypoint[] {
   }));
 }
 
+function describeMove({ to, joints, gripper, offsetM }: Card["moves"][number]): string {
+  const place = to ?? (joints && `joints [${joints.join(", ")}]`);
+  const offset = offsetM.some((m) => m !== 0) ? ` + [${offsetM.join(", ")}] m` : "";
+  return [place && `to ${place}${offset}`, gripper && `gripper ${gripper}`].filter(Boolean).join(" with ");
+}
+
 /** For the person who has to find out how far it got. */
 export function describeIntent({ drive, holder, moves, holding }: Card): string {
-  const planned = `move the arm: ${moves.map((move) => JSON.stringify(move)).join(", ")}`;
+  const planned = `move the arm: ${moves.map(describeMove).join(", ")}`;
   const arm = moves.length > 0 ? planned : `give the arm to the ${holder}`;
   return `${drive ? `drive to ${drive.to}` : arm}${holding ? `, holding ${holding}` : ""}`;
 }
