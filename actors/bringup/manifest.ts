@@ -1,0 +1,130 @@
+/** What a node reported, or its probe saw. */
+export type Report = Readonly<Record<string, unknown>>;
+
+/** Every `…Ms` is on the monotonic clock, counted from the manifest's `monotonicOriginMs`. */
+export interface Transition {
+  readonly to: string;
+  readonly atMs: number;
+  readonly why: string;
+  /** The bridge's newest tick and when it was heard. Null while there is none. */
+  readonly robot: { readonly epoch: number; readonly tick: number; readonly atMs: number } | null;
+}
+
+/** One node's accepted evidence, as it stood when something was opened on it. */
+export interface Proof {
+  readonly node: string;
+  readonly lifecycleEpoch: number;
+  readonly evidence: Report;
+  readonly heardAtMs: number;
+  /** Null for a step that ran to its end. */
+  readonly expiresAtMs: number | null;
+}
+
+export interface Edge extends Proof {
+  readonly openedAtMs: number;
+  readonly closedAtMs: number | null;
+}
+
+export interface ProcessRecord {
+  readonly pid: number;
+  /** As the operating system counts it. With the pid, it names one process. */
+  readonly startTime: string;
+  readonly executable: string;
+  readonly executableHash: string;
+  readonly argumentsHash: string;
+  readonly environmentHash: string;
+}
+
+export interface ExitRecord {
+  readonly atMs: number;
+  readonly code: number | null;
+  readonly signal: string | null;
+  /** What it took to end it, in order: `hook`, `SIGTERM`, `SIGKILL`. */
+  readonly escalation: readonly string[];
+  /** Descendants that outlived it and had to be killed. */
+  readonly leftBehind: readonly number[];
+}
+
+/** One lifecycle epoch of a node: at most one process. */
+export interface Life {
+  readonly lifecycleEpoch: number;
+  readonly robotEpoch: number;
+  readonly startedAtMs: number;
+  /** Null if it could not be started. */
+  readonly process: ProcessRecord | null;
+  /** One for each node that it needs. */
+  readonly edges: readonly Edge[];
+  /** The evidence that made it ready. */
+  readonly ready: Proof | null;
+  /** Each different reason for which its evidence was refused. */
+  readonly refusals: readonly { readonly atMs: number; readonly why: string }[];
+  readonly failure: { readonly atMs: number; readonly why: string } | null;
+  readonly exit: ExitRecord | null;
+  /** For a runtime: the folder of its record, relative to the manifest's. */
+  readonly record: string | null;
+}
+
+export interface NodeRecord {
+  readonly role: string;
+  readonly needs: readonly string[];
+  readonly domain: string;
+  /** Those after its own failures. */
+  readonly restarts: number;
+  readonly transitions: readonly Transition[];
+  readonly lives: readonly Life[];
+}
+
+export interface PermitRecord {
+  readonly serial: number;
+  readonly configGeneration: string;
+  readonly robotEpoch: number;
+  readonly issuedAtMs: number;
+  /** The evidence of every critical node at that instant. */
+  readonly snapshot: readonly Proof[];
+  readonly revoked: { readonly atMs: number; readonly why: string } | null;
+}
+
+/** A time in which a dashboard or a recorder was away. */
+export interface Gap {
+  readonly node: string;
+  readonly fromMs: number;
+  readonly toMs: number | null;
+}
+
+export interface ShutdownStep {
+  readonly step: string;
+  readonly fromMs: number;
+  readonly toMs: number;
+  /** False if it ran past its deadline and was forced. */
+  readonly inTime: boolean;
+}
+
+/** `finished`: the runtime's run ended by itself, whatever its outcome. */
+export interface Ending {
+  readonly kind: "finished" | "interrupted" | "failed";
+  readonly why: string;
+}
+
+/** The account of one bring-up. See docs/manifest.md. */
+export interface BringupManifest {
+  readonly version: 1;
+  readonly id: string;
+  readonly cell: string;
+  readonly graphHash: string;
+  readonly configGeneration: string;
+  readonly startedAt: string;
+  readonly monotonicOriginMs: number;
+  readonly supervisorPid: number;
+  /** The newest. The first is 1. */
+  readonly robotEpoch: number;
+  readonly transitions: readonly Transition[];
+  readonly nodes: Readonly<Record<string, NodeRecord>>;
+  readonly permits: readonly PermitRecord[];
+  readonly gaps: readonly Gap[];
+  /** Why this bring-up may not count towards a promotion, if so. */
+  readonly promotionBlocked: string | null;
+  readonly shutdown: readonly ShutdownStep[];
+  readonly ending: Ending | null;
+  /** SHA-256 of the canonical JSON of all the rest. Null while it runs, and after the supervisor was killed. */
+  readonly seal: string | null;
+}
