@@ -3,6 +3,7 @@ import type { RobotModel } from "../geometry/model.ts";
 import type { JointLimits } from "../motion/limits.ts";
 import { actionsSchema, chunkTermsSchema } from "./actions.ts";
 import { baseSchema } from "./base.ts";
+import { bringupSchema } from "./bringup.ts";
 import { camerasSchema } from "./cameras.ts";
 import { contactSchema } from "./contact.ts";
 import { episodesSchema } from "./episodes.ts";
@@ -39,6 +40,7 @@ export const cellSchema = z.strictObject({
   recovery: recoverySchema.prefault({}),
   contact: contactSchema.optional(),
   simulation: simulationSchema.prefault({}),
+  bringup: bringupSchema.optional().describe("The processes that `reins up` starts."),
   skills: z
     .record(name, skillSchema)
     .prefault({ follow: { version: "1.0.0", cards: [{ name: "follow" }] } })

@@ -53,9 +53,9 @@ function leavesOf(value: unknown, path: readonly string[]): Leaf[] {
   return leaves.length > 0 || path.at(-1) === "chunks" ? leaves : [[path, {}]];
 }
 
-/** All that a run of this skill depends on: not the simulation, nor where any file lies. */
+/** All that a run of this skill depends on: not the simulation, how its processes start, nor where any file lies. */
 function settingsOf(cell: Cell, skill: string, driver: string): object {
-  const { hash: _, folder: __, simulation: ___, skills, ...settings } = cell;
+  const { hash: _, folder: __, simulation: ___, bringup: ____, skills, ...settings } = cell;
   return {
     ...settings,
     name: cell.name.normalize(),
