@@ -1,6 +1,7 @@
 import type { Owner, ReasonCode } from "../machines/reasons.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type { Mode, Resource } from "../machines/signals.ts";
+import type { PermitNews } from "./authority/permit.ts";
 import type { Pose } from "./geometry/model.ts";
 import type { ObjectHistory } from "./mission/object-watch.ts";
 import type { Stage } from "./mission/statement.ts";
@@ -152,6 +153,8 @@ export type Input =
       readonly message: string;
     }
   | { readonly type: "end"; readonly why: "duration" | "interrupt" | "idle" | "finished" }
+  /** In a supervised run. */
+  | { readonly type: "permit"; readonly news: PermitNews }
   | { readonly type: "human"; readonly request: HumanRequest }
   /** On change, in a run of episodes: whether a person is there to give verdicts. */
   | { readonly type: "attendance"; readonly attended: boolean }
