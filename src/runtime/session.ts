@@ -42,7 +42,8 @@ import { LocalBaseLink } from "./local-base-link.ts";
 import { Lateness } from "./pace.ts";
 import { RobotLink } from "./robot-link.ts";
 import { SceneLink } from "./scene-link.ts";
-import { limitsOf, SUMMARY_FILE, type Summary } from "./summary.ts";
+import { summarise, withLoss } from "./summarise.ts";
+import { SUMMARY_FILE, type Summary } from "./summary.ts";
 
 export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refusal">, MissionActions {
   readonly robot: Robot & { truth?(): Truth | null };
@@ -296,51 +297,7 @@ export class Session {
   }
 
   private summary(): Summary {
-    const { cell, seed, clock, policyLabel, robot } = this.options;
-    const { outcome, skill, limits } = this.core;
-    const cause = outcome === "succeeded" || outcome === "running" ? null : this.history.cause;
-    return {
-      version: 1,
-      outcome,
-      cause: cause && this.link.remarked(cause, this.base?.problem),
-      reasons: { ...this.figures.reasons },
-      rateHz: cell.robot.rateHz,
-      commandHash: this.hash.digest(),
-      limits: { ...limitsOf(cell, skill), lower: [...limits.lower], upper: [...limits.upper] },
-      cell: cell.name,
-      cellHash: cell.hash,
-      skill: skill.name,
-      seed,
-      policy: policyLabel,
-      tuple: this.allowlist.running,
-      trial: this.trial,
-      executor: this.executor,
-      clock,
-      idleFaults: this.faults?.idle ?? [],
-      latenessMs: this.lateness.summary(),
-      truth: robot.truth?.() ?? null,
-      episodes: this.episodes?.summary() ?? null,
-      figures: this.figures.summary(),
-      ledger: null,
-      record: this.recorder?.file ?? null,
-    };
+    const { history, figures, hash, allowlist, faults, episodes } = this;
+    return summarise(this, { history, figures, hash, allowlist, faults, episodes });
   }
-}
-
-function withLoss(
-  summary: Summary,
-  message: string,
-  code: "LOG_LOST" | "LEDGER_FAILED" = "LOG_LOST",
-): Summary {
-  return {
-    ...summary,
-    outcome: summary.outcome === "estop" ? "estop" : "failed",
-    cause: summary.cause ?? {
-      code,
-      message,
-      t: summary.figures.timeMs,
-      response: "CONTROLLER_STOP",
-    },
-    reasons: { ...summary.reasons, [code]: 1 },
-  };
 }
