@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { createServer } from "node:net";
+import { delimiter, resolve } from "node:path";
+import { InputError, messageOf } from "../../errors.ts";
+import type { Program } from "./types.ts";
+
+function isUsable(path: string, kind: "isFile" | "isDirectory"): boolean {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.[kind]()) return false;
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The file that a command runs. Throws an InputError when it or its folder is of no use. */
+export function findExecutable({ name, command: [program = ""], cwd = ".", env }: Program): string {
+  const place = `The node "${name}"`;
+  if (!isUsable(cwd, "isDirectory"))
+    throw new InputError(
+      `${place} cannot run in "${cwd}": there is no such folder. Create it or change cwd.`,
+    );
+  const isPath = program.includes("/");
+  const folders = isPath ? [""] : (env?.PATH ?? process.env.PATH ?? "").split(delimiter);
+  const candidates = folders.map((folder) => resolve(cwd, folder, program));
+  const found = candidates.find((file) => isUsable(file, "isFile"));
+  if (found) return found;
+  const unusable = program && candidates.find(existsSync);
+  if (unusable)
+    throw new InputError(
+      `${place} cannot run "${unusable}": it is not an executable file. Use chmod +x, or put its interpreter first in the command.`,
+    );
+  const fix = /\s/.test(program)
+    ? "No shell reads a command, so make each argument an item of the list."
+    : "Install it or correct the command.";
+  throw new InputError(
+    `${place} cannot run "${program}": it was not found ${isPath ? `at ${candidates[0]}` : "on PATH"}. ${fix}`,
+  );
+}
+
+async function checkPort(name: string, port: number): Promise<void> {
+  const server = createServer((socket) => socket.destroy());
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    throw new InputError(
+      isTaken
+        ? `The node "${name}" needs port ${port}, which is in use. Stop what listens there or change the port.`
+        : `The node "${name}" cannot have port ${port} (${messageOf(error)}). Change the port.`,
+    );
+  }
+  await once(server.close(), "close");
+}
+
+export interface Planned extends Program {
+  readonly ports?: readonly number[];
+  readonly stopHook?: readonly string[];
+}
+
+/** Throws one InputError with a line for each program, folder or port that would fail. Starts nothing. */
+export async function checkPrograms(programs: readonly Planned[]): Promise<void> {
+  const problems = new Set<string>();
+  for (const program of programs) {
+    const { name, command, stopHook, ports = [] } = program;
+    const checks = [
+      ...[command, ...(stopHook ? [stopHook] : [])].map(
+        (command) => async () => findExecutable({ ...program, command }),
+      ),
+      ...ports.filter((port) => port !== 0).map((port) => () => checkPort(name, port)),
+    ];
+    for (const check of checks) await check().catch((error) => problems.add(messageOf(error)));
+  }
+  if (problems.size > 0) throw new InputError([...problems].join("\n"));
+}
