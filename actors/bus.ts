@@ -65,6 +65,8 @@ export class Bus {
   baseSent: BaseVelocity = ZERO;
   /** In a mission, as of the last inspection. Only the task owner writes it. */
   objectHistory: ObjectHistory | null = null;
+  /** A card would move the arm, and the base's pose is not known to be in the basin. Only the task owner writes it. */
+  awaitsBasin = false;
   private seq = 0;
 
   nextSeq(): number {

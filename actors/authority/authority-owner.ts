@@ -8,6 +8,8 @@ import { agreedOf } from "./agreement.ts";
 
 /** How long the measured robot may go on moving after its commands have stopped. */
 const REST_TIMEOUT_MS = 3000;
+/** For the base to rest, and its pose to be judged. */
+const VERDICT_TIMEOUT_MS = 5000;
 
 /** What was last heard of one executor. */
 interface Heard {
@@ -89,6 +91,7 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
     const { executors } = this;
     const report = agreedOf(executors.map((heard) => heard.report));
     if (report?.lease && this.told !== report) {
+      if (this.awaitsVerdict()) return;
       this.told = report;
       this.send({
         type: "executor.acknowledged",
@@ -100,6 +103,20 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
     }
     const offered = this.snapshot.context.lease?.id;
     this.checkAckTimeout(executors.find((heard) => heard.report?.lease !== offered) ?? executors[0]);
+  }
+
+  /** A grant fixes the arm's world at this tick's pose, so a card gets none until that pose is in the basin. */
+  private awaitsVerdict(): boolean {
+    const { bus } = this;
+    const holder = this.snapshot.context.lease?.holder;
+    if (!bus.awaitsBasin || holder === "fallback" || holder === "human") return false;
+    if (bus.nowMs - this.waitingSinceMs <= VERDICT_TIMEOUT_MS) return true;
+    const message = `The base's pose did not stay put for a verdict on the basin within ${VERDICT_TIMEOUT_MS} ms.`;
+    this.send({
+      type: "handoff.timeout",
+      finding: { code: "NOT_AT_REST", message, bound: VERDICT_TIMEOUT_MS },
+    });
+    return true;
   }
 
   private checkAckTimeout(late: Heard): void {

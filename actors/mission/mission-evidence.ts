@@ -72,6 +72,7 @@ export class MissionEvidence {
     const travels = next?.drive !== undefined || next?.state === "STOWED_VERIFIED";
     this.placement.advance(state.t);
     this.basin.update(travels ? undefined : next?.at, state);
+    this.context.bus.awaitsBasin = this.card !== null && movesArm(this.card) && this.basin.inBasin !== true;
     this.stowProblem = this.stow.problemIn(state, holds === true, driving);
     this.evidence.attested
       .set("objectKnown", holds !== "unknown")
