@@ -59,6 +59,7 @@ const STOPS: readonly Input["type"][] = [
   "teleport",
   "executor",
   "executor.stopped",
+  "base.diverged",
   "watchdog",
   "crash",
   "end",

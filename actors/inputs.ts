@@ -139,6 +139,8 @@ export type Input =
       readonly velocity: readonly number[];
       readonly acceleration: readonly number[];
     }
+  /** The base's executor last played this, and not the gate's last velocity. */
+  | { readonly type: "base.diverged"; readonly velocity: readonly [number, number, number] }
   | {
       readonly type: "watchdog";
       readonly code:

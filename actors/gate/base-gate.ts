@@ -30,6 +30,9 @@ export class BaseGate {
     context.bus.drive$.subscribe((drive) => {
       this.drive = drive;
     });
+    context.bus.delivery$.subscribe(({ input }) => {
+      if (input.type === "base.diverged") context.bus.baseSent = input.velocity;
+    });
   }
 
   /** Begins a tick: whether the arm may be sent a step. */

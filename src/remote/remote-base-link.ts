@@ -1,4 +1,5 @@
 import { isZero, SLACK, shareOfLimits, stepTowards, ZERO } from "../../actors/base/velocity.ts";
+import type { Bus } from "../../actors/bus.ts";
 import type { ExecutorReport } from "../../actors/inputs.ts";
 import type { CommandPacket } from "../../actors/packets.ts";
 import type { BaseVelocity } from "../../actors/ports.ts";
@@ -7,6 +8,8 @@ import type { Leave } from "../runtime/executor-link.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { type State, stopBytes } from "./messages.ts";
 import type { RemoteBase } from "./remote-base.ts";
+
+const ROUNDING = 1e-12;
 
 const isAlike = (one: ExecutorReport | null, other: ExecutorReport): boolean =>
   one?.lease === other.lease &&
@@ -25,6 +28,7 @@ export class RemoteBaseLink extends BaseLink {
     inbox: Inbox,
     leave: Leave,
     private readonly seed: number,
+    private readonly gate: Pick<Bus, "baseSent">,
   ) {
     const mayWrite = leave === "simulated" ? base.connection.hello.simulated : leave !== "receiveOnly";
     super(base.settings, inbox, mayWrite);
@@ -38,6 +42,7 @@ export class RemoteBaseLink extends BaseLink {
     const state = base.take(nowMs);
     this.noteFailure(connection.state?.fault ?? connection.lost);
     if (state) this.hear(state);
+    if (state && this.mayWrite) this.reseedGate(state);
     const checked = this.check(connection.lost === null ? base.reading : null);
     const silence = connection.awaitsAnswer ? null : "no state has come from it";
     const problem =
@@ -52,29 +57,25 @@ export class RemoteBaseLink extends BaseLink {
     if (!command || !this.mayWrite) connection.pass();
     else if (connection.awaitsAnswer) {
       const { cycle, lease, epoch, offer } = command;
-      // An executor that has braked by itself is behind the gate, and is brought up to it inside the limits.
-      const sent = this.towards(this.output(), command.base ?? ZERO);
+      const sent = command.base ?? ZERO;
       const stop = lease === null ? null : this.stopAfter(sent);
       connection.command({ cycle, lease, epoch, offer, sent, stop, torque: null });
       this.commanded = true;
     }
   }
 
-  /** One that is past the limits is none of this run's, and is not built upon. */
-  private output(): BaseVelocity {
-    const output = this.base.connection.state?.output ?? ZERO;
-    return shareOfLimits(output, this.settings) <= SLACK ? output : ZERO;
-  }
-
-  private towards(from: BaseVelocity, to: BaseVelocity): BaseVelocity {
-    return stepTowards(from, to, this.settings, this.periodS);
+  /** The gate goes on from what the wheels really got. An output past the limits is none of this run's. */
+  private reseedGate({ output = ZERO }: State): void {
+    const velocity = shareOfLimits(output, this.settings) <= SLACK ? output : ZERO;
+    if (velocity.some((rate, axis) => Math.abs(rate - this.gate.baseSent[axis]) > ROUNDING))
+      this.inbox.put({ type: "base.diverged", velocity: [velocity[0] + 0, 0, velocity[2] + 0] });
   }
 
   private stopAfter(sent: BaseVelocity): Uint8Array {
     const rows: number[] = [];
     let velocity = sent;
     do {
-      velocity = this.towards(velocity, ZERO);
+      velocity = stepTowards(velocity, ZERO, this.settings, this.periodS);
       rows.push(...velocity);
     } while (!isZero(velocity));
     return stopBytes(Float64Array.from(rows));

@@ -138,7 +138,7 @@ export class Session {
       );
     this.ledger = skill.isMission ? new LedgerLink(cell, this.core, this.inbox) : null;
     this.base = arm?.base
-      ? new RemoteBaseLink(arm.base, this.inbox, leave, seed)
+      ? new RemoteBaseLink(arm.base, this.inbox, leave, seed, bus)
       : cell.base
         ? new LocalBaseLink(robot.base, cell, cell.base, this.inbox, !this.receiveOnly)
         : null;

@@ -1,6 +1,8 @@
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { BaseExecutor } from "../../dist/actors/executor/base-executor.js";
 import * as api from "../../dist/src/index.js";
+import { auditInMemory, brokenIn, edit, packetsOf, read } from "../audit/doctor.ts";
 import { reins, scratch } from "../cli/reins.ts";
 import { eventually, launch, ROOT } from "./bridge/rig.ts";
 
@@ -100,3 +102,30 @@ it("says to serve the same cell, and tells an arm from a base", async () => {
   const { baseUrl } = await served(await simulate(cell));
   await expect(robotAt(baseUrl, cell)).rejects.toThrow(/is a base. Give the URL of an arm/);
 });
+
+it("records what the wheels got after a base has braked by itself", async () => {
+  const { next } = BaseExecutor.prototype;
+  const played = new Map();
+  const isLost = (cycle) => cycle >= 100 && cycle < 105;
+  const spy = vi.spyOn(BaseExecutor.prototype, "next").mockImplementation(function (command, nowMs) {
+    const velocity = next.call(this, isLost(command?.cycle) ? null : command, nowMs);
+    if (command) played.set(command.cycle, velocity);
+    return velocity;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const { url } = await served(await simulate(cell, { seed: 1 }), { lockstep: true });
+  const record = newPath();
+  const runtime = await runtimeOn(await robotAt(url, cell), { record });
+  const { commandHash } = await runtime.run({ durationS: 1.5 });
+  const run = await read(record);
+  const recorded = new Map(packetsOf(run, "command").map(({ cycle, base }) => [cycle, base]));
+  const isDiverged = ({ input }) => input.type === "base.diverged";
+  const diverged = packetsOf(run, "input").filter(isDiverged);
+  expect(diverged.map(({ cycle }) => cycle)).toEqual([101, 102, 103, 104, 105]);
+  for (const { cycle, input } of diverged) recorded.set(cycle - 1, input.velocity);
+  for (const [cycle, velocity] of played) expect(recorded.get(cycle), `cycle ${cycle}`).toEqual(velocity);
+  expect((await api.replay(record)).commandHash).toBe(commandHash);
+  expect(brokenIn(await auditInMemory(run))).toEqual([]);
+  const faster = edit(run, "input", isDiverged, { input: { type: "base.diverged", velocity: [0.29, 0, 0] } });
+  expect((await auditInMemory(faster)).promises.P4.first.message).toContain("own speed");
+}, 60_000);

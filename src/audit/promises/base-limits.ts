@@ -1,6 +1,6 @@
-import type { CommandPacket } from "../../../actors/packets.ts";
+import type { CommandPacket, InputPacket } from "../../../actors/packets.ts";
 import type { Case, Check } from "../check.ts";
-import { type BaseWatch, speedsOf } from "./base-watch.ts";
+import { type BaseWatch, type Speeds, speedsOf } from "./base-watch.ts";
 
 const ROUNDING = 1e-9;
 
@@ -8,13 +8,27 @@ const ROUNDING = 1e-9;
 export class BaseLimits implements Check {
   /** The last tick by which a stop that has begun must be at zero. */
   private zeroByCycle: number | null = null;
+  /** The fastest commands so far. No executor can have played more. */
+  private peak: Speeds = { mps: 0, radps: 0 };
+  private hasCommand = false;
 
   constructor(
     private readonly given: Case,
     private readonly base: BaseWatch,
   ) {}
 
+  input({ input }: InputPacket): void {
+    if (input.type !== "base.diverged") return;
+    const { mps, radps } = speedsOf(input.velocity);
+    this.zeroByCycle = null;
+    // Before the first command, it may still be braking from an earlier run.
+    if (!this.hasCommand) this.peak = { mps, radps };
+    this.bound("own speed", mps, this.peak.mps);
+    this.bound("own yaw rate", radps, this.peak.radps);
+  }
+
   command(command: CommandPacket): void {
+    this.hasCommand = true;
     if (!this.base.usable) {
       this.given.ledger.broke("P4", "The base's command is not a finite velocity, nor an explicit zero.");
       return;
@@ -29,6 +43,7 @@ export class BaseLimits implements Check {
     if (!isDriven && before.every((part) => part === 0)) return;
     const { rateHz } = this.given.cell.robot;
     const [speed, change] = [sent, sent.map((part, at) => (part - before[at]) * rateHz)].map(speedsOf);
+    this.peak = { mps: Math.max(this.peak.mps, speed.mps), radps: Math.max(this.peak.radps, speed.radps) };
     this.bound("speed", speed.mps, settings.speedMps);
     this.bound("yaw rate", speed.radps, settings.yawRateRadps);
     this.bound("acceleration", change.mps, settings.accelerationMps2);

@@ -1,6 +1,6 @@
 import type { BaseSettings } from "../../../actors/cell/base.ts";
 import type { Pose } from "../../../actors/geometry/model.ts";
-import type { CommandPacket, StatePacket } from "../../../actors/packets.ts";
+import type { CommandPacket, InputPacket, StatePacket } from "../../../actors/packets.ts";
 import type { Case, Check } from "../check.ts";
 import { placed, seenFrom } from "../geometry/poses.ts";
 
@@ -73,6 +73,10 @@ export class BaseWatch implements Check {
     const { mps, radps } = speedsOf(base.slice(3));
     this.pose = base;
     this.rolls = mps > this.settings.stillBelowMps || radps > this.settings.stillBelowRadps;
+  }
+
+  input({ input }: InputPacket): void {
+    if (input.type === "base.diverged" && areFinite(input.velocity, 3)) this.sent = input.velocity;
   }
 
   command({ base }: CommandPacket): void {
