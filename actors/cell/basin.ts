@@ -2,7 +2,12 @@ import { z } from "zod";
 import { touchSchema } from "./skill.ts";
 import { name, nonNegative, placement, positive, vec3 } from "./values.ts";
 
-const viewAngle = positive.lt(Math.PI);
+const viewAngle = positive
+  .refine(
+    (rad) => rad < Math.PI,
+    "a field of view is below π. Is this in degrees? Give radians: 60° is 1.05.",
+  )
+  .meta({ exclusiveMaximum: Math.PI });
 
 const cameraSchema = z.strictObject({
   ...placement,

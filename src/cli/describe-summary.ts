@@ -1,7 +1,7 @@
 import { dirname, relative } from "node:path";
 import { REASONS, type Summary, tupleName } from "../index.ts";
 import { isLateCode } from "./late-replies.ts";
-import { seconds, table } from "./output.ts";
+import { quoted, seconds, table } from "./output.ts";
 
 const HEADLINES: Record<Summary["outcome"], string> = {
   succeeded: "succeeded",
@@ -131,6 +131,10 @@ export function describeSummary(summary: Summary): string {
     ],
     record !== null && ["Record", shortPath(record)],
     record !== null && cause?.response && ["Next", `reins explain ${shortPath(dirname(record))}`],
+    summary.ledger?.mission?.status === "recover_required" && [
+      "Next",
+      `reins recover ${quoted(shortPath(summary.ledger.file))}`,
+    ],
   ].filter((row) => Array.isArray(row));
   const headline = `${summary.cell} ${describeEnd(summary)} after ${seconds(figures.timeMs)} (seed ${summary.seed}, ${summary.clock} clock).`;
   const cards = figures.cards.some(({ card }) => card) ? [table(cardRows(summary))] : [];

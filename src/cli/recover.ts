@@ -39,8 +39,8 @@ function nextRows(file: string, { status, statement, resumesAt }: MissionReport)
   if (status !== "recover_required") return [];
   return [
     ["Next", "Look where the object is, and say so:"],
-    ...resumes.map(([stage, card]) => ["", `${command} ${stage} --resume  (at ${card})`]),
-    ["", `${command} ${WHEREABOUTS.join("|")} --abandon`],
+    ...resumes.map(([stage, card]) => [`Resume at ${card}`, `${command} ${stage} --resume`]),
+    ...WHEREABOUTS.map((where) => ["Abandon", `${command} ${where} --abandon`]),
   ];
 }
 

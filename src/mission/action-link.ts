@@ -25,9 +25,11 @@ export interface ActionLinkOptions extends MissionActions {
 }
 
 function checkAction(what: string, action: Partial<Navigator | ArmAction> | undefined): void {
-  if (typeof action?.start === "function" && typeof action.cancel === "function") return;
+  const lacking = (["start", "cancel"] as const).filter((method) => typeof action?.[method] !== "function");
+  if (lacking.length === 0) return;
+  const problem = action ? `has no method \`${lacking.join("` or `")}\`` : "is missing";
   throw new InputError(
-    `${what} is ${action ? "no action" : "missing"}. Pass an object with \`start\` and \`cancel\`, as an option or from a worker's \`module\`.`,
+    `${what} ${problem}. Pass an object with \`start\` and \`cancel\`, as an option or from a worker's \`module\`.`,
   );
 }
 

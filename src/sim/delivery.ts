@@ -16,6 +16,8 @@ import type { DeliveryTruth } from "./simulator.ts";
 const PINCH_M = 0.001;
 /** A part that slips out nearer to the region than this might still fall in. */
 const OVER_REGION_M = 0.2;
+/** A part may settle, or be brushed, by this much. */
+const UNMOVED_M = 0.01;
 
 type Names = NonNullable<Cell["simulation"]["delivery"]>;
 
@@ -46,6 +48,7 @@ export class Delivery {
   private readonly tool: number;
   private readonly jaw: { readonly address: number; readonly open: number };
   private fault: "sticky" | "bouncy" | "slipping" | null = null;
+  private beganAtM: Vec3;
   private wasPinched = false;
   /** Where a stuck part sits, in the tool's frame. */
   private stuckAt: Pose | null = null;
@@ -59,6 +62,7 @@ export class Delivery {
     const { model } = physics;
     const region = physics.idOf("site", names.region);
     this.part = partOf(physics, names.part);
+    this.beganAtM = this.pose.position;
     this.body = physics.idOf("body", names.part);
     this.partHalfM = vectorAt(model.geom_size, model.body_geomadr[this.body]);
     this.region = sitePose(physics, region);
@@ -93,7 +97,8 @@ export class Delivery {
 
   truth(): DeliveryTruth {
     const { pose } = this;
-    const lying = this.inRegion(pose) ? "in the region" : "elsewhere";
+    const outside = distanceM(pose.position, this.beganAtM) < UNMOVED_M ? "where it began" : "elsewhere";
+    const lying = this.inRegion(pose) ? "in the region" : outside;
     const part = this.isPinched || this.stuckAt ? "in the gripper" : lying;
     return { delivered: part === "in the region", part, atM: pose.position };
   }
@@ -117,6 +122,7 @@ export class Delivery {
   }
 
   forget(): void {
+    this.beganAtM = this.pose.position;
     this.stuckAt = null;
     this.wasPinched = false;
   }

@@ -1,6 +1,7 @@
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { RobotReading } from "../../actors/ports.ts";
 import { Random } from "../../actors/random.ts";
+import { InputError } from "../errors.ts";
 import { loadMujoco } from "../model/mujoco.ts";
 import type { ModelSource } from "../model/source.ts";
 import { Delivery } from "./delivery.ts";
@@ -144,8 +145,20 @@ class MujocoSimulator implements Simulator {
   }
 }
 
+function checkSimulation({ name, base, mission, simulation }: Cell): void {
+  if (base && !simulation.base)
+    throw new InputError(
+      `Cell "${name}" has a base and no simulation.base. Name the scene's \`joints\` and \`wheels\` there.`,
+    );
+  if (mission && !simulation.delivery)
+    throw new InputError(
+      `Cell "${name}" has a mission and no simulation.delivery, so nothing would see its part. Name the scene's \`part\` and \`region\` there.`,
+    );
+}
+
 /** A simulated robot for `cell`, at rest at its home. */
 export async function simulate(cell: Cell, options: SimulateOptions = {}): Promise<Simulator> {
+  checkSimulation(cell);
   const mujoco = await loadMujoco();
   const model = await compileScene(mujoco, cell, options.scene);
   const physics = new Physics(mujoco, model, 1 / cell.robot.rateHz, options.timeSteps ?? false);

@@ -16,7 +16,7 @@ export interface InsertionTruth {
 export interface DeliveryTruth {
   /** This very part lies in the drop region, and the gripper has let go of it. */
   readonly delivered: boolean;
-  readonly part: "in the region" | "in the gripper" | "elsewhere";
+  readonly part: "in the region" | "in the gripper" | "where it began" | "elsewhere";
   /** Where its centre is in the map. */
   readonly atM: readonly [number, number, number];
   readonly inserted?: never;

@@ -23,6 +23,7 @@ test.for([
   [["object-stuck"], "PLACEMENT_UNVERIFIED", "in the gripper"],
   [["object-dropped"], "PLACEMENT_UNVERIFIED", "elsewhere"],
   [["object-dropped@to-place"], "OBJECT_MISPLACED", "elsewhere"],
+  [["object-hidden"], "CARD_FAILED", "where it began"],
   [["object-hidden@to-place"], "OBJECT_UNKNOWN", "in the gripper"],
   [["object-hidden@retreat"], "PLACEMENT_UNVERIFIED", "in the region"],
   [["look-alike"], "PLACEMENT_UNVERIFIED", "in the region"],

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { loadCell } from "../../src/index.ts";
+import { loadCell, simulate } from "../../src/index.ts";
 
 const GO = { name: "go", drive: { to: "pick" } };
 const ON = { name: "on", drive: { to: "place" } };
@@ -20,9 +20,20 @@ it.each([
   ["nothing may move while a placement is judged", [GO, { ...JUDGE, holder: "proposer" }]],
   ["Remove this card's tries", [GO, WORK, { ...JUDGE, tries: 3 }]],
   ['the mission adds a card named "go-basin"', [GO, { ...WORK, name: "go-basin" }]],
+  ['"work" ends holding carton', [GO, { ...WORK, holding: "carton" }, ON, JUDGE]],
   ["is known only in a mission", [JUDGE]],
 ])("a mission is refused with: %s", async (message, cards) => {
   await expect(loadCell("deliver", { overrides: { skills: { deliver: { cards } } } })).rejects.toThrow(
     message,
   );
+});
+
+it("takes a field of view of 60 for degrees", async () => {
+  const overrides = { mission: { basin: { camera: { fovRad: [60, 45] } } } };
+  await expect(loadCell("deliver", { overrides })).rejects.toThrow(/fovRad.*degrees/s);
+});
+
+it.each(["base", "delivery"])("a mission is not simulated without simulation.%s", async (key) => {
+  const cell = await loadCell("deliver", { overrides: { simulation: { [key]: null } } });
+  await expect(simulate(cell)).rejects.toThrow(`no simulation.${key}`);
 });

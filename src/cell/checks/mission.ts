@@ -99,6 +99,24 @@ function* checkRelease({ cards }: SkillScope): Problems {
   }
 }
 
+/** Whether a card is sure to have the part in its gripper when it is left on these conditions. */
+function endsHolding(card: Card, when: readonly string[]): boolean {
+  const letsGo = opensGripper(card) || when.includes("gripperOpen") || when.includes("not gripped");
+  return when.includes("gripped") || (card.holding !== undefined && !letsGo);
+}
+
+function* checkLoads({ cards, skill }: SkillScope): Problems {
+  for (const { path, resolved: drive } of cards) {
+    if (!drive.drive || drive.holding) continue;
+    const before = cards.find(({ resolved }) =>
+      resolved.exits.some(({ when, goto }) => goto === drive.name && endsHolding(resolved, when)),
+    );
+    if (!before) continue;
+    const message = `"${before.resolved.name}" ends holding ${skill.part}, and this drive needs an empty gripper. Add holding: ${skill.part}.`;
+    yield { path: [...path, "drive"], message };
+  }
+}
+
 function* checkAddedNames({ cards }: SkillScope): Problems {
   const added = cards.flatMap(({ resolved }) => {
     const endings = resolved.drive
@@ -152,6 +170,7 @@ export function* checkMission(scope: SkillScope): Problems {
   }
   if (!skill.part) yield { path, message: "a mission needs to know what it carries. Set the skill's part." };
   for (const card of cards) yield* checkCard(card, scope);
+  if (skill.part) yield* checkLoads(scope);
   yield* checkRelease(scope);
   yield* checkAddedNames(scope);
 }

@@ -23,11 +23,17 @@ function title({ code, count, t, card }: Occurrence): string {
   return `${code}${times} at ${(t / 1000).toFixed(3)} s${card === null ? "" : ` on card ${card}`}`;
 }
 
+/** Without the card, which the title names. */
+function messageOf({ message, card }: Occurrence): string {
+  const prefix = `${card}: `;
+  return message.startsWith(prefix) ? message.slice(prefix.length) : message;
+}
+
 function causeLines({ cause, endedIn }: Explanation): string[] {
   if (cause === null) return [];
   const rounded = (value: number | null): number | null => value && Number(value.toPrecision(6));
   const rows = {
-    Subject: cause.subject,
+    Subject: cause.subject === cause.card ? null : cause.subject,
     Value: rounded(cause.value),
     Bound: rounded(cause.bound),
     Response: cause.response,
@@ -38,7 +44,7 @@ function causeLines({ cause, endedIn }: Explanation): string[] {
   const filled = Object.entries(rows).filter(([, value]) => value !== null);
   return [
     `First cause: ${title(cause)}`,
-    `  ${cause.message}`,
+    `  ${messageOf(cause)}`,
     ...filled.map(([label, value]) => `  ${`${label}:`.padEnd(16)}${value}`),
   ];
 }
@@ -73,7 +79,7 @@ function energyLines({ energy }: Explanation): string[] {
 
 function listLines(heading: string, occurrences: readonly Occurrence[]): string[] {
   if (occurrences.length === 0) return [];
-  return [heading, ...occurrences.map((occurrence) => `  ${title(occurrence)}: ${occurrence.message}`)];
+  return [heading, ...occurrences.map((occurrence) => `  ${title(occurrence)}: ${messageOf(occurrence)}`)];
 }
 
 /** For a person to read. It has no final newline. */

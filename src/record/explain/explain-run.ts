@@ -32,9 +32,17 @@ export interface Explanation {
   readonly problem: string | null;
 }
 
-function describeResponse(response: Response): Explanation["endedIn"] {
+function describeResponse(response: Response, outcome: string | null): Explanation["endedIn"] {
   const { command, recovery } = RESPONSES[response];
-  return { response, command, recovery };
+  const needsPerson = outcome === "recover_required" && response === "SAFE_HOLD";
+  return { response, command, recovery: needsPerson ? "a person" : recovery };
+}
+
+function adviceOn({ code, advice }: Occurrence, diagnosis: Diagnosis | null, outcome: string | null): string {
+  const own = diagnosis && overrules(diagnosis, code) ? diagnosis.advice : advice;
+  return outcome === "recover_required" && !own.includes("reins recover")
+    ? `${own} Once the run has ended, use \`reins recover\` on its folder.`
+    : own;
 }
 
 /** What is read of a record's summary. */
@@ -70,9 +78,8 @@ export async function explainRun(run: string): Promise<Explanation> {
   const diagnosis = cause && (await diagnose(record, cause));
   return {
     outcome,
-    cause:
-      cause && diagnosis && overrules(diagnosis, cause.code) ? { ...cause, advice: diagnosis.advice } : cause,
-    endedIn: response && describeResponse(response),
+    cause: cause && { ...cause, advice: adviceOn(cause, diagnosis, outcome) },
+    endedIn: response && describeResponse(response, outcome),
     diagnosis,
     energy: energyOf(ending),
     steps: steps.some(({ state }) => state === "STOWED_VERIFIED" || state === "RECOVER_REQUIRED")
