@@ -96,7 +96,7 @@ it("makes no new ledger in the place of a link whose ledger is out of reach", as
   expect(readdirSync(folder)).toEqual(["ledger.db"]);
 }, 60_000);
 
-it("writes nothing to a base whose trial card expires before the first tick", async () => {
+async function signedBase() {
   const cell = newCell(await mobileCell());
   const robot = mobileRobot(cell);
   Object.assign(robot.base, { simulated: false, identity: ARM });
@@ -105,6 +105,11 @@ it("writes nothing to a base whose trial card expires before the first tick", as
   const trial = { card, trustedKeys: [key.pem] };
   const runtime = await createRuntime({ cell, robot, policy: server(), trial });
   expect(runtime.trial.refusal).toBeNull();
+  return { robot, card, runtime };
+}
+
+it("writes nothing to a base whose trial card expires before the first tick", async () => {
+  const { robot, card, runtime } = await signedBase();
   const now = vi.spyOn(Date, "now").mockReturnValue(Date.parse(card.terms.expires));
   onTestFinished(() => now.mockRestore());
   for (let tick = 0; tick < 10; tick++) runtime.tick(10 * tick);
@@ -169,14 +174,7 @@ it("names the method that a navigator lacks", async () => {
 }, 60_000);
 
 it("moves a hardware base under a signed card", async () => {
-  const cell = newCell(await mobileCell());
-  const robot = mobileRobot(cell);
-  Object.assign(robot.base, { simulated: false, identity: ARM });
-  const promotion = { ...promotionOf(cell), tuple: tupleFor(cell, "A", `simulator+${ARM.driver}`) };
-  const { card } = await sign(cell, { promotion, robot: `simulator+${ARM.id}`, calibration: "none+c1" });
-  const trial = { card, trustedKeys: [key.pem] };
-  const runtime = await createRuntime({ cell, robot, policy: server(), trial });
-  expect(runtime.trial.refusal).toBeNull();
+  const { robot, runtime } = await signedBase();
   runtime.tick(0);
   runtime.human.takeOver();
   for (let tick = 1; tick < 120; tick++) {
