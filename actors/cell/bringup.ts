@@ -41,7 +41,14 @@ const probeSchema = z.strictObject({
   policy: word.optional().describe("A policy server's address, as for `reins run --policy`."),
   executor: word.optional().describe("An executor's address, as for `reins run --robot`."),
   file: word.optional().describe("A file that the program writes. A JSON object in it is evidence."),
-  timeoutMs: positive.max(600_000).default(5000).describe("For one attempt."),
+  timeoutMs: positive
+    .max(1000 * MAX_WAIT_S)
+    .optional()
+    .describe("For one attempt. By default 5000, and for a policy the node's start timeout."),
+  anyOwner: z
+    .boolean()
+    .default(false)
+    .describe("Accept an answer from a process that is not the node's own, as in a container."),
 });
 export type ProbeSettings = z.output<typeof probeSchema>;
 export const PROBE_KINDS = ["http", "policy", "executor", "file"] as const;

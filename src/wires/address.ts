@@ -26,7 +26,7 @@ export interface Address {
   readonly maxReplyBytes: number;
 }
 
-function isLoopback(host: string): boolean {
+export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "::1" || (isIPv4(host) && host.startsWith("127."));
 }
 
