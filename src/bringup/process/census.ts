@@ -1,13 +1,19 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { entryOf, environmentOf, HAS_PROC, listPids, type ProcessEntry } from "./proc.ts";
 
 /** No pid comes round again this soon, so a pid that was listed this recently needs no second read. */
 const TRUST_MS = 500;
+/** In the middle of an exec, a process shows no environment. It is read again, this often and this far apart. */
+const BLANK_READS = 10;
+const BLANK_REST_MS = 3;
 
 export interface Member {
   /** Negative for a whole process group, where there is no /proc. */
   readonly pid: number;
   readonly name: string;
   readonly startTicks: number;
+  /** Started by the supervisor itself, so an update follows its exit at once. */
+  readonly isChild?: boolean;
 }
 
 /**
@@ -16,7 +22,8 @@ export interface Member {
  */
 export class Census {
   private readonly families = new Map<string, Map<number, Member>>();
-  private readonly owners = new Map<number, { readonly family: string; readonly startTicks: number }>();
+  private readonly owners = new Map<number, Member & { readonly family: string }>();
+  private readonly blankReads = new Map<number, number>();
   private strangers = new Set<number>();
   private takenAtMs = Number.NEGATIVE_INFINITY;
   private next: Promise<void> | null = null;
@@ -26,7 +33,7 @@ export class Census {
   adopt(family: string, member: Member): void {
     const members = this.families.get(family) ?? new Map<number, Member>();
     this.families.set(family, members.set(member.pid, member));
-    this.owners.set(member.pid, { family, startTicks: member.startTicks });
+    this.owners.set(member.pid, { ...member, family });
   }
 
   forget(family: string): void {
@@ -48,29 +55,34 @@ export class Census {
 
   /** Looks for new descendants. All who ask in one turn of the event loop share one look. */
   update(): Promise<void> {
-    this.next ??= new Promise((resolve) =>
-      setImmediate(() => {
-        this.next = null;
-        if (HAS_PROC) this.take();
-        resolve();
-      }),
-    );
+    this.next ??= this.look();
     return this.next;
   }
 
-  private take(): void {
+  private async look(): Promise<void> {
+    await nextTurn();
+    for (let reads = 1; HAS_PROC && !this.take() && reads < BLANK_READS; reads++) await sleep(BLANK_REST_MS);
+    this.next = null;
+  }
+
+  /** False when a process could not be placed yet. */
+  private take(): boolean {
     const isRecent = performance.now() - this.takenAtMs < TRUST_MS;
+    this.takenAtMs = performance.now();
     const pids = new Set(listPids());
     const isKnown = (pid: number): boolean => isRecent && (this.strangers.has(pid) || this.owners.has(pid));
     const entries = [...pids].flatMap((pid) => (isKnown(pid) ? [] : (entryOf(pid) ?? [])));
     this.strangers = new Set([...this.strangers].filter((pid) => isRecent && pids.has(pid)));
+    for (const pid of this.blankReads.keys()) if (!pids.has(pid)) this.blankReads.delete(pid);
     for (const entry of entries) this.dropIfReused(entry);
+    const gone = [...this.owners.values()].filter(({ pid }) => !pids.has(pid));
+    // The pid of one that has only just ended still names its session. An older one may name a stranger's.
+    for (const { pid, isChild } of gone) if (!isRecent && !isChild) this.drop(pid);
     // Parents come before their children.
     entries.sort((a, b) => a.startTicks - b.startTicks || a.pid - b.pid);
-    for (const entry of entries) if (!this.owners.has(entry.pid)) this.place(entry);
-    // Only now, so that the session of a leader that has just ended still counted.
-    for (const pid of this.owners.keys()) if (!pids.has(pid)) this.drop(pid);
-    this.takenAtMs = performance.now();
+    const unplaced = entries.filter((entry) => !this.owners.has(entry.pid) && !this.place(entry));
+    for (const { pid } of gone) this.drop(pid);
+    return unplaced.length === 0;
   }
 
   private dropIfReused({ pid, startTicks }: ProcessEntry): void {
@@ -83,13 +95,23 @@ export class Census {
     this.owners.delete(pid);
   }
 
-  private place(entry: ProcessEntry): void {
+  private place(entry: ProcessEntry): boolean {
     const kin = (this.owners.get(entry.parent) ?? this.owners.get(entry.session))?.family;
-    const environment = kin === undefined ? environmentOf(entry.pid) : [];
+    // Session 0 is the kernel's.
+    const mayBeMarked = kin === undefined && entry.session !== 0 && !entry.isDead;
+    const environment = mayBeMarked ? environmentOf(entry.pid) : null;
+    if (environment?.length === 0 && this.countBlankRead(entry.pid) < BLANK_READS) return false;
     const mark = `${this.markVariable}=`;
-    const family = kin ?? environment.find((line) => line.startsWith(mark))?.slice(mark.length);
-    if (family !== undefined) this.adopt(family, entry);
-    else this.strangers.add(entry.pid);
+    const family = kin ?? environment?.find((line) => line.startsWith(mark))?.slice(mark.length);
+    if (family === undefined) this.strangers.add(entry.pid);
+    else this.adopt(family, entry);
+    return true;
+  }
+
+  private countBlankRead(pid: number): number {
+    const reads = (this.blankReads.get(pid) ?? 0) + 1;
+    this.blankReads.set(pid, reads);
+    return reads;
   }
 }
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, resolve } from "node:path";
 import { InputError, messageOf } from "../../errors.ts";
@@ -15,6 +15,34 @@ function isUsable(path: string, kind: "isFile" | "isDirectory"): boolean {
   }
 }
 
+/** Empty when the file may be run but not read. */
+function headOf(file: string): string {
+  let fd: number | undefined;
+  try {
+    fd = openSync(file, "r");
+    const head = Buffer.alloc(256);
+    return head.toString("utf8", 0, readSync(fd, head));
+  } catch {
+    return "";
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** The C library would hand a script with no #! line to a shell. */
+function checkInterpreter(place: string, file: string, cwd: string): string {
+  const head = headOf(file);
+  if (head === "" || (!head.startsWith("#!") && head.includes("\0"))) return file;
+  const interpreter = /^#![ \t]*([^ \t\n]+)/.exec(head)?.[1];
+  if (interpreter && isUsable(resolve(cwd, interpreter), "isFile")) return file;
+  const cause = interpreter
+    ? `its interpreter ${JSON.stringify(interpreter)} was not found`
+    : "it has no #! line";
+  throw new InputError(
+    `${place} cannot run "${file}": ${cause}. Mend its first line, or put its interpreter first in the command.`,
+  );
+}
+
 /** The file that a command runs. Throws an InputError when it or its folder is of no use. */
 export function findExecutable({ name, command: [program = ""], cwd = ".", env }: Program): string {
   const place = `The node "${name}"`;
@@ -26,7 +54,7 @@ export function findExecutable({ name, command: [program = ""], cwd = ".", env }
   const folders = isPath ? [""] : (env?.PATH ?? process.env.PATH ?? "").split(delimiter);
   const candidates = folders.map((folder) => resolve(cwd, folder, program));
   const found = candidates.find((file) => isUsable(file, "isFile"));
-  if (found) return found;
+  if (found) return checkInterpreter(place, found, cwd);
   const unusable = program && candidates.find(existsSync);
   if (unusable)
     throw new InputError(

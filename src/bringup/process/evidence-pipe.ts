@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ProcessListeners } from "./types.ts";
 
 export const MAX_LINE_BYTES = 65_536;
@@ -17,6 +18,7 @@ export class EvidencePipe {
   private newest: string | null = null;
   private lines = 0;
   private bytes = 0;
+  private isClosing = false;
   private window: NodeJS.Timeout | null = null;
 
   constructor(
@@ -28,7 +30,12 @@ export class EvidencePipe {
   }
 
   /** Evidence belongs to one process: what its descendants write after its exit is not heard. */
-  close(): void {
+  async close(): Promise<void> {
+    this.isClosing = true;
+    this.pipe.resume();
+    // Two turns have one poll between them, which reads what the process wrote last.
+    await nextTurn();
+    await nextTurn();
     this.pipe.destroy();
     this.endWindow();
     if (this.partial.trim()) this.deliver(this.partial);
@@ -37,7 +44,7 @@ export class EvidencePipe {
   private read(chunk: string): void {
     this.window ??= setTimeout(() => this.endWindow(), WINDOW_MS).unref();
     this.bytes += chunk.length;
-    if (this.bytes > BYTES_PER_WINDOW) this.pipe.pause();
+    if (this.bytes > BYTES_PER_WINDOW && !this.isClosing) this.pipe.pause();
     const lines = (this.partial + chunk).split("\n");
     this.partial = (lines.pop() ?? "").slice(0, MAX_LINE_BYTES + 1);
     for (const line of lines) {

@@ -30,7 +30,7 @@ export function launch(
   // Only the code: Node's own messages quote arguments and the environment.
   const refusal = ({ code }: NodeJS.ErrnoException): ProcessExit =>
     failure(
-      `The node "${spec.name}" cannot run "${program}" (${code}). Check its arguments, and a script's #! line.`,
+      `The node "${spec.name}" cannot run "${program}" (${code}). Check its arguments and environment.`,
     );
   let log: number | undefined;
   try {

@@ -14,11 +14,11 @@ export interface ProcessEntry {
   readonly isDead: boolean;
 }
 
-function readProc(pid: number, file: string): string {
+function readProc(pid: number, file: string): string | null {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch {
-    return "";
+    return null;
   }
 }
 
@@ -44,6 +44,7 @@ export function entryOf(pid: number): ProcessEntry | null {
   };
 }
 
-export function environmentOf(pid: number): string[] {
-  return readProc(pid, "environ").split("\0").filter(Boolean);
+/** Null for a process that is gone or another user's. */
+export function environmentOf(pid: number): string[] | null {
+  return readProc(pid, "environ")?.split("\0").filter(Boolean) ?? null;
 }

@@ -7,8 +7,9 @@ import type { NodeProcess, ProcessListeners, ProcessSpec } from "./types.ts";
 /**
  * The processes of one bring-up. None outlives `close`, or this process.
  *
- * On Linux that holds for every descendant but one that has cleared its environment, left its session and lost
- * its parent, all three. Other POSIX systems are untested and reach only a node's process group. Windows has none.
+ * On Linux that holds for every descendant but one that has cleared its environment and lost both its parent
+ * and its session's leader. Other POSIX systems are untested, and reach only a node's process group. Windows
+ * is not supported.
  */
 export class Processes {
   /** The name is this bring-up's alone, so a bring-up inside a node keeps both marks. */

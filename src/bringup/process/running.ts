@@ -1,6 +1,5 @@
 import type { Serializable } from "node:child_process";
 import type { Readable } from "node:stream";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { within } from "../../within.ts";
 import { type Census, signalMember } from "./census.ts";
 import { DEFAULT_GRACE_MS, endFamily } from "./end-family.ts";
@@ -70,7 +69,7 @@ export class Running implements NodeProcess {
   private launch(spec: ProcessSpec, env: NodeJS.ProcessEnv, channels: ("pipe" | "ipc")[]): Launched {
     const { family, markVariable, census } = this.house;
     const launched = launch(spec, { ...env, [markVariable]: family }, channels);
-    if (launched.leader) census.adopt(family, launched.leader);
+    if (launched.leader) census.adopt(family, { ...launched.leader, isChild: true });
     this.chargeReaper();
     return launched;
   }
@@ -90,24 +89,29 @@ export class Running implements NodeProcess {
     const evidence = child && new EvidencePipe(child.stdio[EVIDENCE_FD] as Readable, listeners);
     child?.on("message", (message) => this.hasExited || listeners.onMessage?.(message));
     const exit = await exited;
-    // Two turns have one poll between them, which reads what the process wrote last.
-    await nextTurn();
-    await nextTurn();
-    evidence?.close();
+    await evidence?.close();
     this.hasExited = true;
     listeners.onExit?.(exit);
-    // Its orphans are counted now, while its pid still names their session and nobody else's.
-    if (!this.stopping) void this.house.census.update().then(() => this.stopping || this.chargeReaper());
+    void this.countOrphans();
     return exit;
+  }
+
+  /** Done at the exit, while the pid still names their session and nobody else's. */
+  private async countOrphans(): Promise<void> {
+    await this.house.census.update();
+    if (!this.stopping) this.chargeReaper();
   }
 
   private async runHook(): Promise<StopReport["hook"]> {
     const { spec } = this;
-    if (!spec.stopHook || this.hasExited || this.pid === null) return "none";
+    if (!spec.stopHook) return "none";
+    // Before the hook can orphan them, descendants still show by their parents.
+    await this.house.census.update();
+    const { child, leader } = this.launched;
+    if (!leader || child?.exitCode !== null || child.signalCode !== null) return "none";
     const env = { ...process.env, ...spec.env, REINS_PID: String(this.pid) };
-    const { leader } = this.launched;
     // A frozen process could not answer its hook.
-    if (leader) signalMember(leader, "SIGCONT");
+    signalMember(leader, "SIGCONT");
     const { exited } = this.launch({ ...spec, command: spec.stopHook }, env, []);
     return within(exited, new AbortController(), this.graceMs).then(
       ({ code }) => (code === 0 ? "done" : "failed"),
@@ -118,8 +122,6 @@ export class Running implements NodeProcess {
   private async end(): Promise<StopReport> {
     const { family, census, reaper, onStopped } = this.house;
     const { pid, graceMs, exited } = this;
-    // Before the hook can orphan them, descendants still show by their parents.
-    await census.update();
     const hook = await this.runHook();
     const ending = await endFamily(census, { name: family, graceMs, leaderPid: pid, exited });
     const isLeft = ending.leftBehind.some((left) => Math.abs(left.pid) === pid);
