@@ -1,5 +1,5 @@
-/** What a node reported, or its probe saw. */
-export type Report = Readonly<Record<string, unknown>>;
+import type { NodeSettings } from "../cell/bringup.ts";
+import type { Evidence, EvidenceContext } from "./evidence.ts";
 
 /** Every `…Ms` is on the monotonic clock, counted from the manifest's `monotonicOriginMs`. */
 export interface Transition {
@@ -14,7 +14,7 @@ export interface Transition {
 export interface Proof {
   readonly node: string;
   readonly lifecycleEpoch: number;
-  readonly evidence: Report;
+  readonly evidence: Evidence;
   readonly heardAtMs: number;
   /** Null for a step that ran to its end. */
   readonly expiresAtMs: number | null;
@@ -26,11 +26,11 @@ export interface Edge extends Proof {
 }
 
 export interface ProcessRecord {
-  readonly pid: number;
-  /** As the operating system counts it. With the pid, it names one process. */
-  readonly startTime: string;
-  readonly executable: string;
-  readonly executableHash: string;
+  readonly pid: number | null;
+  readonly startedAt: string;
+  /** The kernel's start time. With the pid, it names one process. */
+  readonly startTicks: number | null;
+  readonly executableHash: string | null;
   readonly argumentsHash: string;
   readonly environmentHash: string;
 }
@@ -39,10 +39,14 @@ export interface ExitRecord {
   readonly atMs: number;
   readonly code: number | null;
   readonly signal: string | null;
-  /** What it took to end it, in order: `hook`, `SIGTERM`, `SIGKILL`. */
+  /** What it took to end it, in order: `request` (to a runtime), `hook`, `SIGTERM`, `SIGKILL`. */
   readonly escalation: readonly string[];
-  /** Descendants that outlived it and had to be killed. */
+  /** False if it let a deadline pass. */
+  readonly inTime: boolean;
+  /** Descendants that it left running, and that were signalled. */
   readonly leftBehind: readonly number[];
+  /** Those that outlived even SIGKILL. */
+  readonly survivors: readonly number[];
 }
 
 /** One lifecycle epoch of a node: at most one process. */
@@ -51,6 +55,8 @@ export interface Life {
   readonly robotEpoch: number;
   readonly startedAtMs: number;
   /** Null if it could not be started. */
+  readonly pid: number | null;
+  /** Null until its executable has been hashed. */
   readonly process: ProcessRecord | null;
   /** One for each node that it needs. */
   readonly edges: readonly Edge[];
@@ -64,9 +70,8 @@ export interface Life {
   readonly record: string | null;
 }
 
-export interface NodeRecord {
-  readonly role: string;
-  readonly needs: readonly string[];
+/** It has the settings that its evidence was held to, and not its command or environment. */
+export interface NodeRecord extends Pick<NodeSettings, "role" | "needs" | "once" | "onFailure" | "evidence"> {
   readonly domain: string;
   /** Those after its own failures. */
   readonly restarts: number;
@@ -76,7 +81,7 @@ export interface NodeRecord {
 
 export interface PermitRecord {
   readonly serial: number;
-  readonly configGeneration: string;
+  readonly configGeneration: EvidenceContext["configGeneration"];
   readonly robotEpoch: number;
   readonly issuedAtMs: number;
   /** The evidence of every critical node at that instant. */
@@ -111,7 +116,7 @@ export interface BringupManifest {
   readonly id: string;
   readonly cell: string;
   readonly graphHash: string;
-  readonly configGeneration: string;
+  readonly configGeneration: EvidenceContext["configGeneration"];
   readonly startedAt: string;
   readonly monotonicOriginMs: number;
   readonly supervisorPid: number;

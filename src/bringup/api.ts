@@ -1,4 +1,5 @@
 import type { Observable } from "rxjs";
+import type { NodeStatus } from "../../actors/bringup/host.ts";
 import type { Ending } from "../../actors/bringup/manifest.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Person } from "../runtime/person.ts";
@@ -6,24 +7,16 @@ import type { Summary } from "../runtime/summary.ts";
 
 export interface BringUpOptions {
   readonly cell: Cell;
-  /** The cell's file. The runtime's process loads it again, and `{cell}` stands for it. */
-  readonly cellFile: string;
+  /** What `{cell}` stands for. Needed only if a node uses that. */
+  readonly cellFile?: string;
   /** A folder for the manifest, the logs and the record. */
   readonly out: string;
   /** Whether a person is there to resume after a hold. Default false. */
   readonly attended?: boolean;
 }
 
-export interface NodeView {
-  readonly name: string;
-  readonly role: string;
-  /** A state of the lifecycle chart. */
-  readonly state: string;
-  /** In words. Null if it waits for nothing. */
-  readonly waitingFor: string | null;
-  readonly lifecycleEpoch: number;
-  readonly restarts: number;
-  readonly pid: number | null;
+export interface NodeView extends NodeStatus {
+  /** The file that keeps its output. */
   readonly log: string;
 }
 
@@ -34,9 +27,9 @@ export interface BringUpView {
 }
 
 export interface BringUpResult {
-  /** True only if the task succeeded and nothing failed for good. */
+  /** True only if it finished by itself, and its task, if it has one, succeeded. */
   readonly ok: boolean;
-  /** Of the newest runtime that left one. */
+  /** Of the newest runtime that had a permit, or else of the newest that left one. */
   readonly summary: Summary | null;
   readonly bringup: Ending & {
     readonly id: string;

@@ -42,8 +42,10 @@ export interface Person {
   rollBack(): void;
 }
 
+type PersonOptions = Pick<CommonOptions, "cell" | "skill" | "trial" | "manifest">;
+
 /** The prompt is part of a tuple, so one that is pinned takes no other. */
-function checkPinnedPrompt({ cell, skill, trial, manifest }: CommonOptions, prompt: string): void {
+function checkPinnedPrompt({ cell, skill, trial, manifest }: PersonOptions, prompt: string): void {
   const known = [cell.skills[skill ?? Object.keys(cell.skills)[0]].prompt, ...cell.episodes.prompts];
   if (!(trial || manifest) || known.includes(prompt)) return;
   throw new InputError(
@@ -51,7 +53,7 @@ function checkPinnedPrompt({ cell, skill, trial, manifest }: CommonOptions, prom
   );
 }
 
-export function personFor(options: CommonOptions, send: (request: HumanRequest) => void): Person {
+export function personFor(options: PersonOptions, send: (request: HumanRequest) => void): Person {
   const jointCount = options.cell.limits.joints.length;
   const numbers = (length: number) => z.array(z.number().transform((value) => value + 0)).length(length);
   const forMs = z.number().positive().max(LONGEST_JOG_MS).default(DEFAULT_JOG_MS);
