@@ -2,6 +2,7 @@ import type { BridgeEvidence } from "../../../actors/bringup/evidence.ts";
 import { listenerFor } from "../../check/robot/listened-robot.ts";
 import type { Heard, Listener } from "../../check/robot/listener.ts";
 import { messageOf } from "../../errors.ts";
+import { executorUrl } from "../../remote/dial.ts";
 import type { ProbeOptions } from "./look.ts";
 
 async function firstValid(
@@ -33,8 +34,8 @@ export async function askExecutor(
   try {
     const { state } = await firstValid(listener, map.names, cell.robot.rateHz, signal);
     return {
-      endpoint: url,
-      robot: hello.identity?.id ?? hello.device,
+      endpoint: executorUrl(url),
+      robot: hello.device,
       hardwareMode: hello.simulated ? "simulated" : hello.commands[0],
       tickEpoch: hello.robotEpoch,
       tick: state.step,
