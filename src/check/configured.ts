@@ -3,6 +3,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { Card, Skill } from "../../actors/cell/resolve-skill.ts";
 import { type Layout, layoutOf } from "../../actors/contract/layout.ts";
 import { declaredVectors, splitPart, statePart } from "../../actors/contract/state.ts";
+import { type GraphRow, graphOf } from "./graph.ts";
 import { type OwnerRow, ownerMatrix } from "./owners.ts";
 
 /** One number of an action. */
@@ -34,6 +35,8 @@ export interface Configured {
   readonly rateHz: number;
   readonly owners: readonly OwnerRow[];
   readonly cards: readonly CardRow[];
+  /** Empty for a cell with no `bringup`. */
+  readonly nodes: readonly GraphRow[];
   readonly prompt: string;
   readonly cameras: Cell["cameras"];
   readonly assumed: readonly { readonly joint: string; readonly limit: string; readonly value: number }[];
@@ -102,6 +105,7 @@ export function configuredOf(cell: Cell, skill: Skill): Configured {
     rateHz: cell.robot.rateHz,
     owners: ownerMatrix(cell, skill),
     cards,
+    nodes: graphOf(cell),
     prompt,
     cameras: cell.cameras,
     assumed,

@@ -40,6 +40,16 @@ function describeCards({ cards }: Configured): string {
   return table([["card", "state", "holder", "mode", "timeout", "leaves"], ...rows]);
 }
 
+function describeGraph({ nodes }: Configured): string[] {
+  const rows = nodes.map(({ stage, name, role, needs, probe, once, maxAgeMs, startTimeoutS, restarts }) => [
+    ...[`${stage}`, name, role, needs.join(", ") || "nothing"],
+    `${probe ? `${probe} probe` : "its own"}, ${once ? "once" : `lasts ${maxAgeMs} ms`}`,
+    ...[`${startTimeoutS} s`, `${restarts}`],
+  ]);
+  const head = ["stage", "node", "role", "needs", "evidence", "ready within", "restarts"];
+  return rows.length > 0 ? [`  \`reins up\` starts:\n${table([head, ...rows], "    ")}`] : [];
+}
+
 function describeTerms(
   { policy }: Configured["cards"][number],
   { cameras, prompt }: Configured,
@@ -219,6 +229,7 @@ export function describeCheck({ cell, skill, passed, remarks, configured, measur
     ...describeOwners(configured),
     describeCards(configured),
     ...describeAllTerms(configured),
+    ...describeGraph(configured),
     describeAssumed(configured),
     ...(measured.robot ? [describeRobot(measured.robot)] : []),
     ...(measured.policy ? describePolicy(measured.policy) : []),

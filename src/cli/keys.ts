@@ -12,7 +12,7 @@ export const KEYS_HELP = [
 ].join("\n");
 
 /** Turns the terminal's keys into a person's requests. Returns a function that gives the terminal back. */
-export function readKeys(cell: Cell, person: Person, quit: () => void): () => void {
+export function readKeys(cell: Cell, person: Person, quit: () => void, say = tell): () => void {
   const { joints, velocity } = cell.limits;
   let picked = 0;
   const jogJoint = (sign: number) => (): void =>
@@ -41,7 +41,7 @@ export function readKeys(cell: Cell, person: Person, quit: () => void): () => vo
       person.jog({ tool: [0, 1, 2, 3, 4, 5].map((index) => (index === axis ? speedMps : 0)) });
     } else if (joints[Number(name) - 1]) {
       picked = Number(name) - 1;
-      tell(`Left and right now jog ${joints[picked]}.`);
+      say(`Left and right now jog ${joints[picked]}.`);
     } else actions.get(name)?.();
   };
   emitKeypressEvents(process.stdin);

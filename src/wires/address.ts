@@ -44,7 +44,7 @@ function apiKeyFor({ keyVariable }: Peer, { apiKeyEnv }: Cell["policy"]): string
 }
 
 /** The secret values of a URL's query, as typed and as decoded. */
-function tokensIn({ search }: URL): string[] {
+export function tokensIn({ search }: URL): string[] {
   const pairs = [...search.matchAll(/[?&]([^=&]+)=([^&]+)/g)];
   return pairs
     .filter(([, name]) => name !== "unnormKey" && /key|token|secret|pass|auth|sig/i.test(name))

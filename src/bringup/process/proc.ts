@@ -12,6 +12,8 @@ export interface ProcessEntry {
   readonly startTicks: number;
   /** It has ended, and only waits for its parent to notice. */
   readonly isDead: boolean;
+  /** By SIGSTOP or the like. */
+  readonly isStopped: boolean;
 }
 
 function readProc(pid: number, file: string): string | null {
@@ -41,6 +43,7 @@ export function entryOf(pid: number): ProcessEntry | null {
     startTicks,
     // A process whose first thread has ended shows as a zombie while its other threads run.
     isDead: (state === "Z" || state === "X") && threads <= 1,
+    isStopped: state === "T",
   };
 }
 

@@ -4,6 +4,7 @@ import { jointLimits } from "../joint-limits.ts";
 import type { Problems } from "../problem.ts";
 import { checkActions } from "./actions.ts";
 import { checkBasinSettings } from "./basin.ts";
+import { checkBringup } from "./bringup.ts";
 import { checkConditions } from "./conditions.ts";
 import { checkContact } from "./contact.ts";
 import { checkDrives } from "./drives.ts";
@@ -61,6 +62,7 @@ export function* checkCell(cell: CellSettings, context: Context): Problems {
   yield* checkBasinSettings(cell, context.model);
   yield* checkTiming(cell);
   yield* checkLawFrames(cell);
+  yield* checkBringup(cell.bringup);
   const skills = skillsOf(cell);
   if (skills.length === 0)
     yield { path: ["skills"], message: "there are no skills. Add one, or remove this key." };

@@ -5,6 +5,7 @@ import type { Draft } from "../draft.ts";
 import { counted, type Path, type Problem, type Problems, pathText, quoted } from "../problem.ts";
 import { cellJsonSchema, type Outline, outlineAt } from "./outline.ts";
 import { explainKey, unitOf } from "./unknown-key.ts";
+import { explainCommand } from "./wrong-command.ts";
 import { describeValue, explainValue, wantedBy } from "./wrong-value.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -100,7 +101,9 @@ export function explainIssues(issues: readonly Issue[], data: unknown, root: Out
     .map((issue) => ({
       path: issue.path,
       inKey: issue.code === "invalid_key",
-      message: explainIssue(issue, valueAt(data, issue.path), at(issue.path)),
+      message:
+        explainCommand(issue.path, valueAt(data, issue.path)) ??
+        explainIssue(issue, valueAt(data, issue.path), at(issue.path)),
     }));
   return [...unknownKeys, ...others];
 }
