@@ -30,7 +30,7 @@ export type EstimatorEvidence = {
   readonly inputAgeMs: number;
   /** That of the feedback it reads. */
   readonly robotEpoch: number;
-  readonly configGeneration: string;
+  readonly configGeneration: number;
   /** Its own clock minus the robot's. */
   readonly clockOffsetMs: number;
   readonly frame: string;
@@ -42,7 +42,7 @@ export type EstimatorEvidence = {
 export type PolicyEvidence = {
   /** Where the runtime connects, as for `--policy`. */
   readonly endpoint: string;
-  readonly configGeneration: string;
+  readonly configGeneration: number;
   readonly checkpointHash: string;
   /** SHA-256, in hex, of the joints' names in order, joined by commas. */
   readonly jointManifestHash: string;
@@ -58,7 +58,7 @@ export type RuntimeEvidence = {
   readonly recorderWriting: boolean;
   /** False until the node has been ready. */
   readonly leaseHeld: boolean;
-  readonly configGeneration: string;
+  readonly configGeneration: number;
   readonly robotEpoch: number;
   /** Each is the `endpoint` of a needed node, if one has that role. */
   readonly robotEndpoint: string;
@@ -74,7 +74,7 @@ export type RuntimeEvidence = {
 export type RecorderEvidence = { readonly writing: boolean };
 
 export interface EvidenceContext {
-  readonly configGeneration: string;
+  readonly configGeneration: number;
   readonly robotEpoch: number;
   /** The cell's, from `policyContractOf`. Each is compared only if it is given. */
   readonly jointManifestHash?: string;

@@ -13,7 +13,7 @@ export interface ProbeOptions {
   readonly fill: (text: string) => string;
   /** The node's working folder. */
   readonly cwd: string;
-  readonly configGeneration: string;
+  readonly configGeneration: number;
   readonly robotEpoch: number;
 }
 
