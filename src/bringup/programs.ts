@@ -5,6 +5,7 @@ import { type FixedPlaceholders, fillPlaceholders } from "../../actors/bringup/p
 import type { NodeSettings } from "../../actors/cell/bringup.ts";
 import { InputError } from "../errors.ts";
 import type { BringUpOptions } from "./api.ts";
+import { portsOf } from "./probes/address.ts";
 import { checkPrograms, type Planned } from "./process/index.ts";
 import { runtimeProgram } from "./runtime-node/messages.ts";
 
@@ -39,7 +40,7 @@ export class Programs {
       cwd: resolve(this.folder, fill(node.cwd ?? ".")),
       env: Object.fromEntries(Object.entries(node.env).map(([key, value]) => [key, fill(value)])),
       stopHook: node.stop.command?.map(fill),
-      ports: node.ports,
+      ports: portsOf(node),
     };
     return { program, fill, missing };
   }
@@ -54,7 +55,7 @@ export class Programs {
       const places = [program.command[0], program.cwd, program.stopHook?.[0] ?? ""];
       const marks = [...missing.map((word) => `{${word}}`), `${this.fixed.out}/`];
       const isLater = places.some((place) => marks.some((mark) => `${place}/`.includes(mark)));
-      return isLater ? { name, command: [process.execPath], ports: node.ports } : program;
+      return isLater ? { name, command: [process.execPath], ports: program.ports } : program;
     });
     await checkPrograms(planned);
   }

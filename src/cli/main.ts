@@ -15,6 +15,7 @@ import { addRun } from "./run.ts";
 import { addServe } from "./serve.ts";
 import { addSign } from "./sign.ts";
 import { addStory } from "./story.ts";
+import { addUp } from "./up.ts";
 import { addValidate } from "./validate.ts";
 import { addVerify } from "./verify.ts";
 import { addWorker } from "./worker.ts";
@@ -26,6 +27,7 @@ const program = new Command("reins").description(description).version(version).e
 program.showHelpAfterError("Add --help to see what the command takes.");
 for (const add of [
   addRun,
+  addUp,
   addServe,
   addInit,
   addCheck,

@@ -106,6 +106,7 @@ export function* checkNode(node: NodeSettings): Problems {
     };
   if (command) yield* checkCommand(["command"], command, node);
   if (node.stop.command) yield* checkCommand(["stop", "command"], node.stop.command, node);
+  yield* checkText(["cwd"], node.cwd ?? "", node);
   yield* checkEnvironment(node);
   yield* checkSchema(node);
   yield* checkProbe(node);
