@@ -5,6 +5,8 @@ import { type ChartChanges, type ChartSet, chartsFor, wiringOf } from "../machin
 import type { ChartName } from "../machines/routing.ts";
 import { fault } from "../machines/signals.ts";
 import { AuthorityOwner } from "./authority/authority-owner.ts";
+import type { Supervision } from "./authority/permit.ts";
+import { PermitKeeper } from "./authority/permit-keeper.ts";
 import { StanceKeeper } from "./basin/stance-keeper.ts";
 import { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
@@ -44,6 +46,8 @@ export interface CoreOptions {
   readonly receiveOnly: boolean;
   /** Why, for the record. */
   readonly refusal?: string | null;
+  /** With it, no lease is offered and the task does not start without a permit. */
+  readonly supervision?: Supervision;
   readonly extension?: Extension;
   readonly inspect?: Inspector;
   /** For a story alone. */
@@ -61,6 +65,7 @@ const STOPS: readonly Input["type"][] = [
   "executor.stopped",
   "base.diverged",
   "watchdog",
+  "permit",
   "crash",
   "end",
 ];
@@ -122,6 +127,7 @@ export class Core {
   /** The others, in the order in which they act. */
   private readonly owners: readonly OwnerActor[];
   private readonly episodes: EpisodeKeeper | null;
+  private readonly permit: PermitKeeper | null;
   private readonly crashes = new Map<ChartName, Finding>();
   private readonly budget: number;
   private inputs: readonly Input[] = [];
@@ -149,7 +155,9 @@ export class Core {
     this.folded = cell.robot.rest ? null : new FoldedTest(cell.model, this.skill.world, this.limits);
     this.safety = new SafetyOwner(context);
     this.episodes = options.episodes === undefined ? null : new EpisodeKeeper(context, options.episodes);
+    this.permit = options.supervision ? new PermitKeeper(context, options.supervision) : null;
     this.owners = [
+      ...(this.permit ? [this.permit] : []),
       ...stance,
       new HumanOwner(context),
       new FeasibilityOwner(context),
@@ -159,7 +167,7 @@ export class Core {
       new TaskOwner(context, extension),
       ...(this.episodes ? [this.episodes] : []),
       ...(this.skill.isMission ? [new IntentKeeper(context)] : []),
-      new AuthorityOwner(context),
+      new AuthorityOwner(context, this.permit),
       new ProposerOwner(context),
     ];
   }
@@ -174,6 +182,10 @@ export class Core {
   /** Whether nothing more will happen unless a person acts. */
   get awaitsPerson(): boolean {
     return this.crashes.has("fallback") || this.snapshotOf("fallback").hasTag("awaitingPerson");
+  }
+
+  get awaitsFirstPermit(): boolean {
+    return this.permit?.awaitsFirst === true;
   }
 
   get taskEnded(): boolean {

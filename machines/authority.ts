@@ -18,7 +18,9 @@ export type AuthorityEvent =
   | HeardBy<"authority">
   | { type: "executor.released"; atRest: boolean }
   | { type: "executor.acknowledged"; lease: string; epoch: number; mode: Mode }
-  | { type: "handoff.timeout"; finding: Finding };
+  | { type: "handoff.timeout"; finding: Finding }
+  /** In a supervised run. */
+  | { type: "permit.ended"; finding: Finding };
 
 /** Who may move the robot. `HELD` is left only for `NONE`, and entered only from it. */
 export const authorityChart = setup({
@@ -53,6 +55,7 @@ export const authorityChart = setup({
         : {},
     ),
     requireRest: assign({ mustRest: true }),
+    advanceEpoch: assign({ epoch: ({ context }) => context.epoch + 1 }),
     offerNewEpoch: enqueueActions(({ context, enqueue }) => {
       if (!context.wanted) return;
       const epoch = context.epoch + 1;
@@ -65,7 +68,7 @@ export const authorityChart = setup({
       enqueue.assign({ mustRest: false, compliant: lease.mode !== "position" });
       enqueue.emit({ type: "lease.granted", lease });
     }),
-    reportTimeout: emit(({ event }) => fault((event as { finding: Finding }).finding)),
+    reportFinding: emit(({ event }) => fault((event as { finding: Finding }).finding)),
   },
 }).createMachine({
   id: "authority",
@@ -77,6 +80,7 @@ export const authorityChart = setup({
       { target: ".NONE.idle", actions: "revoke" },
     ],
     "stop.latch": { target: ".NONE.latched", actions: ["revoke", "requireRest"] },
+    "permit.ended": { target: ".NONE.idle", actions: ["revoke", "advanceEpoch", "reportFinding"] },
     "run.end": { target: ".NONE.closed", actions: "revoke" },
   },
   states: {
@@ -87,18 +91,20 @@ export const authorityChart = setup({
         releasing: {
           on: {
             "executor.released": { guard: "hasSettled", target: "offering" },
-            "handoff.timeout": { target: "idle", actions: "reportTimeout" },
+            "handoff.timeout": { target: "idle", actions: "reportFinding" },
           },
         },
         offering: {
           entry: "offerNewEpoch",
           on: {
             "executor.acknowledged": { guard: "matchesOffer", target: "#authority.HELD" },
-            "handoff.timeout": { target: "idle", actions: ["revoke", "reportTimeout"] },
+            "handoff.timeout": { target: "idle", actions: ["revoke", "reportFinding"] },
           },
         },
-        latched: { on: { "lease.request": {}, "stop.unlatch": "idle" } },
-        closed: { on: { "lease.request": {}, "stop.latch": {} } },
+        latched: {
+          on: { "lease.request": {}, "permit.ended": { actions: "reportFinding" }, "stop.unlatch": "idle" },
+        },
+        closed: { on: { "lease.request": {}, "stop.latch": {}, "permit.ended": {} } },
       },
     },
     HELD: { entry: "grant" },

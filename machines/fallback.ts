@@ -30,7 +30,7 @@ export type FallbackEvent =
 const STOP_SEVERITY = RESPONSES.CONTROLLER_STOP.severity;
 const severityIn = (event: FallbackEvent): number => (event.type === "fault" ? severityOf(event.reason) : 0);
 const letsGo = (event: FallbackEvent): boolean =>
-  event.type === "fault" && (event.reason === "HOLD_REQUESTED" || event.reason === "HUMAN_FAILED");
+  event.type === "fault" && ["HOLD_REQUESTED", "HUMAN_FAILED", "PERMIT_ENDED"].includes(event.reason);
 
 const chart = setup({
   types: {

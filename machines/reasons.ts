@@ -362,6 +362,14 @@ export const REASONS = {
     "The same run has recovered by itself as often as it may.",
     "Fix the cause before it, then resume.",
   ),
+  PERMIT_ENDED: rowsOf("fallback", "HUMAN_RECOVERY")(
+    "The supervisor revoked its permit, or did not renew it. The hold has no lease.",
+    "Look at the log of the node that is named. Resume once every node is ready again.",
+  ),
+  PERMIT_REFUSED: rowsOf("fallback", "NOTE")(
+    "A permit was for another bring-up, config generation or robot epoch, or out of order.",
+    "Start the bring-up again.",
+  ),
   RETREAT_BLOCKED: rowsOf("fallback", "NOTE")("The retreat stopped early.", "Free the part by hand."),
   FALLBACK_FAILED: rowsOf("fallback", "CONTROLLER_STOP")("Fallback or authority threw.", REPORT_CRASH),
 

@@ -66,9 +66,17 @@ export async function replay(run: string, options: ReplayOptions = {}): Promise<
   const record = await openRecord(run);
   const { cell = record.header.cell } = options;
   requireReplayable(record.header, cell);
-  const { skill, seed, episodes, receiveOnly } = record.header;
+  const { skill, seed, episodes, receiveOnly, supervision } = record.header;
   checkExtension(cell, options.extension);
-  const core = new Core({ cell, skill, seed, episodes, receiveOnly, extension: options.extension });
+  const core = new Core({
+    cell,
+    skill,
+    seed,
+    episodes,
+    receiveOnly,
+    supervision,
+    extension: options.extension,
+  });
   const [replayedHash, recordedHash] = [new CommandHash(), new CommandHash()];
   let firstDifference: ReplayResult["firstDifference"] = null;
   let tick = null as RecordedTick | null;

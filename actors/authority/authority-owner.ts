@@ -5,6 +5,7 @@ import type { ExecutorReport } from "../inputs.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
 import type { StatePacket } from "../packets.ts";
 import { agreedOf } from "./agreement.ts";
+import type { PermitKeeper } from "./permit-keeper.ts";
 
 /** How long the measured robot may go on moving after its commands have stopped. */
 const REST_TIMEOUT_MS = 3000;
@@ -27,7 +28,10 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
   /** What the chart was last told in this wait. */
   private told: unknown;
 
-  constructor(context: OwnerContext) {
+  constructor(
+    context: OwnerContext,
+    private readonly permit: PermitKeeper | null,
+  ) {
     super("authority", context);
     const resources: Resource[] = context.cell.base ? ["arm", "base"] : ["arm"];
     this.executors = resources.map((resource) => ({ resource, report: null, silentSinceMs: Infinity }));
@@ -58,6 +62,11 @@ export class AuthorityOwner extends OwnerActor<typeof authorityChart> {
   private awaitRelease(state: StatePacket): void {
     const { bus } = this;
     const { sent } = this.context;
+    // The chart offers nothing until it is told of the release.
+    if (this.permit?.allowsLease === false) {
+      this.wait("release");
+      return;
+    }
     if (!sent.atRest || !isZero(bus.baseSent)) this.movedAtMs = bus.nowMs;
     // A late report from before the last lease says nothing of that lease.
     const late = this.executors.find(({ report }) => report?.lease !== null || report.epoch < bus.epoch);

@@ -1,7 +1,7 @@
 /** What a supervised run belongs to. A permit for anything else is refused. */
 export interface Supervision {
   readonly bringup: string;
-  readonly configGeneration: string;
+  readonly configGeneration: number;
   readonly robotEpoch: number;
 }
 

@@ -91,7 +91,7 @@ export class TaskOwner extends OwnerActor {
       this.attest("gripped", this.grip.gripped);
       this.attest("gripperOpen", this.grip.open);
     }
-    if (!this.started && this.evidence.attested.get("statementPending") !== true) this.start();
+    if (!this.started && !this.isKeptWaiting) this.start();
     this.mission?.update(state, this.cardAhead());
     if (this.watched.length > 0) this.weighEvidence(state);
     if (this.action?.failure) this.failCard(this.action.failure);
@@ -106,6 +106,11 @@ export class TaskOwner extends OwnerActor {
   override work(budget: number): void {
     this.mission?.work(budget);
     this.job.advance(budget);
+  }
+
+  private get isKeptWaiting(): boolean {
+    const { attested } = this.evidence;
+    return attested.get("statementPending") === true || attested.get("permitPending") === true;
   }
 
   private tell(event: TaskEvent): void {

@@ -1,6 +1,7 @@
 import type { Topic, Topics } from "../../actors/packets.ts";
 import { InputError } from "../errors.ts";
 import type { RecordHeader } from "../record/format/layout.ts";
+import type { Message, RunRecord } from "../record/reader.ts";
 import type { Summary } from "../runtime/summary.ts";
 import type { Case, Check } from "./check.ts";
 import { sceneOf } from "./geometry/scene.ts";
@@ -12,6 +13,7 @@ import { Leases } from "./promises/leases.ts";
 import { Limits } from "./promises/limits.ts";
 import { Motion } from "./promises/motion.ts";
 import { OwnStops } from "./promises/own-stops.ts";
+import { Permits } from "./promises/permits.ts";
 import { Room } from "./promises/room.ts";
 import { Seating } from "./promises/seating.ts";
 import { Sightings } from "./promises/sightings.ts";
@@ -87,6 +89,7 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
     sightings,
     new OwnStops(given, motion),
     new Leases(given, motion),
+    ...(header.supervision ? [new Permits(given, header.supervision)] : []),
     new Freshness(given, motion),
     room,
     new Limits(given, motion, room),
@@ -98,4 +101,18 @@ export async function createAuditor(header: RecordHeader): Promise<Auditor> {
     ...mobileChecks(given, scene, motion),
     new Completeness(given),
   ]);
+}
+
+/** `overhear` gets each message too. */
+export async function auditRecord(
+  record: RunRecord,
+  overhear?: (message: Message) => void,
+): Promise<AuditResult> {
+  const auditor = await createAuditor(record.header);
+  for await (const batch of record.messages())
+    for (const message of batch) {
+      auditor.write(message.topic, message.packet);
+      overhear?.(message);
+    }
+  return auditor.finish(record);
 }

@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import {
-  besideCell,
   type Cell,
   createRuntime,
   createWorkerRuntime,
@@ -18,7 +16,7 @@ import {
   type Summary,
   simulate,
   standIn,
-  type TrialOptions,
+  trialBeside,
 } from "../index.ts";
 import { describeShadow } from "./describe-shadow.ts";
 import { describeSummary } from "./describe-summary.ts";
@@ -53,11 +51,6 @@ export function newRunFolder(name: string): string {
     "runs",
     `${name.replace(/[^\w-]+/g, "_").slice(0, 40)}-${stamp}-${randomBytes(2).toString("hex")}`,
   );
-}
-
-function trialOf(cell: Cell, { card }: RunFlags): TrialOptions | undefined {
-  if (card !== undefined) return { card };
-  return existsSync(besideCell(cell, "card")) ? { card: besideCell(cell, "card") } : undefined;
 }
 
 function describePlace({ executor }: RuntimeBase, paced: boolean): string {
@@ -95,7 +88,7 @@ async function build(
       module: flags.extension,
       robot: flags.robot,
       base: flags.base,
-      trial: trialOf(cell, flags),
+      trial: flags.card === undefined ? trialBeside(cell) : { card: flags.card },
     });
   if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
   return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });

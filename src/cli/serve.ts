@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { loadCell, type ServeOptions, serveRobot, simulate } from "../index.ts";
+import { evidencePipe, loadCell, type ServeOptions, serveRobot, simulate } from "../index.ts";
 import { EXTENSION_HELP, importExtension, wholeNumber } from "./flags.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 
@@ -11,7 +11,11 @@ interface ServeFlags extends Pick<ServeOptions, "host" | "port" | "basePort" | "
 
 async function serve(name: string, { seed, extension, ...options }: ServeFlags): Promise<void> {
   const cell = await loadCell(name, { extension: await importExtension(extension) });
-  const served = await serveRobot(await simulate(cell, { seed }), { cell, ...options });
+  const served = await serveRobot(await simulate(cell, { seed }), {
+    cell,
+    ...options,
+    report: evidencePipe(),
+  });
   const stopped = once(abortOnStopSignals().signal, "abort");
   process.stdout.write(`listening on ${served.url}\n`);
   await stopped;

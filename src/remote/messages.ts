@@ -9,7 +9,7 @@ export const PROTOCOL_VERSION = 1;
 export const SUBPROTOCOL = `reins.executor.${PROTOCOL_VERSION}`;
 export const DEFAULT_PORT = 7447;
 export const TOKEN_VARIABLE = "REINS_BRIDGE_TOKEN";
-export const MAX_BYTES = { "/control": 2 ** 20, "/frames": 2 ** 26 } as const;
+export const MAX_BYTES = { "/control": 2 ** 20, "/frames": 2 ** 26, "/states": 2 ** 20 } as const;
 /** A base's joints. Their values are velocities in its own frame. */
 export const BASE_AXES = ["vx", "vy", "yawRate"] as const;
 

@@ -96,6 +96,7 @@ export class Ending {
     if (this.isInterrupted) return "interrupt";
     if (core.taskEnded || (this.isBarred && core.outcome === "recover_required")) return "finished";
     if (nowMs >= 1000 * (limits.durationS ?? Infinity)) return "duration";
+    if (core.awaitsFirstPermit && !core.awaitsPerson) this.movedAtMs = nowMs;
     const idles = !limits.attended && limits.durationS === undefined && nowMs - this.movedAtMs > IDLE_MS;
     if (idles && core.outcome === "running" && !core.snapshotOf("proposer").matches("FEEDING")) return "idle";
     if (!limits.attended && !personExpected && this.firstContact.isHopeless(nowMs)) return "finished";

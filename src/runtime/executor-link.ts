@@ -68,7 +68,7 @@ export function noReading(nowMs: number, stop: boolean): Reading {
 /** An executor and its robot, as a session sees them. Wherever they are, their readings get these checks. */
 export abstract class ExecutorLink {
   /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
-  protected problem: string | null = null;
+  problem: string | null = null;
   protected commanded = false;
   protected readonly encoders: Encoders;
   private readonly jointCount: number;

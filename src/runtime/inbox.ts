@@ -1,6 +1,7 @@
 import type { Input } from "../../actors/inputs.ts";
 
 const MAX_WAITING = 1024;
+const MUST_ARRIVE: readonly Input["type"][] = ["end", "watchdog", "permit", "executor", "executor.stopped"];
 const NOTHING: readonly Input[] = [];
 
 /** Inputs on their way to a tick. */
@@ -19,7 +20,7 @@ export class Inbox {
         ({ input: old }) => old.type !== "frame" || old.camera !== input.camera,
       );
     }
-    const mustArrive = input.type === "end" || input.type === "watchdog" || input.type.startsWith("executor");
+    const mustArrive = MUST_ARRIVE.includes(input.type);
     if (this.waiting.length >= MAX_WAITING && !mustArrive) {
       if (this.overflowed) return;
       this.overflowed = true;

@@ -190,7 +190,7 @@ export class Session {
   }
 
   private async openRecord(): Promise<void> {
-    const { record, cell, seed, episodes, clock, faults, policyLabel: policy } = this.options;
+    const { record, cell, seed, episodes, clock, faults, policyLabel: policy, supervision } = this.options;
     if (record === undefined) return;
     const { receiveOnly, trial, executor } = this;
     const header = { cell, skill: this.core.skill.name, seed, episodes, clock, receiveOnly, faults, policy };
@@ -198,6 +198,7 @@ export class Session {
       ...header,
       ...(trial && { trial }),
       ...(executor && { executor }),
+      ...(supervision && { supervision }),
     });
   }
 

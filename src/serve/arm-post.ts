@@ -52,6 +52,10 @@ export class ArmPost implements Post {
     return this.translator.state(step, this.reading, this.readAtMs);
   }
 
+  view(tick: number): State {
+    return this.translator.view(tick, this.reading, this.readAtMs);
+  }
+
   hear(command: Command): void {
     this.command = this.translator.command(command);
   }

@@ -99,6 +99,10 @@ export class BasePost implements Post {
   }
 
   /** The stop is only checked. This executor knows the base's limits, and works out the same one. */
+  view(tick: number): State {
+    return this.state(tick);
+  }
+
   hear({ cycle, lease, epoch, offer, sent, stop }: Command): void {
     const { length } = BASE_AXES;
     if (sent.length !== length) throw new Error(`A command is malformed: it needs ${length} velocities.`);

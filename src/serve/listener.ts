@@ -6,6 +6,7 @@ import { MAX_BYTES, SUBPROTOCOL } from "../remote/messages.ts";
 
 /** A peer that answers no ping loses its place within twice this. */
 const PING_MS = 3000;
+const MAX_READERS = 16;
 
 function dropWhenSilent(socket: WebSocket): void {
   let answered = true;
@@ -33,10 +34,11 @@ export class Listener {
     handleProtocols: () => SUBPROTOCOL,
   });
   private readonly holders = new Map<string | undefined, WebSocket>();
+  private readonly readers = new Set<WebSocket>();
 
   constructor(
     private readonly door: Door,
-    private readonly onControl: (socket: WebSocket) => void,
+    private readonly onPeer: (path: string | undefined, socket: WebSocket) => void,
   ) {
     this.server.on("upgrade", (request, stream, head) => this.upgrade(request, stream, head));
   }
@@ -63,18 +65,20 @@ export class Listener {
       return;
     }
     this.sockets.handleUpgrade(request, stream, head, (socket) => {
-      this.holders.set(request.url, socket);
+      if (request.url === "/states") this.readers.add(socket.on("close", () => this.readers.delete(socket)));
+      else this.holders.set(request.url, socket);
       socket.on("error", () => socket.terminate());
       dropWhenSilent(socket);
-      if (request.url === "/control") this.onControl(socket);
+      this.onPeer(request.url, socket);
     });
   }
 
   private misfit({ url = "", headers }: IncomingMessage): Refusal | null {
-    if (!Object.hasOwn(MAX_BYTES, url))
-      return [404, `The paths are ${Object.keys(MAX_BYTES).join(" and ")}.`];
+    if (!Object.hasOwn(MAX_BYTES, url)) return [404, `The paths are ${Object.keys(MAX_BYTES).join(", ")}.`];
     if (!headers["sec-websocket-protocol"]?.split(/\s*,\s*/).includes(SUBPROTOCOL))
       return [400, `This executor speaks ${SUBPROTOCOL}.`];
+    if (url === "/states" && this.readers.size >= MAX_READERS)
+      return [503, `${MAX_READERS} readers are connected.`];
     const holder = this.holders.get(url);
     return holder && holder.readyState === holder.OPEN ? [409, "Another runtime is connected."] : null;
   }

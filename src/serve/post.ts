@@ -16,6 +16,8 @@ export interface Post {
   begin(start: Start): void;
   read(nowMs: number): void;
   state(step: number): State;
+  /** The same for those who only watch, with the joints in the greeting's order. */
+  view(tick: number): State;
   /** Keeps it for `play`. Throws if it is malformed. */
   hear(command: Command): void;
   play(): void;

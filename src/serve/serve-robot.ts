@@ -3,6 +3,7 @@ import { commandKindOf } from "../../actors/cell/command-kind.ts";
 import { skillToRun } from "../../actors/episodes/cards.ts";
 import type { Base, Robot } from "../../actors/ports.ts";
 import type { Resource } from "../../machines/signals.ts";
+import type { Report } from "../bringup/evidence-pipe.ts";
 import { InputError } from "../errors.ts";
 import { DEFAULT_PORT, TOKEN_VARIABLE } from "../remote/messages.ts";
 import { checkDriverTakes } from "../runtime/driver.ts";
@@ -11,6 +12,7 @@ import { release } from "../runtime/release.ts";
 import { ArmPost } from "./arm-post.ts";
 import { BasePost } from "./base-post.ts";
 import type { Listener } from "./listener.ts";
+import { Lookout } from "./lookout.ts";
 import { type OnWrite, Player } from "./player.ts";
 import type { Post } from "./post.ts";
 import { SeenKeys } from "./seen-keys.ts";
@@ -35,7 +37,9 @@ export interface ServeOptions {
   readonly onWrite?: (values: readonly number[], nowMs: number, executor: Resource) => void;
   /** Told of each idempotency key as an executor accepts it. Both acknowledge a lease, so each tells of it once. */
   readonly onKey?: (key: string, executor: Resource) => void;
-  /** Told what `onWrite`, `onKey` or the robot's `close` throws. */
+  /** Under `reins up`, pass `evidencePipe()`. It is told the evidence of a robot bridge. */
+  readonly report?: Report | null;
+  /** Told what `onWrite`, `onKey`, `report` or the robot's `close` throws. */
   readonly onError?: (error: unknown) => void;
 }
 
@@ -99,15 +103,20 @@ class Serving {
     private readonly options: ServeOptions,
   ) {}
 
-  async listen(post: Post, port: number): Promise<string> {
+  async listen(post: Post, port: number, report: Report | null = null): Promise<string> {
     const { host = "127.0.0.1", token = process.env[TOKEN_VARIABLE]?.trim() } = this.options;
     const { Listener } = await import("./listener.ts");
     const door = { host, port, token, tokenVariable: TOKEN_VARIABLE };
-    const listener = new Listener(door, (socket) => this.station.admit(post, socket));
+    const listener = new Listener(door, (path, socket) => {
+      if (path === "/control") this.station.admit(post, socket);
+      else if (path === "/states") this.station.admitReader(lookout, socket);
+    });
     const url = await listener.open().catch(async (error) => {
       await this.stopListening();
       throw error;
     });
+    const lookout = new Lookout(post, url, report, this.options.onError);
+    this.station.showTo(lookout);
     this.listeners.push(listener);
     return url;
   }
@@ -145,7 +154,7 @@ export async function serveRobot(robot: Robot, options: ServeOptions): Promise<S
   const serving = new Serving(new Station(below ? [below, arm] : [arm], clock), options);
   const baseUrl = below ? await serving.listen(below, basePort) : null;
   arm.basePort = baseUrl === null ? null : Number(new URL(baseUrl).port);
-  return { url: await serving.listen(arm, port), baseUrl, close: serving.run(drivers) };
+  return { url: await serving.listen(arm, port, options.report), baseUrl, close: serving.run(drivers) };
 }
 
 /** Serves a base alone, in a process apart from its arm's. */
@@ -154,6 +163,6 @@ export async function serveBase(base: Base, options: ServeOptions): Promise<Serv
   const clock = clockFor([base ?? {}], options);
   const post = basePostFor(base ?? {}, options, clock);
   const serving = new Serving(new Station([post], clock), options);
-  const url = await serving.listen(post, options.port ?? DEFAULT_PORT + 1);
+  const url = await serving.listen(post, options.port ?? DEFAULT_PORT + 1, options.report);
   return { url, baseUrl: null, close: serving.run([base]) };
 }

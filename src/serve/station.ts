@@ -1,9 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import { Pacer } from "../runtime/pace.ts";
+import type { Lookout } from "./lookout.ts";
 import type { Post } from "./post.ts";
 import type { StationClock } from "./station-clock.ts";
 import { Visit } from "./visit.ts";
+
+/** How often those who only watch are shown a state. */
+const SHOW_EVERY_MS = 20;
 
 /**
  * The loop of one robot's executors. It outlives its runtimes, and sleeps while nothing needs to be played.
@@ -14,6 +18,10 @@ export class Station {
   private readonly visits = new Map<Post, Visit>();
   /** The answers that this period waits for. Null between periods. */
   private awaited: Promise<void>[] | null = null;
+  private readonly lookouts: Lookout[] = [];
+  /** Counts the reads. */
+  private tick = 0;
+  private showAtMs = 0;
   private isClosing = false;
   private wake = (): void => undefined;
 
@@ -37,6 +45,15 @@ export class Station {
     this.wake();
   }
 
+  showTo(lookout: Lookout): void {
+    this.lookouts.push(lookout);
+  }
+
+  admitReader(lookout: Lookout, socket: WebSocket): void {
+    lookout.admit(socket);
+    this.wake();
+  }
+
   close(): void {
     this.isClosing = true;
     for (const visit of this.visits.values()) visit.end("Its executor was shut down.");
@@ -50,11 +67,29 @@ export class Station {
       for (const [post, visit] of visits) if (visit.stage === "arrived" && post.isSettled) visit.greet();
       if (posts.some((post) => this.isRunning(post) || !post.isSettled || post.mustBeHeld))
         await this.period();
-      else
-        await new Promise<void>((resolve) => {
-          this.wake = resolve;
-        });
+      else await this.idle();
     }
+  }
+
+  /** With nothing to play, the robot is only read, and only while it is watched. */
+  private async idle(): Promise<void> {
+    const isWatched = this.lookouts.some((lookout) => lookout.isWatched);
+    if (isWatched) this.read();
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
+      if (isWatched) timer = setTimeout(resolve, SHOW_EVERY_MS + 1);
+    });
+    clearTimeout(timer);
+  }
+
+  private read(): void {
+    const nowMs = this.clock.nowMs();
+    for (const post of this.posts) post.read(nowMs);
+    this.tick++;
+    if (performance.now() < this.showAtMs) return;
+    this.showAtMs = performance.now() + SHOW_EVERY_MS;
+    for (const lookout of this.lookouts) lookout.show(this.tick);
   }
 
   private isRunning(post: Post): boolean {
@@ -65,8 +100,7 @@ export class Station {
     const { posts, clock } = this;
     if (!clock.isVirtual) await this.pacer.next();
     else if (!posts.some((post) => this.isRunning(post))) await nextTurn();
-    const nowMs = clock.nowMs();
-    for (const post of posts) post.read(nowMs);
+    this.read();
     this.awaited = posts.flatMap((post) =>
       this.isRunning(post) ? (this.visits.get(post)?.exchange() ?? []) : [],
     );

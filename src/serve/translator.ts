@@ -86,13 +86,21 @@ export class Translator {
   }
 
   state(step: number, reading: RobotReading | null, nowMs: number): State {
+    const state = this.view(step, reading, nowMs);
+    const { q } = state;
+    state.q = q && this.indices.map((joint) => q[joint]);
+    return state;
+  }
+
+  /** With the joints in the greeting's order. */
+  view(step: number, reading: RobotReading | null, nowMs: number): State {
     const { report, taken, stopSteps } = this.player.executor;
     const ageMs = ageOf(reading?.atMs, nowMs);
     const q = reading && ageMs !== null ? this.joints.toDriver(reading.q) : null;
     return {
       type: "state",
       step,
-      q: q && this.indices.map((joint) => q[joint]),
+      q,
       ageMs,
       wrench: listOf(reading?.wrench),
       wrenchAgeMs: ageOf(reading?.wrenchAtMs, nowMs),

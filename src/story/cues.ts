@@ -39,6 +39,7 @@ const EVENTS_WITH_REASON = {
   anomaly: "contact",
   "energy.persisted": "energy",
   "handoff.timeout": "authority",
+  "permit.ended": "authority",
 } as const;
 
 const CHART_OF = {

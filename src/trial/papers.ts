@@ -36,6 +36,12 @@ export interface Papers {
   readonly rolledBack?: Manifest["rolledBack"];
 }
 
+/** The card beside the cell, if there is one. */
+export function trialBeside(cell: Cell): TrialOptions | undefined {
+  const card = besideCell(cell, "card");
+  return existsSync(card) ? { card } : undefined;
+}
+
 export const NO_PAPERS: Papers = { card: null, promotion: null, allowed: null };
 
 const trialSchema = z.strictObject({

@@ -50,6 +50,7 @@ const AT_ANY_TIME: readonly Cue[] = [
   ...ACKNOWLEDGED.map((of): Cue => ({ type: "executor.acknowledged", of })),
   { type: "handoff.timeout", reason: "ACK_TIMEOUT" },
   { type: "handoff.timeout", reason: "NOT_AT_REST" },
+  { type: "permit.ended", reason: "PERMIT_ENDED" },
   ...plainEventsOf("proposer"),
   { type: "link.lost", reason: "POLICY_LOST" },
   ...REFUSED.map((reason): Cue => ({ type: "chunk.refused", reason, actionsRemain: false })),

@@ -1,3 +1,4 @@
+import type { Supervision } from "../../actors/authority/permit.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { type RequestPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
@@ -6,8 +7,14 @@ import type { RunOptions } from "../runtime/ending.ts";
 import type { ChartSnapshot } from "../runtime/host-view.ts";
 import type { Summary } from "../runtime/summary.ts";
 import type { Papers } from "../trial/papers.ts";
+import type { Vitals } from "./vitals.ts";
 
-export interface ThreadData {
+export interface Supervised {
+  readonly supervision: Supervision;
+  readonly vitalsEveryMs: number;
+}
+
+export interface ThreadData extends Partial<Supervised> {
   readonly cell: Cell;
   readonly skill: string | undefined;
   readonly seed: number;
@@ -45,6 +52,7 @@ export type ToHost =
   | { readonly type: "news"; readonly news: readonly News[]; readonly dropped: number }
   | { readonly type: "ask"; readonly request: RequestPacket }
   | { readonly type: "handshake" }
+  | { readonly type: "vitals"; readonly vitals: Vitals }
   | { readonly type: "error"; readonly error: unknown }
   | { readonly type: "done"; readonly summary: Summary }
   | { readonly type: "failed"; readonly error: unknown; readonly isInputError: boolean };

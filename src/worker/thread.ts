@@ -17,6 +17,7 @@ import { simulate } from "../sim/simulate.ts";
 import { awaitsHandshake } from "../trial/papers.ts";
 import { HostPolicy } from "./host-policy.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
+import { watchVitals } from "./vitals.ts";
 
 /** What a worker's `module` may export. */
 export interface WorkerModule extends MissionActions {
@@ -100,8 +101,13 @@ async function serve(robot: Robot, { extension, navigator, armActions }: WorkerM
   const order = obeyHost(session, policy);
   post({ type: "ready", trial: session.trial, executor: session.executor });
   const ticksPerNews = Math.ceil(NEWS_EVERY_MS / session.clock.periodMs);
+  const tellVitals =
+    data.vitalsEveryMs === undefined
+      ? null
+      : watchVitals(session, data.vitalsEveryMs, (vitals) => postUnlessBehind({ type: "vitals", vitals }));
   const tick = (): void => {
     session.tick();
+    tellVitals?.();
     if (session.core.bus.cycle % ticksPerNews === 0) sendNews();
   };
   if ((await order) === "run") await drive(session, tick);

@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
+import { type Observable, Subject } from "rxjs";
 import type { Cell } from "../../actors/cell/cell.ts";
+import type { Input } from "../../actors/inputs.ts";
 import { TOPICS } from "../../actors/packets.ts";
 import type { ChartName } from "../../machines/routing.ts";
 import { Cameras } from "../cameras/cameras.ts";
@@ -17,7 +19,16 @@ import { release } from "../runtime/release.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { Shadow } from "../shadow/shadow.ts";
 import { type Papers, readPapers } from "../trial/papers.ts";
-import { type News, type Standing, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
+import {
+  type News,
+  type Standing,
+  type Supervised,
+  type ThreadData,
+  type ToHost,
+  type ToThread,
+  UNREAD,
+} from "./messages.ts";
+import type { Vitals } from "./vitals.ts";
 
 export interface WorkerRuntimeOptions extends CommonOptions {
   /** A `WorkerModule`, loaded on the control thread: the host's robot and guards. */
@@ -37,6 +48,7 @@ class ControlThread {
   readonly cameras: Cameras;
   readonly ready: Promise<Standing>;
   readonly finished: Promise<Summary>;
+  readonly vitals$ = new Subject<Vitals>();
   shadow: Shadow | null = null;
   private readonly worker: Worker;
   private feed: FrameFeed | null = null;
@@ -48,11 +60,13 @@ class ControlThread {
   constructor(
     { cell, skill, seed = 0, record, faults = [], module, ...options }: WorkerRuntimeOptions,
     papers: Papers,
+    supervised: Supervised | undefined,
   ) {
     const policy = asPolicy(options.policy);
     const url = typeof module === "string" && !module.startsWith("file:") ? pathToFileURL(module) : module;
     const workerData: ThreadData = {
       ...{ cell, skill, seed, record, faults, papers, shared: this.shared },
+      ...supervised,
       episodes: options.episodes,
       ledger: options.ledger,
       policyLabel: labelOf(policy),
@@ -113,6 +127,7 @@ class ControlThread {
   private hear(message: ToHost): void {
     if (message.type === "ask") this.link.ask(message.request);
     else if (message.type === "handshake") this.link.handshake();
+    else if (message.type === "vitals") this.vitals$.next(message.vitals);
     else if (message.type === "error") this.view.report(message.error);
     else if (message.type === "news") this.spread(message.news, message.dropped);
     if (this.isVirtual && (message.type === "ask" || message.type === "handshake"))
@@ -147,6 +162,20 @@ class ControlThread {
 
 /** Builds a runtime whose core runs paced on its own thread, so that the host cannot stall the robot. */
 export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promise<RuntimeBase> {
+  return (await openThread(options)).runtime;
+}
+
+/** A runtime, with the ways in and out that only a bring-up's node has. */
+export interface ThreadRuntime {
+  readonly runtime: RuntimeBase;
+  readonly vitals$: Observable<Vitals>;
+  put(input: Input): void;
+}
+
+export async function openThread(
+  options: WorkerRuntimeOptions,
+  supervised?: Supervised,
+): Promise<ThreadRuntime> {
   checkOptions(options, ["module", "robot", "base"]);
   if (options.robot !== undefined && typeof options.robot !== "string")
     throw new InputError(
@@ -156,7 +185,7 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
     throw new InputError("A worker opens its `ledger` itself. Pass the file's name.");
   if (options.base !== undefined && options.robot === undefined)
     throw new InputError("`base` is the URL of a base, and the arm has none. Give `robot` too.");
-  const thread = new ControlThread(options, await readPapers(options));
+  const thread = new ControlThread(options, await readPapers(options), supervised);
   thread.link.handshake();
   const [{ trial, executor }] = await Promise.all([thread.ready, thread.link.busy]);
   if (executor)
@@ -174,9 +203,10 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
     thread.post({ type: "close" });
     return finished();
   };
-  return {
+  const put = (input: Input): void => thread.post({ type: "input", input });
+  const runtime: RuntimeBase = {
     ...thread.view.streams,
-    human: personFor(options, (request) => thread.post({ type: "input", input: { type: "human", request } })),
+    human: personFor(options, (request) => put({ type: "human", request })),
     trial,
     executor,
     pushFrame: (camera, frame) => thread.cameras.push(camera, frame),
@@ -192,4 +222,5 @@ export async function createWorkerRuntime(options: WorkerRuntimeOptions): Promis
     },
     close,
   };
+  return { runtime, put, vitals$: thread.vitals$ };
 }

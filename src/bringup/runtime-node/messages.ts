@@ -8,8 +8,7 @@ import type { Summary } from "../../runtime/summary.ts";
 export const runtimeProgram = (): string =>
   createRequire(import.meta.url).resolve("#built/src/bringup/runtime-node/main");
 
-/** The system's monotonic clock, which all its processes share. */
-export const monotonicMs = (): number => Number(process.hrtime.bigint()) / 1e6;
+export { monotonicMs } from "../../worker/vitals.ts";
 
 /** The first message. It may be sent as soon as the process exists. */
 export interface Start {

@@ -1,3 +1,4 @@
+import type { Permit, PermitNews } from "../../../actors/authority/permit.ts";
 import type { Pose } from "../../../actors/geometry/model.ts";
 import type * as inputs from "../../../actors/inputs.ts";
 import type * as packets from "../../../actors/packets.ts";
@@ -119,7 +120,11 @@ const input = object<inputs.Input>({
   identity: object<inputs.PolicyIdentity>({ checkpoint: string, configHash: string, verified: boolean }),
   tuple: object<inputs.InputOf<"policy.ready">["tuple"]>({ hash: string, proof: string }),
   epoch: number,
-  news: object<inputs.ActionNews>({
+  news: object<inputs.ActionNews | PermitNews>({
+    permit: object<Permit>({ bringup: string, configGeneration: number, robotEpoch: number, serial: number }),
+    forMs: number,
+    node: string,
+    why: string,
     kind: string,
     velocity: listOf(number),
     waypoints: listOf(listOf(number)),

@@ -1,3 +1,4 @@
+import type { Supervision } from "../../../actors/authority/permit.ts";
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { Topic, Topics } from "../../../actors/packets.ts";
 import type { ExecutorFacts } from "../../remote/facts.ts";
@@ -22,6 +23,8 @@ export interface RecordHeader {
   readonly episodes?: number;
   readonly clock: "virtual" | "paced";
   readonly receiveOnly: boolean;
+  /** Only under `reins up`, where every lease needs a permit. */
+  readonly supervision?: Supervision;
   /** Only on hardware. */
   readonly trial?: Trial;
   /** Only with an executor in another process. */

@@ -30,6 +30,7 @@ export const authorityModel: Abstraction = {
     ...(lease ? acknowledgementsOf(lease) : []),
     { type: "handoff.timeout", finding: findingOf("ACK_TIMEOUT") },
     { type: "handoff.timeout", finding: findingOf("NOT_AT_REST") },
+    { type: "permit.ended", finding: findingOf("PERMIT_ENDED") },
     ...bare("stop.latch", "stop.unlatch", "run.end"),
   ],
   kindOf(event: AuthorityEvent, { context: { lease } }) {
