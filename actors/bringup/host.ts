@@ -33,6 +33,8 @@ export interface ChildListener {
   broke(why: string): void;
   /** For a step that runs once, this follows its last evidence. */
   exited(exit: Pick<ExitRecord, "code" | "signal">): void;
+  /** Whether a runtime is in a hold that only a person ends. */
+  awaitsPerson(doesAwait: boolean): void;
   /** A runtime's run has ended. */
   finished(why: string): void;
 }

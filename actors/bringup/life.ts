@@ -13,6 +13,7 @@ export class NodeLife {
   /** What its newest report lacked. */
   lacks = "";
   wasReady = false;
+  awaitsPerson = false;
   exitedAtMs: number | null = null;
   endedInTime = true;
   private readonly journal: Journal;

@@ -140,7 +140,7 @@ export class SupervisedNode {
       return this.closedNeeds.size > 0 ? `${namesOf(this.closedNeeds)} to be ready` : "its start";
     if (this.state === "STARTING") return this.life?.lacks ?? null;
     if (this.state === "FINISHING") return "its exit with code 0";
-    if (this.state === "READY") return this.awaits;
+    if (this.state === "READY") return this.awaits ?? (this.life?.awaitsPerson ? "a person" : null);
     if (this.state === "BACKING_OFF") return `its restart, because it ${this.failure}`;
     return this.life?.child ? "its processes to end" : null;
   }
@@ -214,6 +214,11 @@ export class SupervisedNode {
         }),
       broke: (why) => whileRunning(() => this.send({ type: "exited", isClean: false }, why)),
       exited: (exit) => overseer.enqueue(() => this.life === life && this.exited(life, exit)),
+      awaitsPerson: (doesAwait) =>
+        whileRunning(() => {
+          life.awaitsPerson = doesAwait;
+          this.show();
+        }),
       finished: (why) => whileRunning(() => overseer.finished(why)),
     };
   }

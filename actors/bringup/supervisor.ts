@@ -37,6 +37,7 @@ export class Supervisor implements Overseer {
   private loss = { node: "supervisor", why: "" };
   private ending: Ending | null = null;
   private hasStarted = false;
+  private isPromotionBlocked = false;
   private serial = 0;
   private stepsLeft: number;
 
@@ -119,8 +120,7 @@ export class Supervisor implements Overseer {
   }
 
   failed(node: SupervisedNode, why: string): void {
-    if (node.settings.role === "recorder")
-      this.journal.set(["promotionBlocked"], `Recorder "${node.name}" ${why}.`);
+    this.blockPromotion(node, why);
     const restarted = [...restartedWith(node, this.nodes.values())];
     for (const other of restarted)
       other.send({ type: "recycle" }, `restarts with "${node.name}", which ${why}`);
@@ -158,7 +158,14 @@ export class Supervisor implements Overseer {
     }
   }
 
+  private blockPromotion({ name, settings }: SupervisedNode, why: string): void {
+    if (settings.role !== "recorder" || this.isPromotionBlocked) return;
+    this.isPromotionBlocked = true;
+    this.journal.set(["promotionBlocked"], `Recorder "${name}" ${why}.`);
+  }
+
   private openGap(node: SupervisedNode): void {
+    if (this.gaps.has(node)) return;
     const gap: Gap = { node: node.name, fromMs: this.host.nowMs(), toMs: null };
     this.gaps.set(node, this.journal.add(["gaps"], gap));
   }
@@ -220,6 +227,11 @@ export class Supervisor implements Overseer {
     // Written first, so that no command can point to a permit that the manifest lacks.
     this.journal.add(["permits"], permit);
     this.host.permit(permit);
+    for (const node of this.nodes.values()) {
+      if (!isWatcher(node.settings) || node.state === "READY" || node.state === "DONE") continue;
+      this.openGap(node);
+      this.blockPromotion(node, "was not ready when the robot was permitted to move");
+    }
   }
 
   private revoke(): void {

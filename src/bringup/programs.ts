@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Launch } from "../../actors/bringup/host.ts";
 import { type FixedPlaceholders, fillPlaceholders } from "../../actors/bringup/placeholders.ts";
 import type { NodeSettings } from "../../actors/cell/bringup.ts";
@@ -21,6 +21,7 @@ export class Programs {
     this.fixed = {
       node: process.execPath,
       reins: createRequire(import.meta.url).resolve("#built/src/cli/main"),
+      example: dirname(createRequire(import.meta.url).resolve("#built/src/bringup/example/estimator")),
       out: resolve(out),
       ...(cellFile && { cell: resolve(cellFile) }),
     } as FixedPlaceholders;

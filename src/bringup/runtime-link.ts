@@ -51,6 +51,7 @@ export class RuntimeLink implements Channel {
   hear(raw: unknown): void {
     const message = raw as FromRuntime | null;
     if (message?.type === "held") this.held();
+    if (message?.type === "charts") this.listener.awaitsPerson(message.awaitsPerson);
     if (message?.type === "failed") this.listener.broke(`failed: ${message.message.replace(/\.$/, "")}`);
     if (message?.type !== "done") return;
     this.summary = message.summary;
