@@ -57,14 +57,25 @@ export class World {
   /** Sets the controls anew before each tick. */
   beforeTick = null;
 
-  constructor(cell, { watched = null, connected = true, episodes = undefined } = {}) {
+  constructor(
+    cell,
+    { watched = null, connected = true, episodes = undefined, supervision = undefined } = {},
+  ) {
     this.calm();
     this.cell = cell;
     this.periodMs = 1000 / cell.robot.rateHz;
     const names = cell.extension?.guards ?? [];
     const guards = Object.fromEntries(names.map((name) => [name, () => this.facts[name] ?? "unknown"]));
     const inspect = watched ? watchMoves(watched, (move) => this.moves.push(move)) : undefined;
-    this.core = new Core({ cell, seed: 0, episodes, receiveOnly: false, inspect, extension: { guards } });
+    this.core = new Core({
+      cell,
+      seed: 0,
+      episodes,
+      supervision,
+      receiveOnly: false,
+      inspect,
+      extension: { guards },
+    });
     this.executor = new Executor(this.core.limits, cell.robot.leaseTtlMs);
     this.robot = new StrictRobot(cell);
     this.sentCheck = new StrictRobot(cell);

@@ -11,16 +11,18 @@ from websockets.sync.server import ServerConnection
 
 from reins_bridge.driver import Driver
 from reins_bridge.lease import Keys, Lease
+from reins_bridge.lookout import SHOW_EVERY_S, Lookout
 from reins_bridge.messages import VERSION, Malformed, Message, Start, start_of
 from reins_bridge.peer import POLL_S, Ending, Peer
 from reins_bridge.session import Session
+from reins_bridge.witness import Witness
 
 # A runtime may load its model and policy between hello and start.
 START_LIMIT_S = 600
 
 
 class Bridge:
-    def __init__(self, driver: Driver, base_port: int | None = None) -> None:
+    def __init__(self, driver: Driver, base_port: int | None = None, witness: Witness | None = None) -> None:
         # A plain flag, since a signal handler sets it and must take no lock.
         self.is_quitting = False
         self._driver = driver
@@ -30,6 +32,7 @@ class Bridge:
         self._keys = Keys()
         self._epoch = 0
         self._holding: dict[str, float] = {}
+        self.lookout = Lookout(driver, self._hello, witness)
 
     def admit(self, connection: ServerConnection) -> None:
         """On the connection's thread, which closes it afterwards, so that `run` never waits for that."""
@@ -43,13 +46,21 @@ class Bridge:
     def run(self) -> None:
         while not self.is_quitting:
             with suppress(Empty):
-                self._serve(self._waiting.get(timeout=POLL_S))
+                self._serve(self._waiting.get(timeout=self._glance()))
+
+    def _glance(self) -> float:
+        """With no run, the robot is only read, and only while it is watched. Gives the wait in s."""
+        if not self.lookout.is_watched:
+            return POLL_S
+        self._driver.glance(SHOW_EVERY_S)
+        self.lookout.show(Lease(0, self._epoch, None, self._keys, self._driver.is_base))
+        return SHOW_EVERY_S
 
     def _serve(self, peer: Peer) -> None:
         session = None
         try:
             start = self._greet(peer)
-            session = Session(self._driver, peer, start, self._lease_for(start))
+            session = Session(self._driver, peer, start, self._lease_for(start), self.lookout)
             session.run()
         except ConnectionClosed:
             pass
@@ -65,9 +76,10 @@ class Bridge:
 
     def _greet(self, peer: Peer) -> Start:
         peer.send(self._hello())
-        message = peer.receive(time.monotonic() + START_LIMIT_S)
-        if message is None:
-            raise Ending(f"No run was started within {START_LIMIT_S} s.")
+        give_up_at = time.monotonic() + START_LIMIT_S
+        while (message := peer.receive(self._glance() + time.monotonic())) is None:
+            if time.monotonic() > give_up_at:
+                raise Ending(f"No run was started within {START_LIMIT_S} s.")
         return start_of(
             message, [joint.name for joint in self._driver.description.joints], self._driver.is_base
         )

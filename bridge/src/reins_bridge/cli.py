@@ -15,6 +15,7 @@ from reins_bridge.bridge import Bridge
 from reins_bridge.driver import Driver
 from reins_bridge.frames import FrameSender
 from reins_bridge.listener import TOKEN_VARIABLE, Listener
+from reins_bridge.witness import Witness, witness_for
 
 BUILT_IN = ("lerobot", "ros2", "ros2-base", "gym")
 HELP = frozenset(("-h", "--help"))
@@ -43,11 +44,12 @@ def backend_class(name: str) -> type[Backend]:
     raise InputError(f"{name} is not a subclass of reins_bridge.backend.Backend. Check the name.")
 
 
-def serve(listener: Listener, driver: Driver, base_port: int | None) -> None:
-    bridge = Bridge(driver, base_port)
+def serve(listener: Listener, driver: Driver, base_port: int | None, witness: Witness | None) -> None:
+    bridge = Bridge(driver, base_port, witness)
     for number in QUIT_SIGNALS:
         signal.signal(number, lambda *_: setattr(bridge, "is_quitting", True))
-    listener.serve({"/control": bridge.admit, "/frames": FrameSender(driver).serve})
+    frames = FrameSender(driver)
+    listener.serve({"/control": bridge.admit, "/frames": frames.serve, "/states": bridge.lookout.serve})
     print(f"listening on {listener.url}", flush=True)
     try:
         bridge.run()
@@ -113,6 +115,7 @@ def main() -> None:
             if flags.base_port is not None and not 0 < flags.base_port < 2**16:
                 raise InputError(f"--base-port is {flags.base_port}. Give the port of the base's bridge.")
             listener = Listener(flags.host, flags.port, os.environ.get(TOKEN_VARIABLE, "").strip())
+            witness = witness_for(listener.url)
             driver = Driver(backend_class(flags.backend).from_args(rest))
         if mistake := description_mistake(driver.description, driver.is_base):
             driver.close()
@@ -122,5 +125,5 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
-    serve(listener, driver, flags.base_port)
+    serve(listener, driver, flags.base_port, witness)
     sys.exit(1 if driver.fault else 0)

@@ -61,8 +61,21 @@ class Driver:
     def sensed(self, joints: Sequence[str]) -> Message:
         self._collect(0)
         stop, self._has_untold_stop = self._has_untold_stop, False
+        return self._sensed(joints) | ({"stop": True} if stop else {})
+
+    def view(self) -> Message:
+        """Of every joint, for those who only watch."""
+        return self._sensed([joint.name for joint in self.description.joints])
+
+    def glance(self, wait_s: float) -> None:
+        """A read between runs. A stop that passes then is no later run's concern."""
+        if not self.lockstep:
+            self.read(wait_s)
+            self._has_untold_stop = False
+
+    def _sensed(self, joints: Sequence[str]) -> Message:
         try:
-            return sensed(self._reading, joints) | ({"stop": True} if stop else {})
+            return sensed(self._reading, joints)
         except Exception as error:
             self._fail("read", error)
             self._reading = None

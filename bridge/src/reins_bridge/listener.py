@@ -19,6 +19,7 @@ TOKEN_VARIABLE = "REINS_BRIDGE_TOKEN"
 SUBPROTOCOL = Subprotocol(f"reins.executor.{VERSION}")
 LOOPBACK = re.compile(r"(localhost|127(\.\d{1,3}){3}|::1|\[::1\])(:\d+)?", re.IGNORECASE)
 MAX_BYTES = 2**20
+MAX_READERS = 16
 # A peer that answers no ping loses its place within twice this.
 PING_S = 3
 
@@ -38,7 +39,7 @@ class Listener:
             raise InputError(f"Cannot listen on {host}:{port}: {error}. Change --host or --port.") from None
         self.url = f"bridge://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
         self._token = token
-        self._holders: dict[str, ServerConnection] = {}
+        self._holders: dict[str, list[ServerConnection]] = {}
         self._admitting = Lock()
 
     def serve(self, routes: Mapping[str, Callable[[ServerConnection], None]]) -> None:
@@ -79,7 +80,7 @@ class Listener:
 
     def _misfit(self, request: Request, routes: Mapping[str, object]) -> tuple[HTTPStatus, str] | None:
         if request.path not in routes:
-            return HTTPStatus.NOT_FOUND, f"The paths are {' and '.join(routes)}."
+            return HTTPStatus.NOT_FOUND, f"The paths are {', '.join(routes)}."
         asked = re.split(r"\s*,\s*", ",".join(request.headers.get_all("Sec-WebSocket-Protocol")))
         return (
             None if SUBPROTOCOL in asked else (HTTPStatus.BAD_REQUEST, f"This bridge speaks {SUBPROTOCOL}.")
@@ -87,8 +88,11 @@ class Listener:
 
     def _claim(self, peer: ServerConnection, request: Request) -> tuple[HTTPStatus, str] | None:
         with self._admitting:
-            holder = self._holders.get(request.path)
-            if holder and holder.protocol.state in (State.CONNECTING, State.OPEN):
+            known = self._holders.get(request.path, [])
+            holders = [holder for holder in known if holder.protocol.state in (State.CONNECTING, State.OPEN)]
+            if request.path != "/states" and holders:
                 return HTTPStatus.CONFLICT, "Another runtime is connected."
-            self._holders[request.path] = peer
+            if len(holders) >= MAX_READERS:
+                return HTTPStatus.SERVICE_UNAVAILABLE, f"{MAX_READERS} readers are connected."
+            self._holders[request.path] = [*holders, peer]
         return None

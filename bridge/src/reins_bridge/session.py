@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from reins_bridge.driver import Driver
 from reins_bridge.goals import Goals
 from reins_bridge.lease import Lease
+from reins_bridge.lookout import Lookout
 from reins_bridge.messages import Command, Start, command_of, goal_of, malformed, whole
 from reins_bridge.pace import Pace, sleep_until
 from reins_bridge.peer import Ending, Peer
@@ -14,10 +15,11 @@ from reins_bridge.rest import Rest
 
 
 class Session:
-    def __init__(self, driver: Driver, peer: Peer, start: Start, lease: Lease) -> None:
+    def __init__(self, driver: Driver, peer: Peer, start: Start, lease: Lease, lookout: Lookout) -> None:
         self.written: dict[str, float] = {}
         self.lease = lease
         self._driver, self._peer, self._start = driver, peer, start
+        self._lookout = lookout
         self._goals = Goals(driver, lease)
         self._rest = Rest(start.still_below, start.rest_ms)
         self._pace = Pace(start.period_s)
@@ -76,6 +78,7 @@ class Session:
             state.update(output=list(lease.position or ()), safeZero=lease.is_safe_zero)
             state.update(self._goals.refusal)
         self._peer.send(state)
+        self._lookout.show(lease)
 
     def _deadline(self) -> float:
         if self._driver.lockstep:

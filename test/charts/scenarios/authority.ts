@@ -31,6 +31,7 @@ const causes = {
   "executor.acknowledged of another mode": garbled(() => ({ mode: "admittance" })),
   "handoff.timeout ACK_TIMEOUT": wait,
   "handoff.timeout NOT_AT_REST": set({ reportsArrive: true, trembling: true }),
+  "permit.ended": (world, { event }) => world.inject("authority", event),
   "stop.latch": set({ stopInput: true }),
   "stop.unlatch": resume,
   "run.end": (world) => world.end(),
