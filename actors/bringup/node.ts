@@ -9,6 +9,14 @@ import { NodeLife } from "./life.ts";
 import type { ExitRecord, Proof } from "./manifest.ts";
 
 const MAX_NAMED = 4;
+/** Evidence goes into the manifest, and writing JSON takes stack for each level. */
+const MAX_DEPTH = 16;
+const TOO_DEEP = { problem: `evidence that is nested at most ${MAX_DEPTH} deep` };
+
+const isDeeperThan = (value: unknown, depth: number): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1)));
 
 /** What a node needs of its supervisor. */
 export interface Overseer {
@@ -141,6 +149,7 @@ export class SupervisedNode {
     if (this.state === "STARTING") return this.life?.lacks ?? null;
     if (this.state === "FINISHING") return "its exit with code 0";
     if (this.state === "READY") return this.awaits ?? (this.life?.awaitsPerson ? "a person" : null);
+    if (this.state === "FAILING") return `its processes to end, because it ${this.failure}`;
     if (this.state === "BACKING_OFF") return `its restart, because it ${this.failure}`;
     return this.life?.child ? "its processes to end" : null;
   }
@@ -206,7 +215,8 @@ export class SupervisedNode {
           this.show();
         }),
       identified: (process) => life.note("process", process),
-      reported: (evidence) => whileRunning(() => this.hear(life, evidence)),
+      reported: (evidence) =>
+        whileRunning(() => this.hear(life, isDeeperThan(evidence, MAX_DEPTH) ? TOO_DEEP : evidence)),
       isReady: () => this.life === life && this.state === "READY",
       garbled: (why) =>
         whileRunning(() => {

@@ -50,8 +50,9 @@ export class ManifestWriter {
 
   set(...change: Change): void {
     // A node's words may hold half a character, which canonical JSON refuses.
-    const line = JSON.stringify(change, (_, value) =>
-      typeof value === "string" ? Buffer.from(value).toString() : value,
+    const line = JSON.stringify(change).replace(
+      /(\\\\)|\\ud[89a-f]../g,
+      (_, backslash) => backslash ?? "\ufffd",
     );
     apply(this.manifest, JSON.parse(line));
     this.attempt(() => appendFileSync(this.journal, `${line}\n`));

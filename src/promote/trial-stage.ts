@@ -1,3 +1,4 @@
+import { promotionBlockOf } from "../bringup/promotion-block.ts";
 import { openRecord } from "../record/reader.ts";
 import type { Summary } from "../runtime/summary.ts";
 import { isRollback } from "../trial/allowlist.ts";
@@ -22,7 +23,9 @@ export async function trialStage(dossier: Dossier): Promise<Check[]> {
   const NAME = "under a card";
   if (run === undefined) return [untested(NAME, "No trial was given. After one, add --trial RUN.")];
   const record = await openRecord(run);
-  const { trial } = record.header;
+  const { trial, supervision } = record.header;
+  const block = supervision && promotionBlockOf(run, supervision.bringup);
+  if (block) return [judged(NAME, false, block)];
   if (!trial?.tuple || trial.refusal !== null)
     return [untested(NAME, `That run moved no hardware. ${trial?.refusal ?? "Its robot was simulated."}`)];
   const changed = changedParts(trial.tuple, dossier.tuple);

@@ -4,10 +4,12 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { filter, firstValueFrom } from "rxjs";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { bringupSchema } from "../../actors/cell/bringup.ts";
-import { bringUp, loadCell, readBringup } from "../../dist/src/index.js";
+import { audit, bringUp, findCell, loadCell, readBringup } from "../../dist/src/index.js";
+import { trialStage } from "../../src/promote/trial-stage.ts";
 
 const insert = await loadCell("insert");
 const cellOf = (nodes) => ({ ...insert, bringup: bringupSchema.parse({ nodes }) });
@@ -71,6 +73,17 @@ it("passes evidence on to later steps, and seals a manifest without their secret
   await expect(bringUp({ cell: cellOf({}), out })).rejects.toThrow(/already exists/);
 });
 
+it("seals a manifest whatever a node reports", async () => {
+  const nested = `require("fs").writeSync(3, '{"a":' + "[".repeat(20000) + "]".repeat(20000) + "}")`;
+  const { out, result } = await started({
+    odd: { once: true, command: script(say(String.raw`{ "\ud800": "\udc00", path: "\\ud800" }`)) },
+    deep: { once: true, needs: ["odd"], restarts: 0, command: script(nested) },
+  });
+  expect((await result).bringup.why).toMatch(/"deep".*nested at most 16/);
+  const { seal, nodes } = readBringup(out);
+  expect([typeof seal, nodes.odd.lives[0].ready.evidence.path]).toEqual(["string", "\\ud800"]);
+});
+
 it("names a missing program and a port in use before it starts anything", async () => {
   const server = createServer().listen(0, "127.0.0.1");
   onTestFinished(() => void server.close());
@@ -115,3 +128,29 @@ it("leaves an unsealed manifest that can be read when the supervisor is killed",
   expect(manifest).toMatchObject({ seal: null, ending: null });
   await vi.waitFor(() => expect(isAlive(manifest.nodes.camera.lives[0].pid)).toBe(false), 10_000);
 });
+
+it("moves again only after a person's resume, and a failed recorder blocks promotion", async () => {
+  const recorder = { role: "recorder", command: script(steady("{ writing: true }")) };
+  const options = { attended: true, cellFile: await findCell("insert") };
+  const { up, out, result } = await started({ ...insert.bringup.nodes, recorder }, options);
+  const reached = (wanted) => firstValueFrom(up.state$.pipe(filter(({ state }) => state === wanted)));
+  // The runtime outlives the recorder, and is replaced after the estimator.
+  for (const name of ["recorder", "estimator"]) {
+    await reached("PERMITTED");
+    await sleep(300);
+    process.kill((await when(up, { name, state: "READY" })).pid, "SIGKILL");
+    await reached("AWAITING_PERSON");
+    await sleep(300);
+    up.human.resume();
+  }
+  expect(await result).toMatchObject({ ok: true, bringup: { restarts: 2 } });
+  expect(readBringup(out).permits.map(({ revoked }) => revoked.why)).toEqual([
+    'Node "recorder" was ended by SIGKILL.',
+    'Node "estimator" was ended by SIGKILL.',
+    "The run ended: succeeded.",
+  ]);
+  expect(await audit(out)).toMatchObject({ passed: true });
+  expect(await trialStage({ options: { trial: join(out, "run-2") } })).toMatchObject([
+    { status: "failed", detail: expect.stringMatching(/Recorder "recorder"/) },
+  ]);
+}, 90_000);

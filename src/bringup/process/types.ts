@@ -1,4 +1,5 @@
 import type { Serializable } from "node:child_process";
+import type { ProcessRecord } from "../../../actors/bringup/manifest.ts";
 
 export interface Program {
   /** The node's name, for messages. */
@@ -40,17 +41,7 @@ export interface ProcessExit {
   readonly error?: string;
 }
 
-export interface ProcessIdentity {
-  readonly pid: number | null;
-  /** Wall-clock time, as ISO 8601. */
-  readonly startedAt: string;
-  /** The kernel's start time, in clock ticks since boot. Linux only. */
-  readonly startTicks: number | null;
-  /** SHA-256, like the others. Null when the file cannot be read. */
-  readonly executableHash: string | null;
-  readonly argumentsHash: string;
-  readonly environmentHash: string;
-}
+export type ProcessIdentity = ProcessRecord;
 
 export interface Descendant {
   readonly pid: number;
