@@ -185,6 +185,7 @@ describe("the page on cell files", () => {
 
   // By the path of the key. The first match counts.
   const OWN_PAGES = [
+    [/^bringup\./, "bringup"],
     [/(^|\.)actions\.|^observation\./, "actions"],
     [/^mission\.basin|\.approachM$|^base\.(slip|body$)/, "basin"],
     [/^base($|\.(?!body\.))/, "base"],
