@@ -102,7 +102,11 @@ export const authorityChart = setup({
           },
         },
         latched: {
-          on: { "lease.request": {}, "permit.ended": { actions: "reportFinding" }, "stop.unlatch": "idle" },
+          on: {
+            "lease.request": {},
+            "permit.ended": { actions: ["advanceEpoch", "reportFinding"] },
+            "stop.unlatch": "idle",
+          },
         },
         closed: { on: { "lease.request": {}, "stop.latch": {}, "permit.ended": {} } },
       },

@@ -69,6 +69,9 @@ function onEvent(plan: TaskPlan, watch: Watch, event: OwnerEvent): Change {
         cause: { acknowledged: !isDisputed && sameLease(watch.offer, { ...event, id: event.lease }) },
       };
     }
+    // It uses up an epoch, so an offer in the next one would be P6's.
+    case "permit.ended":
+      return { highestEpoch: watch.highestEpoch + 1 };
     case "trip":
       return { stop: "on", mustRest: true, cause: { tripped: true } };
     case "inputs.clear":

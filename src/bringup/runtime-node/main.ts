@@ -6,6 +6,9 @@ import { type Order, RuntimeNode } from "./node.ts";
 
 // The program of a bring-up's runtime. As a process of its own, it takes signals and exits.
 
+/** Until the run begins nothing can move, so the end does not wait longer for a server that is slow to greet. */
+const GIVE_UP_MS = 3000;
+
 const ending = new AbortController();
 const earlyOrders: Order[] = [];
 let node: RuntimeNode | null = null;
@@ -39,6 +42,7 @@ async function main(): Promise<void> {
   const start = await listen();
   if (!start) return;
   report({ problem: "its connections to the robot and the policy" });
+  ending.signal.addEventListener("abort", () => setTimeout(() => node ?? process.exit(1), GIVE_UP_MS));
   node = await RuntimeNode.open(start, tell, report);
   for (const order of earlyOrders) node.obey(order);
   await tell({ type: "done", summary: await node.run(ending.signal) });
