@@ -1,16 +1,16 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { openRecord } from "../record/reader.ts";
-import { createAuditor } from "./auditor.ts";
+import { auditRecord } from "./auditor.ts";
+import { auditBringup } from "./bringup/audit-bringup.ts";
+import { MANIFEST } from "./bringup/read-manifest.ts";
 import type { AuditResult } from "./result.ts";
 
 /**
- * Judges from a run's record alone whether it kept the promises P1 to P8.
+ * Judges from a run's record alone whether it kept the promises P1 to P8. In a bring-up's folder, it judges all
+ * the records, and the manifest too.
  * @throws InputError if `run` holds no record.
  */
 export async function audit(run: string): Promise<AuditResult> {
-  const record = await openRecord(run);
-  const auditor = await createAuditor(record.header);
-  for await (const batch of record.messages()) {
-    for (const { topic, packet } of batch) auditor.write(topic, packet);
-  }
-  return auditor.finish(record);
+  return existsSync(join(run, MANIFEST)) ? auditBringup(run) : auditRecord(await openRecord(run));
 }

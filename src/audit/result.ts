@@ -1,3 +1,5 @@
+import type { BringupAudit } from "./bringup/result.ts";
+
 export const PROMISES = {
   P1: "One holder",
   P2: "No command without a lease",
@@ -32,6 +34,8 @@ export interface AuditResult {
   readonly promises: Readonly<Record<PromiseName, PromiseResult>>;
   /** What this record gave no means to check, as sentences. */
   readonly unchecked: readonly string[];
+  /** Only for a bring-up's folder. The rest is then of all its records together. */
+  readonly bringup?: BringupAudit;
 }
 
 /** What the checks have found, each at the tick in progress. */

@@ -1,9 +1,25 @@
 import type { Command } from "commander";
-import { type AuditResult, audit, PROMISES, type PromiseName } from "../index.ts";
+import {
+  type AuditResult,
+  audit,
+  BRINGUP_RULES,
+  type BringupAudit,
+  type BringupRule,
+  PROMISES,
+  type PromiseName,
+} from "../index.ts";
 import { conclude, JSON_HELP, type JsonFlag, seconds, table } from "./output.ts";
 import { RUN_HELP } from "./record-commands.ts";
 
-function describeAudit({ passed, complete, ticks, promises, unchecked }: AuditResult): string {
+function bringupRows({ rules }: BringupAudit): string[][] {
+  return Object.entries(rules).map(([name, { violations, first }]) => [
+    name,
+    BRINGUP_RULES[name as BringupRule],
+    first ? `BROKEN${violations === 1 ? "" : ` ${violations} times, first`}: ${first}` : "held",
+  ]);
+}
+
+function describeAudit({ passed, complete, ticks, promises, unchecked, bringup }: AuditResult): string {
   const rows = Object.entries(promises).map(([name, { violations, first }]) => [
     name,
     PROMISES[name as PromiseName],
@@ -11,6 +27,7 @@ function describeAudit({ passed, complete, ticks, promises, unchecked }: AuditRe
       ? `BROKEN ${violations === 1 ? "on" : `${violations} times, first on`} tick ${first.cycle}, at ${seconds(first.t)}: ${first.message}`
       : "held",
   ]);
+  if (bringup) rows.push(...bringupRows(bringup));
   const failure = complete ? "The run broke a promise" : "The record is incomplete, so the run cannot pass";
   const verdict = `${passed ? "The run kept every promise" : failure}. ${ticks} ticks were checked.`;
   return [verdict, table(rows), ...unchecked.map((what) => `Not checked. ${what}`)].join("\n");
