@@ -233,3 +233,32 @@ skills:
         holder: task
         moves: [{ to: tool, offsetM: [0, 0, 0.06], straight: true, speed: 0.25 }]
         timeoutS: 4
+
+# For `reins up`: the same task, with each part in a process of its own.
+bringup:
+  nodes:
+    ports: # Free ones, for the two programs that are only probed.
+      command: ["{node}", "{example}/free-ports.js", policy, dashboard]
+      once: true
+      evidence: { schema: { policy: { type: integer }, dashboard: { type: integer } } }
+    robot:
+      role: bridge
+      command: ["{node}", "{reins}", serve, "{cell}", --port, "0"]
+    estimator:
+      role: estimator
+      needs: [robot]
+      command: ["{node}", "{example}/estimator.js", "{robot.endpoint}"]
+      evidence: { schema: { tickEpoch: { sameAs: robot.tickEpoch } } }
+    policy:
+      role: policy
+      needs: [ports]
+      command: ["{node}", "{example}/policy-server.js", "{ports.policy}", "{cell}", "3"] # 3 s to load.
+      probe: { policy: "ws://127.0.0.1:{ports.policy}" }
+    runtime:
+      role: runtime
+      needs: [robot, estimator, policy]
+    dashboard:
+      role: dashboard
+      needs: [ports, robot]
+      command: ["{node}", "{example}/dashboard.js", "{ports.dashboard}", "{robot.endpoint}"]
+      probe: { http: "http://127.0.0.1:{ports.dashboard}" }

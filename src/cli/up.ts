@@ -15,7 +15,7 @@ import { newRunFolder } from "./run.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 import { inert, showBringUp } from "./up-view.ts";
 
-const EXAMPLE = "bringup";
+const EXAMPLE = "insert";
 
 interface UpFlags extends JsonFlag {
   readonly out?: string;
