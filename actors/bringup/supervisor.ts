@@ -92,7 +92,8 @@ export class Supervisor implements Overseer {
 
   proved({ name, settings }: SupervisedNode, { evidence, heardAtMs }: Proof): void {
     this.terms.evidence[name] = evidence;
-    if (settings.role === "bridge")
+    // A probe repeats the one tick that it saw.
+    if (settings.role === "bridge" && evidence.tick !== this.journal.robot?.tick)
       this.journal.robot = { epoch: this.terms.robotEpoch, tick: Number(evidence.tick), atMs: heardAtMs };
   }
 
