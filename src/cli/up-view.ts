@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import type { WriteStream } from "node:tty";
 import type { BringUp, BringUpView, NodeView } from "../index.ts";
 import { seconds, table } from "./output.ts";
@@ -32,7 +33,8 @@ function plainView(up: BringUp, out: WriteStream): View {
     tell(`${seconds(performance.now() - startedMs).padStart(10)}  ${who.padEnd(11)} ${what}`);
   const said = new Map<string, string>();
   const nodes = up.nodes$.subscribe((node) => {
-    const words = [stateWords(node.state), waitWords(node)].filter(Boolean).join(", ");
+    const state = node.state === "WAITING" && node.waitingFor ? "" : stateWords(node.state);
+    const words = [state, waitWords(node)].filter(Boolean).join(", ");
     const gist = `${node.lifecycleEpoch} ${words.replace(/[\d.]+/g, "")}`;
     const log = said.has(node.name) ? "" : ` (log: ${inert(node.log)})`;
     if (said.get(node.name) !== gist) line(node.name, words + log);
@@ -52,7 +54,7 @@ function wrapped(text: string, width: number): string[] {
 /** At most `height` lines. When not all fit, the nodes that have something to say come first. */
 function nodeLines(all: readonly NodeView[], width: number, height: number): string[] {
   const rowOf = ({ name, role, state, restarts, log }: NodeView): string[] => [
-    ...[name, role, stateWords(state), `${restarts}`, inert(log)],
+    ...[name, role, stateWords(state), `${restarts}`, basename(log)],
   ];
   const [head, ...rows] = table([["node", "role", "state", "restarts", "log"], ...all.map(rowOf)]).split(
     "\n",
@@ -89,6 +91,8 @@ function tableView(up: BringUp, out: WriteStream): View {
     timer ??= setTimeout(draw, REDRAW_MS);
   };
   const subscription = up.nodes$.subscribe((node) => {
+    // Above the table, where a long path may wrap.
+    if (nodes.size === 0) draw(`The logs are in ${inert(dirname(node.log))}\n`);
     nodes.set(node.name, node);
     drawSoon();
   });

@@ -28,7 +28,7 @@ function describeResult({ summary, bringup }: BringUpResult): string {
   const lines = [
     ...(summary ? ["", ...describeSummary(summary).split("\n")] : []),
     "",
-    `The bring-up ${kind === "interrupted" ? "was interrupted" : kind}: ${why}`,
+    kind === "interrupted" ? why : `The bring-up ${kind}. ${why}`,
     `${ready}. Restarts: ${restarts}.`,
     ...(promotionBlocked ? [`It cannot count towards a promotion: ${promotionBlocked}`] : []),
     `Manifest: ${manifest}. The logs are beside it.`,
