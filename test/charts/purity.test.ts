@@ -12,6 +12,14 @@ import { readyCell, sortingCell } from "./cells.ts";
 const models = chartModels(await readyCell("insert", { recovery: { maxRecoveries: 1, maxReplans: 0 } }));
 const charts = Object.entries({ ...models, "host's task": chartModels(await sortingCell()).task });
 const nameOf = (reference) => (typeof reference === "object" ? reference.type : reference);
+const missionChart = chartModels(await readyCell("deliver")).task.logic;
+
+function actionsUsedBy(logic) {
+  const ofTransitions = [...transitionNames(logic).keys()].flatMap(({ actions }) => actions);
+  return [...ofTransitions, ...nodesOf(logic.root).flatMap(({ entry, exit }) => [...entry, ...exit])].map(
+    nameOf,
+  );
+}
 
 describe.each(charts)("the %s chart", (_, model) => {
   const { logic } = model;
@@ -29,11 +37,10 @@ describe.each(charts)("the %s chart", (_, model) => {
       expect(Object.keys(guards)).toContain(nameOf(guard));
       expect(json).toContain(JSON.stringify(nameOf(guard)));
     }
-    const used = [
-      ...transitions.map(({ actions }) => actions),
-      ...nodes.flatMap(({ entry, exit }) => [entry, exit]),
-    ];
-    expect(new Set(used.flat().map(nameOf))).toEqual(new Set(Object.keys(actions)));
+    expect(Object.keys(actions)).toEqual(expect.arrayContaining(actionsUsedBy(logic)));
+    // One builder makes every task chart, and some of its actions serve missions alone.
+    const kin = logic.id === "task" ? [logic, missionChart] : [logic];
+    expect(new Set(kin.flatMap(actionsUsedBy))).toEqual(new Set(Object.keys(actions)));
   });
 
   it("gives the same state for the same event again, and leaves the old state as it was", () => {
