@@ -1,13 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { monotonicMs, runtimeProgram } from "../../dist/src/bringup/runtime-node/messages.js";
-import { audit, loadCell, replay } from "../../dist/src/index.js";
+import { audit, bringUp, loadCell, readBringup, replay } from "../../dist/src/index.js";
 import { auditInMemory, brokenIn, edit, newFolder, packetsOf, read } from "../audit/doctor.ts";
-import { dial, eventually, HERE, PYTHON, ROOT } from "./bridge/rig.ts";
+import { dial, eventually, HERE, HOME, PYTHON, ROOT } from "./bridge/rig.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -177,4 +178,36 @@ it("the bridge's evidence is current only while its driver gives fresh states", 
   await eventually(() => expect(robot.reports.at(-1).stateAgeMs).toBeGreaterThan(400));
   robot.child.stdin.write("throw read\n");
   await robot.shows({ problem: expect.stringMatching(/mock arm on bus 3.*the cable is out/) });
+});
+
+describe("under a bring-up, an arm that reads placeholder zeros", () => {
+  async function lateArm(robot = {}) {
+    const command = [PYTHON, "-m", "reins_bridge", "late_arm:LateArm", "--port", "0"];
+    const nodes = {
+      arm: { role: "bridge", command, cwd: HERE, ...robot },
+      runtime: { role: "runtime", needs: ["arm"] },
+    };
+    const out = newFolder();
+    const up = await bringUp({ cell: await loadCell("follow", { overrides: { bringup: { nodes } } }), out });
+    onTestFinished(() => up.close());
+    const log = () => readFileSync(join(out, "logs/arm.log"), "utf8");
+    return { up, out, log, result: up.run() };
+  }
+
+  it("is not ready until it has a pose, and the first command is that pose", async () => {
+    const { up, out, log } = await lateArm();
+    await eventually(() => expect(readBringup(out).permits).toHaveLength(1));
+    await up.close();
+    const [life] = readBringup(out).nodes.arm.lives;
+    expect(life.refusals.map(({ why }) => why).join()).toContain("all zeros");
+    expect(life.ready.evidence.position).toEqual(HOME);
+    expect(packetsOf(await read(out), "command")[0].sent).toEqual(HOME);
+    expect(log()).not.toContain("unpowered");
+  });
+
+  it("fails by name if it takes too long, with nothing written", async () => {
+    const { result, log } = await lateArm({ startTimeoutS: 2, restarts: 0 });
+    expect(await result).toMatchObject({ ok: false, bringup: { why: expect.stringContaining("arm") } });
+    expect(log()).not.toContain('"q"');
+  });
 });
