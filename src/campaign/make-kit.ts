@@ -73,7 +73,8 @@ export async function addVariant(
   checkPlayable(cell, label, skill, options.faults);
   const scene = await readScene(cell);
   const sceneHash = hashScene(scene);
-  kit.cells[cell.hash] = cell;
+  // A campaign starts no bring-up, whose arguments and environment may hold secrets.
+  kit.cells[cell.hash] = { ...cell, bringup: undefined };
   kit.scenes[sceneHash] = scene;
   const ends = hasEnd(cell, skill);
   // A second past the deadline lets the skill miss it, and say so.

@@ -11,8 +11,8 @@ export interface ChangedSetting {
   readonly replayed: unknown;
 }
 
-/** Where files lie, and what only follows from other settings. */
-const IGNORED = /^(hash|folder|limits|robot\.model|simulation\.scene|model\.(tool|frames))$/;
+/** Where files lie, what only follows from other settings, and the bring-up, which no record holds. */
+const IGNORED = /^(hash|folder|bringup|limits|robot\.model|simulation\.scene|model\.(tool|frames))$/;
 
 /** A list of numbers or words is one setting. */
 function hasParts(value: unknown): value is Record<string, unknown> {

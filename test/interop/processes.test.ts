@@ -139,7 +139,8 @@ describe.runIf(process.platform === "linux")("a node's process", () => {
     writeFileSync(join(folder, "bare"), "touch x\n", { mode: 0o755 });
     writeFileSync(join(folder, "dos"), "#!/bin/sh\r\n", { mode: 0o755 });
     const cases = [
-      [{ command: ["python serve.py"] }, /"python serve.py".*not found on PATH.*No shell/],
+      [{ command: ["python serve.py"] }, /"python …".*not found on PATH.*No shell/],
+      [{ command: ["/no/python serve.py --key hunter2"] }, /"\/no\/python …".*at \/no\/python …\. No shell/],
       [{ command: ["./plain"] }, /plain".*not an executable/],
       [{ command: ["./bare"] }, /bare".*no #! line/],
       [{ command: ["./dos"] }, /interpreter "\/bin\/sh\\r"/],

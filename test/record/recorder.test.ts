@@ -30,7 +30,7 @@ describe("a record", () => {
     const { opened, messages } = await readAll(dirname(file));
     expect(messages).toStrictEqual(written);
     expect(opened).toMatchObject({ complete: true, problem: null, summary: { outcome: "running" } });
-    expect(opened.header).toEqual({ ...header, cell: { ...header.cell, folder: "" } });
+    expect(opened.header).toEqual({ ...header, cell: { ...header.cell, folder: "", bringup: undefined } });
     expect(readFileSync(file).includes(header.cell.folder)).toBe(false);
     expect(readdirSync(dirname(file))).toEqual(["record.mcap"]);
   });

@@ -63,9 +63,10 @@ export function findExecutable({ name, command: [program = ""], cwd = ".", env }
   const fix = /\s/.test(program)
     ? "No shell reads a command, so make each argument an item of the list."
     : "Install it or correct the command.";
-  throw new InputError(
-    `${place} cannot run "${program}": it was not found ${isPath ? `at ${candidates[0]}` : "on PATH"}. ${fix}`,
-  );
+  // What follows a space may be arguments, and so secrets.
+  const named = program.replace(/\s.*/s, " …");
+  const where = isPath ? `at ${resolve(cwd, named)}` : "on PATH";
+  throw new InputError(`${place} cannot run "${named}": it was not found ${where}. ${fix}`);
 }
 
 async function checkPort(name: string, port: number): Promise<void> {

@@ -38,7 +38,8 @@ function headerFields({ cell, ...run }: RecordHeader): Map<string, string> {
     ["version", String(FORMAT_VERSION)],
     ["run", JSON.stringify(run)],
     ["cellHash", cell.hash],
-    ["cell", JSON.stringify({ ...cell, folder: undefined })],
+    // A bring-up's arguments and environment may hold secrets, and no replay needs them.
+    ["cell", JSON.stringify({ ...cell, folder: undefined, bringup: undefined })],
   ]);
 }
 
