@@ -29,6 +29,10 @@ export function median(values: ArrayLike<number>): number {
   return percentile(values, 0.5);
 }
 
+export function counted(names: readonly string[]): Record<string, number> {
+  return Object.fromEntries(names.map((name) => [name, names.filter((other) => other === name).length]));
+}
+
 const scratch = mkdtempSync(join(tmpdir(), "reins-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 

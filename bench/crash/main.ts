@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { counted } from "../measure.ts";
 import { runCrashes } from "./campaign.ts";
 
 const { values } = parseArgs({
@@ -9,10 +10,6 @@ const { values } = parseArgs({
     realtime: { type: "boolean" },
   },
 });
-
-function counted(names: readonly string[]): Record<string, number> {
-  return Object.fromEntries(names.map((name) => [name, names.filter((other) => other === name).length]));
-}
 
 const result = await runCrashes({
   points: Number(values.points),
