@@ -44,8 +44,8 @@ export class NodeChild implements Child {
   constructor(processes: Processes, options: NodeChildOptions, listener: ChildListener) {
     this.options = options;
     this.process = processes.start(options.spec, {
-      onEvidence: listener.reported,
-      onBadEvidence: listener.garbled,
+      // Its own word must not open an edge while the probe still holds the server's one seat.
+      ...(!options.probe && { onEvidence: listener.reported, onBadEvidence: listener.garbled }),
       onMessage: (message) => options.channel?.hear(message),
       onExit: (exit) => this.exited(exit, listener),
     });

@@ -1,9 +1,18 @@
 import type { BridgeEvidence } from "../../../actors/bringup/evidence.ts";
+import type { Cell } from "../../../actors/cell/cell.ts";
 import { listenerFor } from "../../check/robot/listened-robot.ts";
 import type { Heard, Listener } from "../../check/robot/listener.ts";
 import { messageOf } from "../../errors.ts";
 import { executorUrl } from "../../remote/dial.ts";
 import type { ProbeOptions } from "./look.ts";
+
+/** A hello that comes after the signal is turned away, so that it does not keep the executor's one seat. */
+function greeted(url: string, cell: Cell, signal: AbortSignal): ReturnType<typeof listenerFor> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    listenerFor(url, cell).then((found) => (signal.aborted ? found[0].close() : resolve(found)), reject);
+  });
+}
 
 async function firstValid(
   listener: Listener,
@@ -27,7 +36,7 @@ export async function askExecutor(
   { cell, robotEpoch }: ProbeOptions,
   signal: AbortSignal,
 ): Promise<BridgeEvidence> {
-  const [listener, map] = await listenerFor(url, cell).catch((error) =>
+  const [listener, map] = await greeted(url, cell, signal).catch((error) =>
     Promise.reject(new Error(`an executor's hello: ${messageOf(error)}`)),
   );
   const { hello } = listener;

@@ -43,9 +43,9 @@ async function warmUp(
   cell: Cell,
   signal: AbortSignal,
 ): Promise<ChunkEnvelope> {
-  const card = firstActionCard(cell)?.name;
-  if (card === undefined) throw new Error("no card of the cell's first skill asks a policy for actions");
-  const [skill] = Object.keys(cell.skills);
+  const { name: skill, cards } = resolveSkill(cell, undefined);
+  const card = (firstActionCard(cell) ?? cards.find(({ usesPolicy }) => usesPolicy))?.name;
+  if (card === undefined) throw new Error("no card of the cell's first skill asks a policy");
   const bench = new Bench({ cell, skill, card, pose: cell.robot.home, frames: greyFrames(cell) });
   try {
     bench.session.deliver({ type: "policy.ready", identity }, 0);

@@ -44,6 +44,11 @@ function standingRobot({ cell, pose }: Stand): Robot {
     write: () => undefined,
     writeVelocity: () => undefined,
     writeTorque: () => undefined,
+    base: cell.base && {
+      simulated: true,
+      read: (atMs) => ({ pose: [0, 0, 0], velocity: [0, 0, 0], atMs }),
+      write: () => undefined,
+    },
   };
 }
 
