@@ -41,6 +41,8 @@ export class RuntimeLink implements Channel {
   revoke(node: string, why: string): void {
     this.send({ type: "revoke", node, why });
     clearInterval(this.renewal);
+    // The answer to an earlier revocation may have come after this permit, and says nothing of now.
+    this.isHeld = this.summary !== null;
   }
 
   whenHeld(act: () => void): void {
