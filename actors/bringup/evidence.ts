@@ -81,6 +81,8 @@ export interface EvidenceContext {
   readonly actionDimensions?: number;
   /** This process has been ready before, so a lease may have come since. */
   readonly wasReady: boolean;
+  /** This process's last accepted report. */
+  readonly earlier?: Evidence;
   /** The graph, and the newest evidence of at least the nodes that this one needs. */
   readonly nodes: Readonly<Record<string, NodeSettings>>;
   readonly evidence: Readonly<Record<string, Evidence | undefined>>;
@@ -131,7 +133,8 @@ const bridgeRules: RulesOf<BridgeEvidence> = (node, context) => ({
   endpoint: TEXT,
   robot: TEXT,
   hardwareMode: TEXT,
-  tickEpoch: TEXT,
+  // A driver that has reconnected is a new robot epoch, though its process lives on.
+  tickEpoch: { ...TEXT, equals: context.earlier?.tickEpoch as string | undefined, why: "one count of ticks" },
   tick: COUNT,
   robotEpoch: thisRobotEpoch(context),
   position: { type: "numbers", why: "a valid packet" },

@@ -112,7 +112,12 @@ export class SupervisedNode {
   }
 
   private lacking(evidence: Evidence | undefined): string {
-    const context = { ...this.overseer.terms, wasReady: this.life?.wasReady ?? false };
+    const { life } = this;
+    const context = {
+      ...this.overseer.terms,
+      wasReady: life?.wasReady ?? false,
+      earlier: life?.proof?.evidence,
+    };
     return judgeEvidence(this.settings, evidence, context).join("; ");
   }
 

@@ -131,7 +131,9 @@ export class Supervisor implements Overseer {
   }
 
   gaveUp({ name, settings, dependents }: SupervisedNode, why: string): void {
-    if (!isCritical(settings) && dependents.length === 0) return;
+    // With nothing else left to run, the bring-up would wait for ever.
+    const isLast = [...this.nodes.values()].every(({ state }) => state === "FAILED" || state === "DONE");
+    if (!isCritical(settings) && dependents.length === 0 && !isLast) return;
     const tries = settings.restarts === 0 ? "" : ` It was restarted ${settings.restarts} times.`;
     this.end({ kind: "failed", why: `Node "${name}" ${why}.${tries} See logs/${name}.log.` });
   }

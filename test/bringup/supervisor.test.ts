@@ -144,6 +144,20 @@ describe("a failure", () => {
     ]);
   });
 
+  it("of a driver that reconnects behind a living bridge begins a new robot epoch", () => {
+    const world = permitted();
+    world.programs.bridge.changes = { tickEpoch: "anew" };
+    expect([world.pass(500).hasPermit, world.manifest.robotEpoch]).toEqual([false, 2]);
+  });
+
+  it("of the last node that runs ends the bring-up, though it only watches", () => {
+    const world = virtualBringUp({ step: { once: true }, view: { role: "dashboard", restarts: 0 } }).pass(
+      100,
+    );
+    world.programs.view.exit();
+    expect(world.pass(100).ending).toMatchObject({ kind: "failed", why: expect.stringMatching(/"view"/) });
+  });
+
   it("ends a bring-up that nobody attends", () => {
     const world = permitted(GRAPH, { attended: false });
     world.programs.policy.exit();
