@@ -119,12 +119,13 @@ export class Probe {
   private greetOnce(isReady: () => boolean): Look {
     const ask = this.kind === "policy" ? askPolicy : askExecutor;
     let answer: Evidence | null = null;
-    let isFirst = true;
+    let nextAtMs = 0;
     return async (signal) => {
       if (isReady()) return answer;
-      if (!isFirst) await sleep(HANDSHAKE_GAP_MS, null, { signal });
-      isFirst = false;
-      answer = await ask(this.target, this.options, signal);
+      if (performance.now() < nextAtMs) return null;
+      answer = await ask(this.target, this.options, signal).finally(() => {
+        nextAtMs = performance.now() + HANDSHAKE_GAP_MS;
+      });
       return answer;
     };
   }
