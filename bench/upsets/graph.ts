@@ -22,13 +22,14 @@ export const policyCommand = (quirks: PolicyQuirks = {}): string[] => [
   JSON.stringify(quirks),
 ];
 
-/** The ready example's graph with a quick robot and policy. `changes` go over its nodes, and `all` over each. */
-export function quickGraph(changes: Graph = {}, all: object = {}): Graph {
+/** The ready example's graph with a quick robot and policy. `changes` go over its nodes. */
+export function quickGraph(changes: Graph = {}, maxAgeMs = 2000): Graph {
   const nodes = readyCell("insert").bringup.nodes as Graph;
   nodes.robot.command = robotCommand();
   nodes.policy.command = policyCommand();
+  for (const node of Object.values(nodes)) node.evidence = { ...(node.evidence as object), maxAgeMs };
   const names = Object.keys({ ...nodes, ...changes });
-  return Object.fromEntries(names.map((name) => [name, { ...nodes[name], ...all, ...changes[name] }]));
+  return Object.fromEntries(names.map((name) => [name, { ...nodes[name], ...changes[name] }]));
 }
 
 /** Slow and patient, so that several can share a busy machine. */

@@ -96,7 +96,7 @@ function excused(site: Site, { victim, frozenForMs }: Plan): string[] {
 }
 
 export async function playRound(folder: string, plan: Plan): Promise<Outcome> {
-  const graph = quickGraph({}, { evidence: { maxAgeMs: MAX_AGE_MS }, stop: { graceS: 1.5 } });
+  const graph = quickGraph({}, MAX_AGE_MS);
   const site = new Site(folder, cellText(graph));
   const supervisor = await supervise(site, plan);
   try {

@@ -125,8 +125,14 @@ export class Site {
       const found = look();
       if (found) return found;
     }
-    const last = this.manifest?.transitions.at(-1);
-    throw new Error(`Waited in vain for ${what}. The bring-up is ${last?.to}: ${last?.why}`);
+    const stories = Object.entries(this.manifest?.nodes ?? {}).map(
+      ([name, { transitions }]) =>
+        `${name} ${transitions
+          .slice(-6)
+          .map(({ to, why, atMs }) => `${atMs.toFixed()} ms ${to} (${why})`)
+          .join(", ")}`,
+    );
+    throw new Error([`Waited in vain for ${what}. The bring-up is ${this.state}.`, ...stories].join("\n"));
   }
 
   /** Resolves once the robot moves under the newest permit. */
