@@ -364,7 +364,7 @@ export const REASONS = {
   ),
   PERMIT_ENDED: rowsOf("fallback", "HUMAN_RECOVERY")(
     "The supervisor revoked its permit, or did not renew it. The hold has no lease.",
-    "Look at the log of the node that is named. Resume once every node is ready again.",
+    "If a node is named, look at its log. Resume once every node is ready again.",
   ),
   PERMIT_REFUSED: rowsOf("fallback", "NOTE")(
     "A permit was for another bring-up, config generation or robot epoch, or out of order.",

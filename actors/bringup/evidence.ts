@@ -88,6 +88,8 @@ export interface EvidenceContext {
   readonly evidence: Readonly<Record<string, Evidence | undefined>>;
 }
 
+export const FIRST_EVIDENCE = "its first evidence";
+
 /** `why` says what a broken rule means. */
 type Rule = FieldRule & { readonly why?: string };
 type Rules<Fields> = Record<keyof Fields, Rule>;
@@ -213,7 +215,7 @@ function breach(field: string, rule: Rule, own: Evidence, context: EvidenceConte
   const differs = rule.sameAs && JSON.stringify(other) !== JSON.stringify(value);
   const wanted = unmet(value, rule) ?? (differs ? `the same as ${rule.sameAs} (${shown(other)})` : undefined);
   if (!wanted) return [];
-  return [`${rule.why ? `${rule.why}: ` : ""}${field} is ${shown(value)}, and must be ${wanted}`];
+  return [`${rule.why ?? "valid evidence"}: ${field} is ${shown(value)}, and must be ${wanted}`];
 }
 
 function zeros(node: NodeSettings, own: Evidence): string[] {
@@ -232,7 +234,7 @@ export function judgeEvidence(
   own: Evidence | undefined,
   context: EvidenceContext,
 ): string[] {
-  if (!own) return [node.probe ? "its probe's first answer" : "its first evidence"];
+  if (!own) return [node.probe ? "its probe's first answer" : FIRST_EVIDENCE];
   if (own.problem !== undefined && own.problem !== null)
     return [isWords(own.problem) ? own.problem.slice(0, 300) : `an end to its problem ${shown(own.problem)}`];
   // Any node that names an epoch or a generation is held to it.

@@ -2,6 +2,7 @@ import { type BringupEffect, type BringupEvent, bringupChart } from "../../machi
 import type { Role } from "../cell/bringup.ts";
 import { ChartRun } from "./chart-run.ts";
 import type { Evidence, EvidenceContext } from "./evidence.ts";
+import { FIRST_EVIDENCE } from "./evidence.ts";
 import { isCritical, isWatcher, restartedWith } from "./failure-rules.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal.ts";
@@ -134,8 +135,13 @@ export class Supervisor implements Overseer {
     // With nothing else left to run, the bring-up would wait for ever.
     const isLast = [...this.nodes.values()].every(({ state }) => state === "FAILED" || state === "DONE");
     if (!isCritical(settings) && dependents.length === 0 && !isLast) return;
-    const tries = settings.restarts === 0 ? "" : ` It was restarted ${settings.restarts} times.`;
-    this.end({ kind: "failed", why: `Node "${name}" ${why}.${tries} See logs/${name}.log.` });
+    const times = settings.restarts === 1 ? "once" : `${settings.restarts} times`;
+    const tries = settings.restarts === 0 ? "" : ` It was restarted ${times}.`;
+    const fix =
+      settings.command && why.endsWith(FIRST_EVIDENCE)
+        ? " A program must write a line of JSON to the descriptor in REINS_EVIDENCE_FD, or have a probe."
+        : "";
+    this.end({ kind: "failed", why: `Node "${name}" ${why}.${tries} See logs/${name}.log.${fix}` });
   }
 
   finished(why: string): void {
