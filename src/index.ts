@@ -35,10 +35,18 @@ export { BRINGUP_RULES, type BringupAudit, type BringupRule } from "./audit/brin
 export { type AuditResult, PROMISES, type PromiseName } from "./audit/result.ts";
 export { describeBasin, drawBasins } from "./basin/picture.ts";
 export { type BasinSlice, type BasinSurvey, type StationBasin, surveyBasins } from "./basin/survey.ts";
-export type { BringUp, BringUpOptions, BringUpResult, BringUpView, NodeView } from "./bringup/api.ts";
+export type {
+  BringUp,
+  BringUpOptions,
+  BringUpResult,
+  BringUpView,
+  NodeView,
+  ProgressStreams,
+} from "./bringup/api.ts";
 export { bringUp } from "./bringup/bring-up.ts";
 export { evidencePipe } from "./bringup/evidence-pipe.ts";
 export { readBringup } from "./bringup/manifest.ts";
+export { type BringupStory, explainBringup } from "./bringup/story.ts";
 export { type Frame, readFrame } from "./cameras/frame.ts";
 export { type CampaignResult, runCampaign } from "./campaign/campaign.ts";
 export type { CampaignOptions, CampaignProgress, PlayOptions } from "./campaign/options.ts";

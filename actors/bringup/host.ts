@@ -47,11 +47,14 @@ export interface Child {
 /** All that the supervisor needs of the world. */
 export interface Host {
   nowMs(): number;
+  /** All that was reported before this moment has been read, so what is read now is no older. */
+  readUpToMs(): number;
   /** Returns what cancels it. */
   after(delayMs: number, act: () => void): () => void;
   launch(launch: Launch, listener: ChildListener): Child;
-  permit(permit: PermitRecord): void;
-  revoke(node: string, why: string): void;
+  /** `backedUntilMs` tells each renewal when the first of the evidence behind it expires. */
+  permit(permit: PermitRecord, backedUntilMs: () => number): void;
+  revoke(node: string, why: string, interrupted: boolean): void;
   /** Calls back when the runtime, if there is one, has seen the executor acknowledge the hold. */
   awaitHold(onHeld: () => void): void;
   /** Sets one place in the manifest. */

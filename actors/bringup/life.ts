@@ -16,6 +16,7 @@ export class NodeLife {
   awaitsPerson = false;
   exitedAtMs: number | null = null;
   endedInTime = true;
+  readonly startedAtMs: number;
   private readonly journal: Journal;
   private readonly path: readonly (string | number)[];
   private readonly openEdges = new Map<string, number>();
@@ -35,6 +36,7 @@ export class NodeLife {
       exit: null,
       record: null,
     };
+    this.startedAtMs = atMs;
     this.journal = journal;
     this.path = journal.add(["nodes", launch.name, "lives"], life);
     for (const proof of proofs) this.openEdge(proof, atMs);

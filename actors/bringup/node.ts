@@ -246,23 +246,27 @@ export class SupervisedNode {
   }
 
   private hear(life: NodeLife, evidence: Evidence): void {
-    const heardAtMs = this.overseer.host.nowMs();
+    const { host } = this.overseer;
     const lacks = this.lacking(evidence);
     if (lacks) {
       const isNews = lacks !== life.lacks;
-      life.refuse(lacks, heardAtMs);
+      life.refuse(lacks, host.nowMs());
       this.send({ type: "evidence.refused" }, `lacks ${lacks}`);
       if (isNews && this.state === "STARTING") this.show();
       return;
     }
     const forMs = lifetimeMs(this.settings, evidence);
     const { lifecycleEpoch } = this.chart.context;
+    // It may have waited in its pipe for as long as the supervisor was not reading.
+    const heardAtMs = Math.max(life.startedAtMs, host.readUpToMs());
+    if (this.state === "STARTING" && heardAtMs + forMs <= host.nowMs()) return;
     const expiresAtMs = this.settings.once ? null : heardAtMs + forMs;
     life.proof = { node: this.name, lifecycleEpoch, evidence, heardAtMs, expiresAtMs };
     if (this.state !== "READY") this.send({ type: "evidence.valid" }, "gave valid evidence");
     if (!this.settings.once) this.renew(life.proof, forMs);
   }
 
+  /** Silence counts from the reading, because the supervisor's own stall is no fault of the node. */
   private renew(proof: Proof, forMs: number): void {
     const why = `let its evidence expire: nothing fresh for ${this.settings.evidence.maxAgeMs} ms`;
     this.setTimer(forMs, () => this.send({ type: "evidence.expired" }, why));

@@ -38,6 +38,8 @@ export class Supervisor implements Overseer {
   private loss = { node: "supervisor", why: "" };
   private ending: Ending | null = null;
   private hasStarted = false;
+  /** Set at once, while the end itself waits for its turn. */
+  private isEndAsked = false;
   private isPromotionBlocked = false;
   private serial = 0;
   private stepsLeft: number;
@@ -79,6 +81,7 @@ export class Supervisor implements Overseer {
   }
 
   end(ending: Ending): void {
+    this.isEndAsked = true;
     this.enqueue(() => this.beginEnd(ending));
   }
 
@@ -118,7 +121,7 @@ export class Supervisor implements Overseer {
     }
     this.terms.evidence[node.name] = undefined;
     if (node.settings.once) this.stepsLeft++;
-    if (isWatcher(node.settings) && !this.isEnding) this.openGap(node);
+    if (isWatcher(node.settings) && !this.isEnding) this.openGap(node, why);
   }
 
   failed(node: SupervisedNode, why: string): void {
@@ -173,14 +176,22 @@ export class Supervisor implements Overseer {
     this.journal.set(["promotionBlocked"], `Recorder "${name}" ${why}.`);
   }
 
-  private openGap(node: SupervisedNode): void {
+  private openGap(node: SupervisedNode, why: string): void {
+    this.blockPromotion(node, why);
     if (this.gaps.has(node)) return;
     const gap: Gap = { node: node.name, fromMs: this.host.nowMs(), toMs: null };
     this.gaps.set(node, this.journal.add(["gaps"], gap));
   }
 
   private readonly tryPermit = (): void => {
-    if (!this.runtime || this.unready.size > 0 || this.isEnding || this.chart.state === "PERMITTED") return;
+    if (
+      !this.runtime ||
+      this.unready.size > 0 ||
+      this.isEndAsked ||
+      this.isEnding ||
+      this.chart.state === "PERMITTED"
+    )
+      return;
     // Each was judged against the others as they were then. They must also agree now.
     for (const node of this.critical) node.judgeAgain();
     const atMs = this.host.nowMs();
@@ -235,17 +246,24 @@ export class Supervisor implements Overseer {
     };
     // Written first, so that no command can point to a permit that the manifest lacks.
     this.journal.add(["permits"], permit);
-    this.host.permit(permit);
+    // A write that fails asks for the end.
+    if (this.isEndAsked) return;
+    this.host.permit(permit, this.backedUntilMs);
     for (const node of this.nodes.values()) {
       if (!isWatcher(node.settings) || node.state === "READY" || node.state === "DONE") continue;
-      this.openGap(node);
-      this.blockPromotion(node, "was not ready when the robot was permitted to move");
+      this.openGap(node, "was not ready when the robot was permitted to move");
     }
   }
 
+  private readonly backedUntilMs = (): number =>
+    this.critical.reduce(
+      (first, { life }) => Math.min(first, life?.proof?.expiresAtMs ?? Infinity),
+      Infinity,
+    );
+
   private revoke(): void {
     const { node, why } = this.loss;
-    this.host.revoke(node, why);
+    this.host.revoke(node, why, this.ending?.kind === "interrupted");
     this.journal.set(["permits", this.serial - 1, "revoked"], { atMs: this.host.nowMs(), why });
   }
 

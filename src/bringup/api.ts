@@ -2,6 +2,7 @@ import type { Observable } from "rxjs";
 import type { NodeStatus } from "../../actors/bringup/host.ts";
 import type { Ending } from "../../actors/bringup/manifest.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
+import type { Topics } from "../../actors/packets.ts";
 import type { Person } from "../runtime/person.ts";
 import type { Summary } from "../runtime/summary.ts";
 
@@ -42,10 +43,20 @@ export interface BringUpResult {
   };
 }
 
+/** Those of a runtime's streams that tell how its task goes. */
+export interface ProgressStreams {
+  readonly transitions$: Observable<Topics["transition"]>;
+  readonly reasons$: Observable<Topics["reason"]>;
+  readonly episodes$: Observable<Topics["episode"]>;
+  readonly chunks$: Observable<Pick<Topics["chunk"], "t" | "cycle" | "chunkId" | "reasons">>;
+}
+
 export interface BringUp {
   /** Every node as it is now, in the cell's order, and after that each node that changes. */
   readonly nodes$: Observable<NodeView>;
   readonly state$: Observable<BringUpView>;
+  /** Of each runtime in turn. */
+  readonly progress: ProgressStreams;
   /** Goes to the live runtime. */
   readonly human: Person;
   /** Starts the nodes, runs to the task's end or the signal, and shuts down. */

@@ -105,6 +105,7 @@ class RunningBringUp implements BringUp {
   private readonly views = new Views();
   readonly nodes$ = this.views.nodes$;
   readonly state$ = this.views.state$;
+  readonly progress = this.views.progress;
   readonly human: BringUp["human"];
   private readonly host: ProcessHost;
   private readonly supervisor: Supervisor;

@@ -8,6 +8,7 @@ import { NodeChild, unstarted } from "./node-child.ts";
 import { Probe } from "./probes/probe.ts";
 import { Processes, type ProcessSpec } from "./process/index.ts";
 import { type Filled, logFileOf, type Programs } from "./programs.ts";
+import { ReadMark } from "./read-mark.ts";
 import { RuntimeLink } from "./runtime-link.ts";
 import { monotonicMs } from "./runtime-node/messages.ts";
 import { Runtimes, recordFolderOf } from "./runtimes.ts";
@@ -31,6 +32,7 @@ export class ProcessHost implements Host {
   private readonly parts: HostParts;
   private readonly manifest: BringupManifest;
   private readonly processes = new Processes();
+  private readonly readMark = new ReadMark(() => this.nowMs());
 
   constructor(parts: HostParts) {
     this.parts = parts;
@@ -40,6 +42,10 @@ export class ProcessHost implements Host {
 
   nowMs(): number {
     return monotonicMs() - this.manifest.monotonicOriginMs;
+  }
+
+  readUpToMs(): number {
+    return this.readMark.atMs;
   }
 
   /** Node runs timers before it reads pipes. Evidence that already waits in one is heard first. */
@@ -55,6 +61,7 @@ export class ProcessHost implements Host {
   }
 
   launch(launch: Launch, listener: ChildListener): Child {
+    this.readMark.start();
     const node = this.parts.nodes[launch.name];
     const filled = this.parts.programs.of(launch.name, node, launch.evidence);
     const probe = node.probe && this.probeOf(filled, node, launch);
@@ -65,12 +72,13 @@ export class ProcessHost implements Host {
     return new NodeChild(this.processes, { spec, once: node.once, record: null, probe }, listener);
   }
 
-  permit({ robotEpoch, serial }: PermitRecord): void {
-    this.runtimes.permit(this.supervisionOf(robotEpoch), serial);
+  permit({ robotEpoch, serial }: PermitRecord, backedUntilMs: () => number): void {
+    const { monotonicOriginMs } = this.manifest;
+    this.runtimes.permit(this.supervisionOf(robotEpoch), serial, () => monotonicOriginMs + backedUntilMs());
   }
 
-  revoke(node: string, why: string): void {
-    this.runtimes.revoke(node, why);
+  revoke(node: string, why: string, interrupted: boolean): void {
+    this.runtimes.revoke(node, why, interrupted);
   }
 
   awaitHold(onHeld: () => void): void {
@@ -90,6 +98,7 @@ export class ProcessHost implements Host {
   }
 
   seal(ending: Ending): void {
+    this.readMark.stop();
     void this.processes.close().then(() => this.parts.onSealed(ending));
   }
 
@@ -120,7 +129,8 @@ export class ProcessHost implements Host {
   }
 
   private launchRuntime(spec: ProcessSpec, launch: Launch, listener: ChildListener): Child {
-    const channel = new RuntimeLink(listener, 1000 * this.parts.nodes[launch.name].stop.graceS);
+    const { nodes, views } = this.parts;
+    const channel = new RuntimeLink(listener, 1000 * nodes[launch.name].stop.graceS, views.showProgress);
     const options = { spec: { ...spec, ipc: true }, once: false, record: recordFolderOf(launch), channel };
     const child = new NodeChild(this.processes, options, listener);
     channel.process = child.process;

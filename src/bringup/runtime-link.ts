@@ -3,9 +3,11 @@ import type { ChildListener } from "../../actors/bringup/host.ts";
 import type { Summary } from "../runtime/summary.ts";
 import type { Channel } from "./node-child.ts";
 import type { NodeProcess } from "./process/index.ts";
-import { type FromRuntime, monotonicMs, type ToRuntime } from "./runtime-node/messages.ts";
+import { type FromRuntime, monotonicMs, type Progress, type ToRuntime } from "./runtime-node/messages.ts";
 
-const RENEWALS_PER_LIFE = 4;
+const RENEW_EVERY_MS = 60;
+/** Evidence may be renewed at its last moment. The permit must then last to its own next renewal, through a stall. */
+const PAST_EVIDENCE_MS = 250;
 /** For a runtime that has shown the robot to be held: sealing a long record takes a while. */
 const SEALING_MS = 10_000;
 
@@ -20,7 +22,11 @@ export class RuntimeLink implements Channel {
   private isHeld = false;
   private renewal: NodeJS.Timeout | undefined;
 
-  constructor(listener: ChildListener, graceMs: number) {
+  constructor(
+    listener: ChildListener,
+    graceMs: number,
+    private readonly onProgress: (progress: Progress) => void,
+  ) {
     this.listener = listener;
     this.graceMs = graceMs;
   }
@@ -30,16 +36,19 @@ export class RuntimeLink implements Channel {
   }
 
   /** The renewals stop with the supervisor, so a frozen one leaves no authority behind. */
-  permit(permit: Permit, lifeMs: number): void {
-    const renew = (): void => this.send({ type: "permit", permit, expiresAtMs: monotonicMs() + lifeMs });
+  permit(permit: Permit, lifeMs: number, backedUntilMs: () => number): void {
+    const renew = (): void => {
+      const expiresAtMs = Math.min(monotonicMs() + lifeMs, backedUntilMs() + PAST_EVIDENCE_MS);
+      this.send({ type: "permit", permit, expiresAtMs });
+    };
     this.hadPermit = true;
     this.isHeld = false;
-    this.renewal = setInterval(renew, lifeMs / RENEWALS_PER_LIFE);
+    this.renewal = setInterval(renew, RENEW_EVERY_MS);
     renew();
   }
 
-  revoke(node: string, why: string): void {
-    this.send({ type: "revoke", node, why });
+  revoke(node: string, why: string, interrupted: boolean): void {
+    this.send({ type: "revoke", node, why, interrupted });
     clearInterval(this.renewal);
     // The answer to an earlier revocation may have come after this permit, and says nothing of now.
     this.isHeld = this.summary !== null;
@@ -53,6 +62,7 @@ export class RuntimeLink implements Channel {
   hear(raw: unknown): void {
     const message = raw as FromRuntime | null;
     if (message?.type === "held") this.held();
+    if (message?.type === "progress") this.onProgress(message.progress);
     if (message?.type === "charts") this.listener.awaitsPerson(message.awaitsPerson);
     if (message?.type === "failed") this.listener.broke(`failed: ${message.message.replace(/\.$/, "")}`);
     if (message?.type !== "done") return;

@@ -59,14 +59,14 @@ export class Runtimes {
     if (this.isHeldByPerson) this.ask({ action: "hold" });
   }
 
-  permit(supervision: Supervision, serial: number): void {
-    this.live?.permit({ ...supervision, serial }, this.permitLifeMs);
+  permit(supervision: Supervision, serial: number, backedUntilMs: () => number): void {
+    this.live?.permit({ ...supervision, serial }, this.permitLifeMs, backedUntilMs);
     // Only a person's resume leads to a later permit.
     if (this.heldFor) this.ask({ action: "resume" });
   }
 
-  revoke(node: string, why: string): void {
-    this.live?.revoke(node, why);
+  revoke(node: string, why: string, interrupted: boolean): void {
+    this.live?.revoke(node, why, interrupted);
     this.heldFor = { node, why };
   }
 

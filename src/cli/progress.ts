@@ -1,4 +1,4 @@
-import type { Streams, TransitionPacket } from "../index.ts";
+import type { ProgressStreams, TransitionPacket } from "../index.ts";
 import { describeVerdict } from "./describe-summary.ts";
 import { isLateCode, isLateReply } from "./late-replies.ts";
 import { seconds, tell } from "./output.ts";
@@ -13,10 +13,14 @@ function describe({ machine, from, to, toPath }: TransitionPacket): string | nul
   return ["contact", "safety", "human"].includes(machine) ? to : null;
 }
 
+export const progressLine = (t: number, who: string, what: string): string =>
+  `${seconds(t).padStart(10)}  ${who.padEnd(11)} ${what}`;
+
 /** Shows each change of state and each reason as it happens. */
-export function showProgress(streams: Streams): void {
-  const line = (t: number, who: string, what: string): void =>
-    tell(`${seconds(t).padStart(10)}  ${who.padEnd(11)} ${what}`);
+export function showProgress(
+  streams: ProgressStreams,
+  line = (t: number, who: string, what: string): void => tell(progressLine(t, who, what)),
+): void {
   const shown = new Map<string, number>();
   streams.transitions$.subscribe((transition) => {
     const text = describe(transition);

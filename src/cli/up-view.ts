@@ -1,7 +1,8 @@
 import { basename, dirname } from "node:path";
 import type { WriteStream } from "node:tty";
 import type { BringUp, BringUpView, NodeView } from "../index.ts";
-import { seconds, table } from "./output.ts";
+import { table } from "./output.ts";
+import { progressLine, showProgress } from "./progress.ts";
 
 const REDRAW_MS = 50;
 const NO_WRAP = "\x1b[?7l";
@@ -26,11 +27,10 @@ export interface View {
 }
 
 /** A line for each change. A wait in which only numbers change is said once. */
-function plainView(up: BringUp, out: WriteStream): View {
-  const startedMs = performance.now();
+function plainView(up: BringUp, out: WriteStream, startedMs: number): View {
   const tell = (line: string): void => void out.write(`${line}\n`);
   const line = (who: string, what: string): void =>
-    tell(`${seconds(performance.now() - startedMs).padStart(10)}  ${who.padEnd(11)} ${what}`);
+    tell(progressLine(performance.now() - startedMs, who, what));
   const said = new Map<string, string>();
   const nodes = up.nodes$.subscribe((node) => {
     const state = node.state === "WAITING" && node.waitingFor ? "" : stateWords(node.state);
@@ -40,7 +40,13 @@ function plainView(up: BringUp, out: WriteStream): View {
     if (said.get(node.name) !== gist) line(node.name, words + log);
     said.set(node.name, gist);
   });
-  nodes.add(up.state$.subscribe((state) => line("bring-up", headline(state))));
+  let whySaid = "";
+  const onState = ({ state, why }: BringUpView): void => {
+    // Every step of a shutdown carries the ending's reason.
+    line("bring-up", headline({ state, why: why === whySaid ? "" : why }));
+    whySaid = why;
+  };
+  nodes.add(up.state$.subscribe(onState));
   return { tell, close: () => nodes.unsubscribe() };
 }
 
@@ -114,5 +120,11 @@ function tableView(up: BringUp, out: WriteStream): View {
 
 /** Shows a bring-up on standard error, so that standard output holds the result alone. */
 export function showBringUp(up: BringUp, out: WriteStream = process.stderr): View {
-  return out.isTTY && process.env.TERM !== "dumb" ? tableView(up, out) : plainView(up, out);
+  const startedMs = performance.now();
+  const view = out.isTTY && process.env.TERM !== "dumb" ? tableView(up, out) : plainView(up, out, startedMs);
+  // Each runtime's clock begins anew, so the lines take the bring-up's.
+  showProgress(up.progress, (_, who, what) =>
+    view.tell(inert(progressLine(performance.now() - startedMs, who, what))),
+  );
+  return view;
 }

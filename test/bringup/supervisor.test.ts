@@ -77,6 +77,46 @@ describe("starting", () => {
   });
 });
 
+describe("a supervisor that was not reading", () => {
+  it.each([
+    ["bridge", "launch estimator"],
+    ["fallback", "permit"],
+  ])("takes no old report of the %s for a %s", (name, call) => {
+    const { evidence } = permitted().manifest.nodes[name].lives[0].ready;
+    const world = virtualBringUp(GRAPH, { loadMs: { [name]: 1e6 } }).pass(3000);
+    world.unreadSinceMs = 100;
+    world.programs[name].listener.reported(evidence);
+    expect(world.calls).not.toContain(call);
+    world.unreadSinceMs = 2900;
+    world.programs[name].listener.reported(evidence);
+    expect(world.calls).toContain(call);
+    expect(world.manifest.nodes[name].lives[0].ready).toMatchObject({ heardAtMs: 2900, expiresAtMs: 4900 });
+  });
+
+  it("fails no healthy node for it", () => {
+    const world = permitted(changed("policy", { evidence: { maxAgeMs: 100 } }));
+    world.unreadSinceMs = 100;
+    world.pass(120).unreadSinceMs = null;
+    expect([world.pass(1000).hasPermit, restarted(world)]).toEqual([true, []]);
+  });
+});
+
+describe("a permit", () => {
+  it("is backed until the first expiry among critical nodes", () => {
+    const world = permitted();
+    world.programs.dashboard.isFrozen = true;
+    world.pass(600).programs.policy.isFrozen = true;
+    expect(world.pass(1000).backedUntilMs()).toBe(world.programs.policy.validUntilMs);
+  });
+
+  it("is not sent if writing it failed", () => {
+    const failed = { kind: "failed", why: "The disk is full." };
+    const onNote = ({ supervisor }, [key]) => key === "permits" && supervisor.end(failed);
+    const world = permitted(GRAPH, { onNote }).pass(100);
+    expect([world.calls.includes("permit"), world.ending]).toEqual([false, failed]);
+  });
+});
+
 describe("a failure", () => {
   it.each([
     ["dashboard", ["dashboard"], 1],
@@ -94,7 +134,7 @@ describe("a failure", () => {
     world.pass(1000);
     expect([restarted(world), world.manifest.robotEpoch]).toEqual([names, robotEpoch]);
     expect(world.state).toBe(name === "dashboard" ? "PERMITTED" : "AWAITING_PERSON");
-    expect(world.manifest.promotionBlocked !== null).toBe(name === "recorder");
+    expect(world.manifest.promotionBlocked !== null).toBe(restarted(world).includes("recorder"));
   });
 
   it("takes its domain with it, and a sound bridge stays until the runtime is gone", () => {

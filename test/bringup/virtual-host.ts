@@ -52,7 +52,10 @@ function evidenceOf(role, robotEpoch, nowMs) {
 }
 
 /** A supervisor on a virtual clock. Each program is ready after `loadMs[name]`, and reports until it is told otherwise. */
-export function virtualBringUp(graph, { attended = true, loadMs = {}, onCall = () => {} } = {}) {
+export function virtualBringUp(
+  graph,
+  { attended = true, loadMs = {}, onCall = () => {}, onNote = () => {} } = {},
+) {
   const { nodes } = bringupSchema.parse({ nodes: graph });
   const records = Object.entries(nodes).map(([name, node]) => [name, blankRecord(name, node)]);
   const manifest = {
@@ -122,9 +125,11 @@ export function virtualBringUp(graph, { attended = true, loadMs = {}, onCall = (
     { nodes, attended, configGeneration: GENERATION },
     {
       nowMs: () => world.nowMs,
+      readUpToMs: () => world.unreadSinceMs ?? world.nowMs,
       after,
       launch,
-      permit() {
+      permit(_, backedUntilMs) {
+        world.backedUntilMs = backedUntilMs;
         call("permit");
         world.hasPermit = true;
       },
@@ -137,6 +142,7 @@ export function virtualBringUp(graph, { attended = true, loadMs = {}, onCall = (
         world.work++;
         path.slice(0, -1).reduce((branch, key) => branch[key], manifest)[path.at(-1)] =
           structuredClone(value);
+        onNote(world, path);
       },
       showNode(status) {
         world.work++;

@@ -86,7 +86,9 @@ describe("the runtime node", () => {
       outcome: "held",
       cause: { code: "PERMIT_ENDED", subject: "supervisor" },
     });
-    expect(node.messages).toContainEqual({ type: "reason", code: "PERMIT_ENDED", message: "eyes exited." });
+    expect(node.messages.map(({ progress }) => progress?.reasons$)).toContainEqual(
+      expect.objectContaining({ code: "PERMIT_ENDED", message: "eyes exited." }),
+    );
     expect(node.messages.findLast(({ type }) => type === "charts").awaitsPerson).toBe(true);
     expect(await node.exited).toEqual([0, null]);
     expect((await replay(node.record)).matches).toBe(true);

@@ -61,7 +61,13 @@ export class Census {
 
   private async look(): Promise<void> {
     await nextTurn();
-    for (let reads = 1; HAS_PROC && !this.take() && reads < BLANK_READS; reads++) await sleep(BLANK_REST_MS);
+    try {
+      for (let reads = 1; HAS_PROC && !this.take() && reads < BLANK_READS; reads++)
+        await sleep(BLANK_REST_MS);
+    } catch {
+      // /proc cannot be listed, as when descriptors run out. The known members stand, and the next look reads all anew.
+      this.takenAtMs = Number.NEGATIVE_INFINITY;
+    }
     this.next = null;
   }
 

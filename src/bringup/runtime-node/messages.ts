@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
+import type { ObservedValueOf } from "rxjs";
 import type { Permit, Supervision } from "../../../actors/authority/permit.ts";
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { HumanRequest } from "../../../actors/inputs.ts";
 import type { Summary } from "../../runtime/summary.ts";
+import type { ProgressStreams } from "../api.ts";
 
 /** Run it with Node, an IPC channel and an evidence pipe. It takes no arguments. */
 export const runtimeProgram = (): string =>
@@ -33,10 +35,13 @@ export type ToRuntime =
   /** Send it again before `expiresAtMs`, which is on `monotonicMs`. */
   | { readonly type: "permit"; readonly permit: Permit; readonly expiresAtMs: number }
   /** Always answered by `held`. Without a permit in force it changes nothing. */
-  | { readonly type: "revoke"; readonly node: string; readonly why: string }
+  | { readonly type: "revoke"; readonly node: string; readonly why: string; readonly interrupted: boolean }
   | { readonly type: "human"; readonly request: HumanRequest }
   /** Brings the robot to rest, seals the record, answers `done` and exits. So do SIGTERM and a closed channel. */
   | { readonly type: "end" };
+
+/** One packet, under the name of its stream. */
+export type Progress = { readonly [Name in keyof ProgressStreams]?: ObservedValueOf<ProgressStreams[Name]> };
 
 export type FromRuntime =
   /** The executor has said that it holds no lease, and the commands have stopped. */
@@ -47,7 +52,7 @@ export type FromRuntime =
       readonly states: Readonly<Record<string, string>>;
       readonly awaitsPerson: boolean;
     }
-  | { readonly type: "reason"; readonly code: string; readonly message: string }
+  | { readonly type: "progress"; readonly progress: Progress }
   /** The run has ended and its record is sealed. The process then exits with 0, whatever the outcome. */
   | { readonly type: "done"; readonly summary: Summary }
   /** It could not start, or broke. The process then exits with 2 for bad input, and otherwise 1. */

@@ -10,7 +10,7 @@ import { monotonicMs, type Vitals } from "../../worker/vitals.ts";
 import { openThread, type ThreadRuntime } from "../../worker/worker-runtime.ts";
 import type { Report } from "../evidence-pipe.ts";
 import { evidenceOf } from "./evidence.ts";
-import type { FromRuntime, Start, ToRuntime } from "./messages.ts";
+import type { FromRuntime, Progress, Start, ToRuntime } from "./messages.ts";
 
 export type Order = Exclude<ToRuntime, { type: "start" | "end" }>;
 
@@ -31,7 +31,7 @@ export class RuntimeNode {
   ) {
     thread.vitals$.subscribe((vitals) => this.hear(vitals));
     for (const chart of CHARTS) thread.runtime.actors[chart].subscribe(() => this.tellCharts());
-    thread.runtime.reasons$.subscribe(({ code, message }) => tell({ type: "reason", code, message }));
+    this.passOnProgress();
     if (start.heldFor) this.put({ kind: "revoked", ...start.heldFor });
   }
 
@@ -53,7 +53,7 @@ export class RuntimeNode {
 
   obey(order: Order): void {
     if (order.type === "human") this.thread.put({ type: "human", request: order.request });
-    else if (order.type === "revoke") this.revoke(order.node, order.why);
+    else if (order.type === "revoke") this.revoke(order.node, order.why, order.interrupted);
     else {
       // One that waited for a frozen process has that much less to live.
       const forMs = order.expiresAtMs - monotonicMs();
@@ -61,8 +61,19 @@ export class RuntimeNode {
     }
   }
 
-  private revoke(node: string, why: string): void {
-    if (this.hasPermit) this.put({ kind: "revoked", node, why });
+  private passOnProgress(): void {
+    const { runtime } = this.thread;
+    const pass = (progress: Progress): void => this.tell({ type: "progress", progress });
+    runtime.transitions$.subscribe((packet) => pass({ transitions$: packet }));
+    runtime.reasons$.subscribe((packet) => pass({ reasons$: packet }));
+    runtime.episodes$.subscribe((packet) => pass({ episodes$: packet }));
+    runtime.chunks$.subscribe(({ t, cycle, chunkId, reasons }) =>
+      pass({ chunks$: { t, cycle, chunkId, reasons } }),
+    );
+  }
+
+  private revoke(node: string, why: string, interrupted: boolean): void {
+    if (this.hasPermit) this.put({ kind: "revoked", node, why, interrupted });
     this.holdsOwed++;
     this.acknowledgeHolds();
   }
