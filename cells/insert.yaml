@@ -243,7 +243,7 @@ bringup:
       evidence: { schema: { policy: { type: integer }, dashboard: { type: integer } } }
     robot:
       role: bridge
-      command: ["{node}", "{reins}", serve, "{cell}", --port, "0"]
+      command: ["{node}", "{reins}", serve, "{cell}", --port, "0", --rate-hz, "{rateHz}"]
     estimator:
       role: estimator
       needs: [robot]

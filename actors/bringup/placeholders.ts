@@ -1,7 +1,7 @@
 import type { Evidence } from "./evidence.ts";
 
-/** Node itself, the command line's script, the cell file, the out folder and that of the example's programs. */
-export const FIXED_PLACEHOLDERS = ["node", "reins", "cell", "out", "example"] as const;
+/** Node itself, the command line's script, the cell file, the out folder, the example's, and the control rate. */
+export const FIXED_PLACEHOLDERS = ["node", "reins", "cell", "out", "example", "rateHz"] as const;
 export type FixedPlaceholders = Readonly<Record<(typeof FIXED_PLACEHOLDERS)[number], string>>;
 
 /** Other braces stay as they are, so JSON and `${VAR}` need no escape. `{{word}}` gives `{word}`. */

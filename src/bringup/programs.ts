@@ -23,6 +23,7 @@ export class Programs {
       reins: createRequire(import.meta.url).resolve("#built/src/cli/main"),
       example: dirname(createRequire(import.meta.url).resolve("#built/src/bringup/example/estimator")),
       out: resolve(out),
+      rateHz: String(cell.robot.rateHz),
       ...(cellFile && { cell: resolve(cellFile) }),
     } as FixedPlaceholders;
   }

@@ -6,11 +6,13 @@ import { abortOnStopSignals } from "./stop-signal.ts";
 
 interface ServeFlags extends Pick<ServeOptions, "host" | "port" | "basePort" | "skill" | "lockstep"> {
   readonly seed: number;
+  readonly rateHz?: number;
   readonly extension?: string;
 }
 
-async function serve(name: string, { seed, extension, ...options }: ServeFlags): Promise<void> {
-  const cell = await loadCell(name, { extension: await importExtension(extension) });
+async function serve(name: string, { seed, rateHz, extension, ...options }: ServeFlags): Promise<void> {
+  const overrides = rateHz ? { robot: { rateHz } } : {};
+  const cell = await loadCell(name, { overrides, extension: await importExtension(extension) });
   const served = await serveRobot(await simulate(cell, { seed }), {
     cell,
     ...options,
@@ -31,6 +33,7 @@ export function addServe(program: Command): void {
     .option("--port <n>", "0 takes any that is free (default: 7447)", wholeNumber(0, 65535))
     .option("--base-port <n>", "for the cell's base (default: the one after --port)", wholeNumber(0, 65535))
     .option("--lockstep", "let time pass only as the runtime ticks, as fast as the two can go")
+    .option("--rate-hz <n>", "the control rate of the runs to come (default: the cell's)", wholeNumber(1))
     .option("--seed <n>", "the simulator's seed", wholeNumber(0), 0)
     .option(
       "--skill <name>",

@@ -15,7 +15,8 @@ import { newRunFolder } from "./run.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 import { inert, showBringUp } from "./up-view.ts";
 
-const EXAMPLE = "insert";
+/** Each tick crosses two processes, which a busy machine cannot do a thousand times a second. */
+const EXAMPLE = { cell: "insert", overrides: { robot: { rateHz: 250 } } };
 
 interface UpFlags extends JsonFlag {
   readonly out?: string;
@@ -53,11 +54,11 @@ async function watch(
   }
 }
 
-async function up(source: string, flags: UpFlags): Promise<void> {
+async function up(source: string | undefined, flags: UpFlags): Promise<void> {
   if (flags.out === "")
     throw new InputError("--out is empty. Name a folder for the manifest and the record.");
-  const cellFile = await findCell(source);
-  const cell = await loadCell(cellFile);
+  const cellFile = await findCell(source ?? EXAMPLE.cell);
+  const cell = await loadCell(cellFile, source === undefined ? { overrides: EXAMPLE.overrides } : {});
   const { out = newRunFolder(cell.name) } = flags;
   const attended = process.stdin.isTTY === true;
   const abort = abortOnStopSignals();
@@ -69,7 +70,7 @@ export function addUp(program: Command): void {
   program
     .command("up")
     .description("start a cell's processes from its graph, run its task, and shut them down in order")
-    .argument("[cell]", "a YAML file with a `bringup` graph, or the ready example", EXAMPLE)
+    .argument("[cell]", "a YAML file with a `bringup` graph (default: the ready example)")
     .option(
       "--out <dir>",
       "a new folder for the manifest, the logs and the record (default: one under runs/)",
