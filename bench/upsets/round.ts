@@ -74,7 +74,9 @@ async function upset(site: Site, plan: Plan, supervisor: Supervising): Promise<b
 function missedEffects(site: Site, { victim, frozenForMs }: Plan, wasActive: boolean): string[] {
   const { nodes = {}, permits = [] } = site.manifest ?? {};
   const isKill = frozenForMs === null && victim !== "supervisor";
-  const blamed = permits.some(({ revoked }) => revoked?.why.includes(`"${victim}"`));
+  // Those that read a bridge may tell of its closed socket before its exit is heard.
+  const suspects = victim === "robot" ? [victim, "estimator", "runtime"] : [victim];
+  const blamed = permits.some(({ revoked }) => suspects.some((name) => revoked?.why.includes(`"${name}"`)));
   const missed = {
     "The kill went unnoticed.": isKill && !nodes[victim].lives.some(({ failure }) => failure),
     "No permit was revoked for it.": isKill && wasActive && victim !== "dashboard" && !blamed,

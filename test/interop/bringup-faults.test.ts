@@ -45,7 +45,10 @@ async function killAndResume({ site, up }, node) {
   await site.until("the restart", () => site.state === "AWAITING_PERSON");
   await sleep(700);
   expect(lastMotionMs(site)).toBeLessThan(site.manifest.transitions.at(-1).atMs);
-  expect(site.manifest.permits).toMatchObject([{ revoked: { why: expect.stringContaining(`"${node}"`) } }]);
+  expect(site.manifest.nodes[node].lives[0].failure.why).toContain("SIGKILL");
+  // Those that read a bridge may tell of its closed socket before its exit is heard.
+  const blamed = node === "robot" ? /"(robot|estimator|runtime)"/ : `"${node}"`;
+  expect(site.manifest.permits).toMatchObject([{ revoked: { why: expect.stringMatching(blamed) } }]);
   up.human.resume();
   await site.moving();
   await up.close();
@@ -82,10 +85,11 @@ describe.concurrent("the faults of a bring-up", () => {
   });
 
   test("2: feedback that goes stale mid-motion revokes the permit", async (context) => {
-    const run = await started(context, { robot: ONCE });
+    const run = await started(context, { robot: ONCE, estimator: ONCE, runtime: ONCE });
     await run.site.moving();
     run.site.signal(run.site.pidOf("robot"), "SIGUSR2");
-    await expectRevoked(run, /"robot" lacks fresh feedback/);
+    // Three nodes see it, and any may be heard first.
+    await expectRevoked(run, /lacks (fresh feedback|a valid state)/);
   });
 
   test("3: an estimator that reads another robot is refused", async (context) => {
