@@ -299,7 +299,7 @@ export class Core {
     const note = (code: ReasonCode, message: string): void =>
       this.switchboard.say("host", { type: "notice", finding: { code, message } });
     if (!this.hasState && outcome === "held") note("ROBOT_NOT_READY", "The robot never gave a valid state.");
-    if (why === "interrupt") note("INTERRUPTED", "The run was interrupted.");
+    if (why === "interrupt" && !this.permit?.wasInterrupted) note("INTERRUPTED", "The run was interrupted.");
     if (why === "idle")
       note("NO_PROGRESS", `${this.bus.card}: nothing has moved, and its evidence has not come.`);
     this.switchboard.say("host", { type: "run.end" });

@@ -7,6 +7,8 @@ const TERMS = ["bringup", "configGeneration", "robotEpoch"] as const;
 
 /** In a supervised run: whether a lease may be offered. It ends the lease when the permit ends. */
 export class PermitKeeper extends OwnerActor<typeof authorityChart> {
+  /** Whether it has reported that the bring-up was interrupted. */
+  wasInterrupted = false;
   /** Null until the first permit. */
   private serial: number | null = null;
   /** Null while no permit is in force. */
@@ -51,8 +53,17 @@ export class PermitKeeper extends OwnerActor<typeof authorityChart> {
   }
 
   private hear(news: PermitNews): void {
-    if (news.kind === "revoked") this.end(news.node, news.why);
+    if (news.kind === "revoked") this.revoke(news);
     else this.accept(news.permit, news.forMs);
+  }
+
+  private revoke({ node, why, interrupted }: Extract<PermitNews, { kind: "revoked" }>): void {
+    // Reported first, as the cause of the permit's end. The lease still ends on this tick.
+    if (interrupted) {
+      this.wasInterrupted = true;
+      this.note({ code: "INTERRUPTED", message: why });
+    }
+    this.end(node, why);
   }
 
   private accept(permit: Permit, forMs: number): void {

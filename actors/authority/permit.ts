@@ -13,5 +13,5 @@ export interface Permit extends Supervision {
 export type PermitNews =
   /** It lasts `forMs` from the tick that takes it. */
   | { readonly kind: "granted"; readonly permit: Permit; readonly forMs: number }
-  /** `node` is the one at fault, and `why` a sentence that names it. */
-  | { readonly kind: "revoked"; readonly node: string; readonly why: string };
+  /** `node` is the one at fault, and `why` a sentence that names it. With `interrupted`, none is at fault. */
+  | { readonly kind: "revoked"; readonly node: string; readonly why: string; readonly interrupted?: boolean };

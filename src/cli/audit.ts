@@ -20,16 +20,19 @@ function bringupRows({ rules }: BringupAudit): string[][] {
 }
 
 function describeAudit({ passed, complete, ticks, promises, unchecked, bringup }: AuditResult): string {
+  const unbroken = ticks > 0 ? "held" : "not checked";
   const rows = Object.entries(promises).map(([name, { violations, first }]) => [
     name,
     PROMISES[name as PromiseName],
     first
       ? `BROKEN ${violations === 1 ? "on" : `${violations} times, first on`} tick ${first.cycle}, at ${seconds(first.t)}: ${first.message}`
-      : "held",
+      : unbroken,
   ]);
   if (bringup) rows.push(...bringupRows(bringup));
   const failure = complete ? "The run broke a promise" : "The record is incomplete, so the run cannot pass";
-  const verdict = `${passed ? "The run kept every promise" : failure}. ${ticks} ticks were checked.`;
+  const success =
+    ticks > 0 ? "The run kept every promise" : "The bring-up kept its rules, with no run to judge";
+  const verdict = `${passed ? success : failure}. ${ticks} ticks were checked.`;
   return [verdict, table(rows), ...unchecked.map((what) => `Not checked. ${what}`)].join("\n");
 }
 

@@ -1,13 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import {
-  describeExplanation,
-  explainRun,
-  exportTopic,
-  loadCell,
-  type ReplayResult,
-  replay,
-} from "../index.ts";
+import { exportTopic, loadCell, type ReplayResult, replay } from "../index.ts";
+import { explain } from "./explain.ts";
 import { EXTENSION_HELP, importExtension } from "./flags.ts";
 import { conclude, JSON_HELP, type JsonFlag, seconds, table, tell } from "./output.ts";
 
@@ -21,11 +15,6 @@ async function exportRun(run: string, flags: { topic: string }): Promise<void> {
   if (lines.problem === null) return;
   tell(`The record is incomplete, and all that it holds was exported. ${lines.problem}`);
   process.exitCode = 1;
-}
-
-async function explain(run: string, flags: JsonFlag): Promise<void> {
-  const explanation = await explainRun(run);
-  conclude(flags, explanation, () => describeExplanation(explanation), true);
 }
 
 function describeReplay({ matches, ticks, commandHash, firstDifference, problem }: ReplayResult): string {

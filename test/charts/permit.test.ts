@@ -46,6 +46,16 @@ describe("a supervised run", () => {
     expect([world.core.outcome, world.core.awaitsPerson]).toEqual(["held", true]);
   });
 
+  it("gives an interruption as the first reason, and loses its lease on that tick", () => {
+    const world = moving();
+    const news = { kind: "revoked", node: "supervisor", why: "Interrupted.", interrupted: true };
+    world.inputs.push({ type: "permit", news });
+    expect(world.tick()).toMatchObject({ lease: null, stopping: true });
+    world.inputs.push({ type: "end", why: "interrupt" });
+    world.tick();
+    expect(world.codes).toEqual(["INTERRUPTED", "PERMIT_ENDED"]);
+  });
+
   it("keeps a permit that is renewed, and loses one that is not", () => {
     const world = moving(2000);
     grant(world, 3000);

@@ -43,7 +43,7 @@ function merged(results: readonly AuditResult[]): Omit<AuditResult, "passed"> {
   const unchecked =
     results.length > 0
       ? results.flatMap((result) => result.unchecked)
-      : ["P1 to P8: no runtime left a record."];
+      : ["P1 to P8: no runtime recorded a tick."];
   return {
     complete: results.every(({ complete }) => complete),
     problem: results.find(({ problem }) => problem)?.problem ?? null,
@@ -76,11 +76,14 @@ export async function auditBringup(folder: string): Promise<AuditResult> {
   let leasedCommands = 0;
   for (const run of runs) {
     const permits = new Permits(manifest, run, findings);
+    let hasCommands = false;
     const result = await auditRecord(run.record, ({ topic, packet }) => {
       if (topic === "input") permits.input(packet);
       if (topic === "command") permits.command(packet);
+      hasCommands ||= topic === "command";
     });
-    results.push(result);
+    // One that was stopped while starting had no authority and sent nothing, so it has nothing to show.
+    if (result.ticks > 0 || hasCommands || permitsFor(manifest, run).length > 0) results.push(result);
     leasedCommands += permits.leasedCommands;
   }
   const passed = Object.values(findings.rules).every(({ held }) => held);

@@ -125,6 +125,7 @@ const input = object<inputs.Input>({
     forMs: number,
     node: string,
     why: string,
+    interrupted: boolean,
     kind: string,
     velocity: listOf(number),
     waypoints: listOf(listOf(number)),
