@@ -8,7 +8,9 @@ export interface ExecutorCommand extends DriveCommand, LeasedCommand, Pick<Comma
   readonly stop?: Float64Array | null;
 }
 
-export type DriveCommand = Pick<CommandPacket, "lease" | "torque" | "binding">;
+/** `t` is missing on a wire, where a command that answers an old state is dropped before it gets here. */
+export type DriveCommand = Pick<CommandPacket, "lease" | "torque" | "binding"> &
+  Partial<Pick<CommandPacket, "t">>;
 
 /** The executor's part for a driver that takes something other than positions. */
 export interface Drive {

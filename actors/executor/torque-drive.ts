@@ -10,6 +10,9 @@ import type { MotionState } from "../motion/state.ts";
 import { brief } from "../numbers.ts";
 import type { Drive, DriveCommand, ExecutorCommand } from "./drive.ts";
 
+/** Each change of source carries the last torque over, so changing back and forth would leave the arm with no feedback. */
+const TRUST_AFTER_MS = 100;
+
 /** Passes the gate's torque on. Without one that it can trust, it holds the arm from its own readings. */
 export class TorqueDrive implements Drive {
   private readonly limits: TorqueLimits;
@@ -18,6 +21,8 @@ export class TorqueDrive implements Drive {
   private readonly gravity: Gravity;
   private readonly placed: Kinematics;
   private readonly wanted: Float64Array;
+  private nowMs = 0;
+  private trustedFromMs = -Infinity;
   private last: ExecutorCommand | null = null;
 
   constructor(private readonly cell: Cell) {
@@ -30,6 +35,7 @@ export class TorqueDrive implements Drive {
   }
 
   observe(reading: Sensed, nowMs: number): void {
+    this.nowMs = nowMs;
     this.feedback.observe(reading, nowMs);
   }
 
@@ -55,7 +61,11 @@ export class TorqueDrive implements Drive {
   next(played: MotionState, command: DriveCommand | null): readonly number[] | null {
     const { feedback, shaper, wanted } = this;
     feedback.compare(played);
-    if (!feedback.blind && command?.torque && command.binding !== "STALE_STATE")
+    // A torque answers one reading. Played later, it is feedback with a delay, which shakes the arm apart.
+    const isTimely = command !== null && (command.t ?? this.nowMs) === this.nowMs;
+    if (!isTimely) this.trustedFromMs = this.nowMs + TRUST_AFTER_MS;
+    const isTrusted = !feedback.blind && this.nowMs >= this.trustedFromMs;
+    if (isTrusted && command?.torque && command.binding !== "STALE_STATE")
       return shaper.next("gate", command.torque);
     this.weigh(feedback.blind ? played.position : feedback.q);
     if (feedback.blind) {
