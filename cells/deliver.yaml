@@ -121,7 +121,12 @@ skills:
         moves: [{ to: tool, offsetM: [0, 0, 0.03], straight: true, speed: 0.4 }]
         timeoutS: 3
 
-      - { name: stow, holder: task, holding: carton, while: [gripped], moves: [{ to: home, speed: 0.9 }], timeoutS: 6 }
+      - name: stow
+        holder: task
+        holding: carton
+        while: [gripped]
+        moves: [{ to: home, speed: 0.9 }]
+        timeoutS: 6
 
       - { name: to-place, drive: { to: place }, holding: carton }
 
@@ -140,7 +145,11 @@ skills:
         moves: [{ to: drop, straight: true, speed: 0.4 }]
         timeoutS: 3
 
-      - { name: release, holder: task, moves: [{ gripper: open }], until: [movesDone, gripperOpen], timeoutS: 2 }
+      - name: release
+        holder: task
+        moves: [{ gripper: open }]
+        until: [movesDone, gripperOpen]
+        timeoutS: 2
 
       # Only once the gripper has moved away can anyone see that the carton does not come along.
       - name: retreat
