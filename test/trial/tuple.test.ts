@@ -31,7 +31,7 @@ function* leaves(value, path = []) {
 it("puts every other setting in exactly one part", () => {
   const cell = structuredClone({ ...insert, model: { tool: insert.model.tool } });
   const before = tupleFor(cell);
-  const outside = /^(hash|folder|simulation|policy\.standIn|robot\.model)(\.|$)/;
+  const outside = /^(hash|folder|simulation|bringup|policy\.standIn|robot\.model)(\.|$)/;
   const paths = [...leaves(cell)].filter((path) => path.at(-1) === "0" || !/^\d+$/.test(path.at(-1)));
   const ofOtherSkill = (path) => path[0] === "skills" && path[1] !== skill;
   expect(paths.length).toBeGreaterThan(200);
