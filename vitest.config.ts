@@ -1,5 +1,12 @@
 import { defineConfig } from "vitest/config";
 
+/** These replace a module, a timer or a variable of the environment, so each needs a process of its own. */
+const APART = [
+  "test/trial/*.test.ts",
+  "test/bringup/{census,runtime-link}.test.ts",
+  "test/{init/init,record/recorder,wires/wires}.test.ts",
+];
+
 export default defineConfig({
   test: {
     testTimeout: 60_000,
@@ -15,9 +22,10 @@ export default defineConfig({
           // Files share a worker, so MuJoCo loads and V8 warms up once.
           isolate: false,
           include: ["test/**/*.test.ts", "examples/**/*.test.ts"],
-          exclude: ["test/interop/**"],
+          exclude: ["test/interop/**", ...APART],
         },
       },
+      { extends: true, test: { name: "node-apart", include: APART } },
       { extends: true, test: { name: "interop", include: ["test/interop/**/*.test.ts"] } },
     ],
   },
