@@ -22,7 +22,10 @@ export class TorqueDrive implements Drive {
   private readonly placed: Kinematics;
   private readonly wanted: Float64Array;
   private nowMs = 0;
-  private trustedFromMs = -Infinity;
+  private wasTimely = true;
+  /** The last tick with no timely command, and whether its gap began soon after the one before. */
+  private gapAtMs = -Infinity;
+  private isFlapping = false;
   private last: ExecutorCommand | null = null;
 
   constructor(private readonly cell: Cell) {
@@ -63,8 +66,10 @@ export class TorqueDrive implements Drive {
     feedback.compare(played);
     // A torque answers one reading. Played later, it is feedback with a delay, which shakes the arm apart.
     const isTimely = command !== null && (command.t ?? this.nowMs) === this.nowMs;
-    if (!isTimely) this.trustedFromMs = this.nowMs + TRUST_AFTER_MS;
-    const isTrusted = !feedback.blind && this.nowMs >= this.trustedFromMs;
+    if (!isTimely) this.noteGap();
+    this.wasTimely = isTimely;
+    const isSteady = !this.isFlapping || this.nowMs - this.gapAtMs >= TRUST_AFTER_MS;
+    const isTrusted = isTimely && isSteady && !feedback.blind;
     if (isTrusted && command?.torque && command.binding !== "STALE_STATE")
       return shaper.next("gate", command.torque);
     this.weigh(feedback.blind ? played.position : feedback.q);
@@ -75,6 +80,11 @@ export class TorqueDrive implements Drive {
     }
     holdTorque(this.limits, feedback, wanted, wanted);
     return shaper.next("own", wanted);
+  }
+
+  private noteGap(): void {
+    if (this.wasTimely) this.isFlapping = this.nowMs - this.gapAtMs < TRUST_AFTER_MS;
+    this.gapAtMs = this.nowMs;
   }
 
   private weigh(q: ArrayLike<number>): void {
