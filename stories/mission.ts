@@ -35,12 +35,17 @@ export const mission: Story[] = [
   onDeliver("realignment", "The base rests outside the basin, realigns once, and only then the arm moves.", {
     seed: 4,
     durationS: 8,
-    overrides: errand([GO, NOD], { distanceM: 0, yawRad: 0.8, realignShare: 0 }),
+    // It delivers nothing, so it waits where a mission would claim success.
+    overrides: errand([GO, NOD, { name: "wait", holder: "nobody" }], {
+      distanceM: 0,
+      yawRad: 0.8,
+      realignShare: 0,
+    }),
     expect: {
-      outcome: "succeeded",
+      outcome: "running",
       reasons: ["OUTSIDE_BASIN"],
       states: {
-        task: ["STOWED_VERIFIED", "NAVIGATE", "BASIN_CHECK", "REALIGN", "BASIN_CHECK", "FREE_SPACE"],
+        task: ["STOWED_VERIFIED", "NAVIGATE", "BASIN_CHECK", "REALIGN", "BASIN_CHECK", "FREE_SPACE", "wait"],
       },
     },
   }),

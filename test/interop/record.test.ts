@@ -14,9 +14,9 @@ const PYTHON = join(import.meta.dirname, "../../.venv/bin/python");
 const written = sampleRun(1000);
 
 function asPythonSeesIt({ topic, packet }: Message): object {
-  // Protobuf has neither nulls nor empty lists.
+  // Protobuf has neither nulls nor empty lists, and a robot with no base has no stamp for one.
   const present = Object.entries(packet).filter(
-    ([, value]) => value !== null && !isDeepStrictEqual(value, []),
+    ([key, value]) => value !== null && !isDeepStrictEqual(value, []) && (key !== "baseT" || packet.base),
   );
   const fields = isTickTopic(topic) ? Object.fromEntries(present) : JSON.parse(eventToJson(packet));
   return { topic, logTime: packet.t * 1e6, packet: fields };
