@@ -18,7 +18,7 @@ function areAlike(some: ArrayLike<number>, others: readonly number[]): boolean {
 export class OwnStops implements Check {
   private readonly stop: FastestStop;
   private readonly none: readonly number[];
-  private readonly commands: (Point & { cycle: number })[] = [];
+  private readonly commands: (Record<keyof Point, number[]> & { cycle: number })[] = [];
   /** The command last named, which may be named for longer than the others are remembered. */
   private anchor: (Point & { readonly cycle: number }) | null = null;
   private mayBeRefused = false;
@@ -52,12 +52,15 @@ export class OwnStops implements Check {
     this.stopIsDue = false;
     if (!usable) return;
     this.anchor ??= { cycle: -1, position: before, velocity: this.none, acceleration: this.none };
-    this.commands[cycle % REMEMBERED] = {
-      cycle,
-      position,
-      velocity: velocity.slice(),
-      acceleration: acceleration.slice(),
-    };
+    // Slots are written over, since new ones would live just long enough to fill the old heap.
+    this.commands[cycle % REMEMBERED] ??= { cycle, position: [], velocity: [], acceleration: [] };
+    const slot = this.commands[cycle % REMEMBERED];
+    slot.cycle = cycle;
+    for (let joint = 0; joint < position.length; joint++) {
+      slot.position[joint] = position[joint];
+      slot.velocity[joint] = velocity[joint];
+      slot.acceleration[joint] = acceleration[joint];
+    }
   }
 
   /** Gives the way that the executor took. */
@@ -84,8 +87,8 @@ export class OwnStops implements Check {
     if (!anchor) return cycle === -1 ? { position, velocity: none, acceleration: none } : null;
     const command = cycle === anchor.cycle ? anchor : this.commands[cycle % REMEMBERED];
     if (command?.cycle !== cycle || cycle < anchor.cycle) return null;
-    this.anchor = command;
-    return command;
+    this.anchor = structuredClone(command);
+    return this.anchor;
   }
 
   private isAt({ position, velocity, acceleration }: Stopped, point: Point): boolean {
