@@ -152,6 +152,8 @@ export interface TransitionPacket extends Stamp {
   readonly fromPath: string;
   readonly toPath: string;
   readonly event: string;
+  /** The guard that let it through, if it has one. */
+  readonly guard?: string;
   /** What the task knew, when evidence moved it. */
   readonly facts?: Facts;
   readonly reasons: readonly ReasonCode[];
