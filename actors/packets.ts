@@ -152,7 +152,7 @@ export interface TransitionPacket extends Stamp {
   readonly fromPath: string;
   readonly toPath: string;
   readonly event: string;
-  /** The guard that let it through, if it has one. */
+  /** The guard that let it through, if it has one. Those of eventless steps follow it, after ` then `. */
   readonly guard?: string;
   /** What the task knew, when evidence moved it. */
   readonly facts?: Facts;

@@ -12,6 +12,7 @@ import { type Finding, REASONS, type ReasonCode } from "../machines/reasons.ts";
 import { rootChart, type Wiring } from "../machines/root.ts";
 import type { ChartName } from "../machines/routing.ts";
 import type { Facts, Signal } from "../machines/signals.ts";
+import { guardPassed } from "../machines/structure.ts";
 import type { Bus, ChartEvent } from "./bus.ts";
 import type { Source } from "./packets.ts";
 
@@ -100,13 +101,17 @@ export class Switchboard {
       this.onCrash(chart, after.error);
       return [];
     }
-    if (after !== before)
-      this.publishTransition(chart, before.value, after.value, [event as Signal, ...emitted]);
+    if (after !== before) this.publishTransition(chart, before, after.value, [event as Signal, ...emitted]);
     return emitted;
   }
 
-  private publishTransition(machine: ChartName, before: StateValue, after: StateValue, said: Signal[]): void {
-    const [fromPath, toPath] = [statePath(before), statePath(after)];
+  private publishTransition(
+    machine: ChartName,
+    before: AnyMachineSnapshot,
+    after: StateValue,
+    said: Signal[],
+  ): void {
+    const [fromPath, toPath] = [statePath(before.value), statePath(after)];
     if (fromPath === toPath) return;
     const reasons = new Set<ReasonCode>(
       said.flatMap((signal) => (signal.type === "fault" ? [signal.reason] : [])),
@@ -119,6 +124,7 @@ export class Switchboard {
         fromPath,
         toPath,
         event: said[0].type,
+        guard: guardPassed(before, said[0]),
         facts: (said[0] as { facts?: Facts }).facts,
         reasons: [...reasons],
       }),

@@ -1,11 +1,7 @@
-import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from "xstate";
+import type { AnyStateMachine, AnyTransitionDefinition } from "xstate";
+import { guardName, nodesOf, transitionsOf } from "../../machines/structure.ts";
 
 const namesByChart = new WeakMap<AnyStateMachine, ReadonlyMap<AnyTransitionDefinition, string>>();
-
-/** A state node and all below it. */
-export function nodesOf(node: AnyStateNode): AnyStateNode[] {
-  return [node, ...Object.values(node.states).flatMap(nodesOf)];
-}
 
 /** Such as `NONE.offering`. */
 export function declaredStates(chart: AnyStateMachine): string[] {
@@ -14,18 +10,13 @@ export function declaredStates(chart: AnyStateMachine): string[] {
     .map((node) => node.path.join("."));
 }
 
-function guardName({ guard }: AnyTransitionDefinition): string {
-  if (guard === undefined) return "";
-  if (typeof guard !== "object") return ` [${guard}]`;
-  return ` [${[guard.type, ...Object.values(guard.params ?? {})].join(" ")}]`;
-}
-
 function nameTransitions(chart: AnyStateMachine): Map<AnyTransitionDefinition, string> {
   const names = new Map<AnyTransitionDefinition, string>();
   const uses = new Map<string, number>();
   for (const node of nodesOf(chart.root)) {
-    for (const transition of [...[...node.transitions.values()].flat(), ...(node.always ?? [])]) {
-      const name = `${node.path.join(".") || "any state"}: ${transition.eventType || "always"}${guardName(transition)}`;
+    for (const transition of transitionsOf(node)) {
+      const guard = guardName(transition);
+      const name = `${node.path.join(".") || "any state"}: ${transition.eventType || "always"}${guard === null ? "" : ` [${guard}]`}`;
       const use = (uses.get(name) ?? 0) + 1;
       uses.set(name, use);
       // A branch that repeats an earlier one is never taken, and must not share its credit.

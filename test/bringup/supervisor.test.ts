@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { bringupChart } from "../../machines/bringup.ts";
 import { lifecycleChart } from "../../machines/lifecycle.ts";
-import { nodesOf } from "../../src/testing/declared.ts";
+import { nodesOf } from "../../machines/structure.ts";
 import { virtualBringUp } from "./virtual-host.ts";
 
 const GRAPH = {

@@ -5,7 +5,8 @@ import { dirname, join, relative, resolve } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { transition } from "xstate";
 import { ROUTES } from "../../machines/routing.ts";
-import { nodesOf, transitionNames } from "../../src/testing/declared.ts";
+import { nodesOf } from "../../machines/structure.ts";
+import { transitionNames } from "../../src/testing/declared.ts";
 import { chartModels, explore } from "../../src/testing/index.ts";
 import { readyCell, sortingCell } from "./cells.ts";
 

@@ -182,6 +182,7 @@ export const JSON_SCHEMAS: Record<Exclude<packets.Topic, TickTopic>, JsonSchema>
     fromPath: string,
     toPath: string,
     event: string,
+    guard: string,
     facts: { type: "object", properties: {}, additionalProperties: { anyOf: [boolean, string] } },
     reasons: listOf(string),
   }),
