@@ -59,6 +59,7 @@ export { findCell } from "./cell/find-cell.ts";
 export { hasEnd } from "./cell/has-end.ts";
 export { loadCell } from "./cell/load-cell.ts";
 export { type CheckOptions, type CheckResult, checkCell } from "./check/check-cell.ts";
+export { type ConsoleOptions, type OpenConsole, openConsole } from "./console/open-console.ts";
 export { InputError } from "./errors.ts";
 export { FAULTS } from "./faults/spec.ts";
 export { type InitOptions, type InitResult, initCell } from "./init/init-cell.ts";

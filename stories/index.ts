@@ -18,23 +18,25 @@ import { speedCap } from "./speed-cap.ts";
 import { stops } from "./stops.ts";
 import { wrench } from "./wrench.ts";
 
-export const stories: Story[] = [
-  clean,
-  contact,
-  wrench,
-  contract,
-  references,
-  grasp,
-  admission,
-  queue,
-  linkFaults,
-  limits,
-  speedCap,
-  stops,
-  sensorless,
-  person,
-  episodes,
-  mission,
-  handoff,
-  found,
-].flat();
+export const topics: Record<string, Story[]> = {
+  "Clean runs": clean,
+  Contact: contact,
+  "The wrench": wrench,
+  "The policy's contract": contract,
+  References: references,
+  Grasping: grasp,
+  "Admitting chunks": admission,
+  "The queue": queue,
+  "The link to the policy": linkFaults,
+  Limits: limits,
+  "The speed cap": speedCap,
+  Stops: stops,
+  "Without a wrench sensor": sensorless,
+  "A person steps in": person,
+  Episodes: episodes,
+  Missions: mission,
+  "Between base and arm": handoff,
+  "Found by search": found,
+};
+
+export const stories: Story[] = Object.values(topics).flat();

@@ -18,6 +18,7 @@ import { addStory } from "./story.ts";
 import { addUp } from "./up.ts";
 import { addValidate } from "./validate.ts";
 import { addVerify } from "./verify.ts";
+import { addView } from "./view.ts";
 import { addWorker } from "./worker.ts";
 
 const BAD_INPUT = 2;
@@ -32,6 +33,7 @@ for (const add of [
   addInit,
   addCheck,
   addBasin,
+  addView,
   addRecordCommands,
   addPromote,
   addSign,

@@ -15,7 +15,7 @@ import { frameOf } from "./check.ts";
 import { shortPath } from "./describe-summary.ts";
 import { collect, EXTENSION_HELP, importExtension } from "./flags.ts";
 import { conclude, JSON_HELP, type JsonFlag, quoted, table, tell } from "./output.ts";
-import { newRunFolder } from "./run.ts";
+import { newRunFolder } from "./run-folder.ts";
 
 interface PromoteFlags extends JsonFlag {
   readonly policy?: string;

@@ -10,15 +10,16 @@ import {
 } from "../index.ts";
 import { describeSummary } from "./describe-summary.ts";
 import { KEYS_HELP, readKeys } from "./keys.ts";
-import { conclude, JSON_HELP, type JsonFlag, seconds, tell } from "./output.ts";
-import { newRunFolder } from "./run.ts";
+import { conclude, JSON_HELP, seconds, tell } from "./output.ts";
+import { newRunFolder } from "./run-folder.ts";
 import { abortOnStopSignals } from "./stop-signal.ts";
 import { inert, showBringUp } from "./up-view.ts";
+import { portOption, VIEW_HELP, type ViewFlags, withConsole } from "./viewing.ts";
 
 /** Each tick crosses two processes, which a busy machine cannot do a thousand times a second. */
 const EXAMPLE = { cell: "insert", overrides: { robot: { rateHz: 250 } } };
 
-interface UpFlags extends JsonFlag {
+interface UpFlags extends ViewFlags {
   readonly out?: string;
 }
 
@@ -61,9 +62,12 @@ async function up(source: string | undefined, flags: UpFlags): Promise<void> {
   const cell = await loadCell(cellFile, source === undefined ? { overrides: EXAMPLE.overrides } : {});
   const { out = newRunFolder(cell.name) } = flags;
   const attended = process.stdin.isTTY === true;
-  const abort = abortOnStopSignals();
-  const result = await watch(await bringUp({ cell, cellFile, out, attended }), cell, abort, attended);
-  conclude(flags, { ...result.summary, bringup: result.bringup }, () => describeResult(result), result.ok);
+  await withConsole(flags, { run: out }, async () => {
+    const abort = abortOnStopSignals();
+    const result = await watch(await bringUp({ cell, cellFile, out, attended }), cell, abort, attended);
+    conclude(flags, { ...result.summary, bringup: result.bringup }, () => describeResult(result), result.ok);
+    return abort.signal;
+  });
 }
 
 export function addUp(program: Command): void {
@@ -75,6 +79,8 @@ export function addUp(program: Command): void {
       "--out <dir>",
       "a new folder for the manifest, the logs and the record (default: one under runs/)",
     )
+    .option("--view", VIEW_HELP)
+    .addOption(portOption())
     .option("--json", JSON_HELP)
     .action(up);
 }

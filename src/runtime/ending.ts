@@ -18,6 +18,8 @@ export interface RunOptions {
   readonly durationS?: number;
   /** Whether a person is there to answer a hold. Otherwise a hold that needs one ends the run. */
   readonly attended?: boolean;
+  /** Holds a virtual clock back to wall time, for a person to follow. No command changes. */
+  readonly watchable?: boolean;
   /** Aborting stops the robot, then seals the record. */
   readonly signal?: AbortSignal;
 }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Pacer } from "./pace.ts";
+import { Pacer, WallTime } from "./pace.ts";
 import type { Session } from "./session.ts";
 
 /** On the virtual clock, how many ticks pass before the event loop gets a turn. */
@@ -27,10 +27,16 @@ export async function settle({
   await pictures?.next();
 }
 
+function wallTimeFor({ clock, ending }: Session): WallTime | null {
+  return clock.kind === "virtual" && ending.limits.watchable ? new WallTime(clock.periodMs) : null;
+}
+
 /** An executor in another process sets the pace. */
 async function follow(session: Session, tick: () => void): Promise<void> {
   const { ending, clock, link } = session;
+  const wallTime = wallTimeFor(session);
   while (!ending.done) {
+    if (wallTime) await wallTime.next();
     if (clock.kind === "virtual") await settle(session);
     else session.lateness.record((await link.due?.(clock, ending)) ?? 0);
     tick();
@@ -50,7 +56,9 @@ export async function drive(session: Session, tick: () => void): Promise<void> {
     }
     return;
   }
+  const wallTime = wallTimeFor(session);
   for (let count = 1; !ending.done; count++) {
+    if (wallTime) await wallTime.next();
     tick();
     while (policy?.busy) await policy.busy;
     if (session.shadow?.busy) await session.shadow.busy;

@@ -109,7 +109,7 @@ export function checkOptions(options: CommonOptions, ownKeys: readonly string[])
 
 export function checkRunOptions(options: RunOptions): void {
   const { durationS } = options;
-  checkKeys(options, ["durationS", "attended", "signal"]);
+  checkKeys(options, ["durationS", "attended", "watchable", "signal"]);
   if (durationS === undefined || durationS > 0) return;
   throw new InputError(`durationS is ${durationS}. Give a number of seconds above 0.`);
 }

@@ -27,6 +27,22 @@ export class Pacer {
   }
 }
 
+/** How far a watched run may be ahead of wall time, or owe to it. No eye sees less. */
+const WATCH_SLACK_MS = 20;
+
+/** Keeps a virtual clock near wall time. It only sleeps, since no tick has a deadline. */
+export class WallTime {
+  private dueMs = performance.now();
+
+  constructor(private readonly periodMs: number) {}
+
+  async next(): Promise<void> {
+    const nowMs = performance.now();
+    this.dueMs = Math.max(this.dueMs, nowMs - WATCH_SLACK_MS) + this.periodMs;
+    if (this.dueMs - nowMs > WATCH_SLACK_MS) await sleep(this.dueMs - nowMs);
+  }
+}
+
 export class Lateness {
   private readonly microseconds = createHistogram({ highest: 60e6, figures: 2 });
 

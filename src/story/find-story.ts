@@ -9,10 +9,14 @@ import type { Story } from "./story.ts";
 /** Stories import this package, so the compiler must not follow the way back. */
 const BUILT_STORIES: string = "#built/stories/index";
 
+/** The ready stories, under the title of each topic. */
+export async function storyTopics(): Promise<Readonly<Record<string, readonly Story[]>>> {
+  return (await import(BUILT_STORIES)).topics;
+}
+
 /** The stories that come with the package. */
 export async function readyStories(): Promise<Story[]> {
-  const { stories }: { stories: Story[] } = await import(BUILT_STORIES);
-  return structuredClone(stories);
+  return structuredClone(Object.values(await storyTopics()).flat());
 }
 
 /** JSON is read as YAML, which gives its mistakes a line too. */

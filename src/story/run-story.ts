@@ -27,6 +27,8 @@ export interface StoryOptions {
   readonly record?: string;
   /** Aborting stops the robot, then seals the record. */
   readonly signal?: AbortSignal;
+  /** Holds the story to wall time, for a person to follow. */
+  readonly watchable?: boolean;
   /** The host's guards and skills, if the cell names any. */
   readonly extension?: Extension;
   /** To play in the place of the cell's own. */
@@ -103,7 +105,8 @@ export async function runStory(given: Story, options: StoryOptions = {}): Promis
   options.watch?.(runtime);
   person.act(0);
   const attended = story.inputs.length > 0;
-  const summary = await runtime.run({ durationS: story.durationS, attended, signal: options.signal });
+  const { signal, watchable } = options;
+  const summary = await runtime.run({ durationS: story.durationS, attended, signal, watchable });
   const failures = [
     ...errors,
     ...promises.failures(story.expect.promises),

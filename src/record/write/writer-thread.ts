@@ -1,3 +1,4 @@
+import { futimesSync } from "node:fs";
 import { deserialize } from "node:v8";
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { isLoaded } from "@foxglove/wasm-zstd";
@@ -18,6 +19,15 @@ export interface WriterData {
 /** The longest that a packet waits for the disk, and so about what a kill can cost. */
 const FLUSH_EVERY_MS = 250;
 
+/** Tells a reader that the writer lives, while the run waits for a policy or a simulator. */
+function touch(): void {
+  try {
+    futimesSync(fd, new Date(), new Date());
+  } catch {
+    // Some disks keep no times, and that must not cost the record.
+  }
+}
+
 function writeUntilClosed(ring: Ring, file: McapFile): void {
   const add = (channel: number, timeMs: number, payload: Uint8Array): void => {
     const encoded = isTickTopic(TOPICS[channel]) ? payload : Buffer.from(eventToJson(deserialize(payload)));
@@ -26,6 +36,7 @@ function writeUntilClosed(ring: Ring, file: McapFile): void {
   while (!ring.closed) {
     ring.drain(add);
     file.flush();
+    touch();
     ring.waitForBatch(FLUSH_EVERY_MS);
   }
   ring.drain(add);
