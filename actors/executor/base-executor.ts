@@ -42,6 +42,11 @@ export class BaseExecutor {
     return this.reported.report;
   }
 
+  /** The last velocity that it played. */
+  get output(): BaseVelocity {
+    return this.played;
+  }
+
   /** Whether its output is zero. */
   get atRest(): boolean {
     return isZero(this.played);

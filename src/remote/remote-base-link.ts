@@ -1,4 +1,4 @@
-import { isZero, SLACK, shareOfLimits, stepTowards, ZERO } from "../../actors/base/velocity.ts";
+import { isZero, stepTowards, ZERO } from "../../actors/base/velocity.ts";
 import type { Bus } from "../../actors/bus.ts";
 import type { ExecutorReport } from "../../actors/inputs.ts";
 import type { CommandPacket } from "../../actors/packets.ts";
@@ -8,8 +8,6 @@ import type { Leave } from "../runtime/executor-link.ts";
 import type { Inbox } from "../runtime/inbox.ts";
 import { type State, stopBytes } from "./messages.ts";
 import type { RemoteBase } from "./remote-base.ts";
-
-const ROUNDING = 1e-12;
 
 const isAlike = (one: ExecutorReport | null, other: ExecutorReport): boolean =>
   one?.lease === other.lease &&
@@ -28,10 +26,10 @@ export class RemoteBaseLink extends BaseLink {
     inbox: Inbox,
     leave: Leave,
     private readonly seed: number,
-    private readonly gate: Pick<Bus, "baseSent">,
+    gate: Pick<Bus, "baseSent">,
   ) {
     const mayWrite = leave === "simulated" ? base.connection.hello.simulated : leave !== "receiveOnly";
-    super(base.settings, inbox, mayWrite);
+    super(base.settings, inbox, mayWrite, gate);
     this.periodS = 1 / base.cell.robot.rateHz;
   }
 
@@ -42,7 +40,7 @@ export class RemoteBaseLink extends BaseLink {
     const state = base.take(nowMs);
     this.noteFailure(connection.state?.fault ?? connection.lost);
     if (state) this.hear(state);
-    if (state && this.mayWrite) this.reseedGate(state);
+    if (state) this.reseedGate(state.output ?? ZERO);
     const checked = this.check(connection.lost === null ? base.reading : null);
     const silence = connection.awaitsAnswer ? null : "no state has come from it";
     const problem =
@@ -62,13 +60,6 @@ export class RemoteBaseLink extends BaseLink {
       connection.command({ cycle, lease, epoch, offer, sent, stop, torque: null });
       this.commanded = true;
     }
-  }
-
-  /** The gate goes on from what the wheels really got. An output past the limits is none of this run's. */
-  private reseedGate({ output = ZERO }: State): void {
-    const velocity = shareOfLimits(output, this.settings) <= SLACK ? output : ZERO;
-    if (velocity.some((rate, axis) => Math.abs(rate - this.gate.baseSent[axis]) > ROUNDING))
-      this.inbox.put({ type: "base.diverged", velocity: [velocity[0] + 0, 0, velocity[2] + 0] });
   }
 
   private stopAfter(sent: BaseVelocity): Uint8Array {

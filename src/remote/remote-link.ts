@@ -189,8 +189,7 @@ export class RemoteLink extends ExecutorLink {
   private hear(state: State): void {
     const { reported } = this;
     const { lease, epoch, fault } = state.report;
-    const stopped = this.playback.follow(state, this.run.sent);
-    if (stopped) this.inbox.put(stopped);
+    this.reseeder.hear(this.playback.follow(state, this.run.sent), state.report);
     if (reported?.lease === lease && reported.epoch === epoch && reported.fault?.code === fault?.code) return;
     this.reported = state.report;
     this.inbox.put({ type: "executor", report: this.connection.reportOf(state) });

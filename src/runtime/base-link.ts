@@ -1,6 +1,8 @@
+import { SLACK, shareOfLimits, ZERO } from "../../actors/base/velocity.ts";
+import type { Bus } from "../../actors/bus.ts";
 import type { BaseSettings } from "../../actors/cell/base.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
-import type { BaseReading } from "../../actors/ports.ts";
+import type { BaseReading, BaseVelocity } from "../../actors/ports.ts";
 import { finiteCopy } from "./executor-link.ts";
 import type { Inbox } from "./inbox.ts";
 
@@ -11,6 +13,7 @@ export type BaseState = Pick<Reading, "base" | "baseT" | "stop">;
 const ABSURD_TIMES = 10;
 /** Localisation may correct a pose by this much at once. */
 const CORRECTION_M = 0.5;
+const ROUNDING = 1e-12;
 
 /** A base's executor and its driver, as a session sees them. Wherever they are, their readings get these checks. */
 export abstract class BaseLink {
@@ -25,6 +28,7 @@ export abstract class BaseLink {
     protected readonly inbox: Inbox,
     /** False for hardware with no valid trial card. */
     protected mayWrite: boolean,
+    private readonly gate: Pick<Bus, "baseSent">,
   ) {}
 
   /** Begins a tick, before the arm's. The executor's report goes to the inbox, with `resource: "base"`. */
@@ -41,6 +45,14 @@ export abstract class BaseLink {
   /** A base that has been commanded must still get its zero. Any other is left alone. */
   withdrawLeave(): void {
     if (!this.commanded) this.mayWrite = false;
+  }
+
+  /** The gate goes on from what the wheels really got. An output past the limits is none of this run's. */
+  protected reseedGate(output: BaseVelocity): void {
+    if (!this.mayWrite) return;
+    const velocity = shareOfLimits(output, this.settings) <= SLACK ? output : ZERO;
+    if (velocity.some((rate, axis) => Math.abs(rate - this.gate.baseSent[axis]) > ROUNDING))
+      this.inbox.put({ type: "base.diverged", velocity: [velocity[0] + 0, 0, velocity[2] + 0] });
   }
 
   protected check(raw: BaseReading | null): BaseState {

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
-import type { Input } from "../../actors/inputs.ts";
 import { blankArray } from "../../actors/numbers.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { RobotReading } from "../../actors/ports.ts";
@@ -10,6 +9,7 @@ import type { Clock } from "./clock.ts";
 import { Encoders } from "./encoders.ts";
 import type { Ending } from "./ending.ts";
 import type { Inbox } from "./inbox.ts";
+import { Reseeder } from "./reseeder.ts";
 
 const OF_READINGS: readonly ReasonCode[] = ["STALE_STATE", "ROBOT_NOT_READY"];
 
@@ -69,6 +69,7 @@ export function noReading(nowMs: number, stop: boolean): Reading {
 export abstract class ExecutorLink {
   /** What was last wrong with the driver's readings, for the person who sees the watchdog trip. */
   problem: string | null = null;
+  readonly reseeder: Reseeder;
   protected commanded = false;
   protected readonly encoders: Encoders;
   private readonly jointCount: number;
@@ -83,6 +84,7 @@ export abstract class ExecutorLink {
     protected readonly inbox: Inbox,
     protected leave: Leave,
   ) {
+    this.reseeder = new Reseeder(inbox);
     this.encoders = new Encoders(cell);
     this.jointCount = cell.limits.joints.length;
     this.maxStateAgeMs = cell.robot.maxStateAgeMs;
@@ -92,11 +94,6 @@ export abstract class ExecutorLink {
   abstract read(nowMs: number): Reading;
 
   abstract send(command: CommandPacket | null, nowMs: number): void;
-
-  /** A tick's inputs, as the core is to get them. */
-  screen(inputs: readonly Input[], _nowMs: number): readonly Input[] {
-    return inputs;
-  }
 
   /** Only where the executor sets the pace. Resolves when a tick is due, with how late that is in ms. */
   due?(clock: Clock, ending: Pick<Ending, "isInterrupted">): Promise<number>;

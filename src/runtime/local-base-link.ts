@@ -1,3 +1,4 @@
+import type { Bus } from "../../actors/bus.ts";
 import type { BaseSettings } from "../../actors/cell/base.ts";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { BaseExecutor } from "../../actors/executor/base-executor.ts";
@@ -14,8 +15,15 @@ export class LocalBaseLink extends BaseLink {
   private readonly executor: BaseExecutor;
   private reported: ExecutorReport | null = null;
 
-  constructor(driver: Base | undefined, cell: Cell, settings: BaseSettings, inbox: Inbox, mayWrite: boolean) {
-    super(settings, inbox, mayWrite);
+  constructor(
+    driver: Base | undefined,
+    cell: Cell,
+    settings: BaseSettings,
+    inbox: Inbox,
+    mayWrite: boolean,
+    gate: Pick<Bus, "baseSent">,
+  ) {
+    super(settings, inbox, mayWrite, gate);
     if (typeof driver?.read !== "function" || typeof driver.write !== "function")
       throw new InputError(
         `Cell "${cell.name}" has a base, and the robot has none. Give it a \`base\` with \`read\` and \`write\`.`,
@@ -37,6 +45,7 @@ export class LocalBaseLink extends BaseLink {
     const { report } = executor;
     if (report !== this.reported) this.inbox.put({ type: "executor", resource: "base", report });
     this.reported = report;
+    this.reseedGate(executor.output);
     return state;
   }
 

@@ -2,7 +2,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { CommandKind } from "../../actors/cell/robot.ts";
 import type { Drive } from "../../actors/executor/drive.ts";
 import { Executor } from "../../actors/executor/executor.ts";
-import type { ExecutorReport, Input } from "../../actors/inputs.ts";
+import type { ExecutorReport } from "../../actors/inputs.ts";
 import { StepLimits } from "../../actors/motion/limits.ts";
 import type { CommandPacket, Reading } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
@@ -15,7 +15,6 @@ import type { Inbox } from "./inbox.ts";
 export class RobotLink extends ExecutorLink {
   private readonly executor: Executor;
   private readonly drive: Drive | null;
-  private readonly periodMs: number;
   private reported: ExecutorReport | null = null;
 
   constructor(
@@ -28,7 +27,6 @@ export class RobotLink extends ExecutorLink {
     super(cell, inbox, leave);
     const { rateHz, leaseTtlMs } = cell.robot;
     if (leave !== "receiveOnly") checkDriverTakes(robot, kind);
-    this.periodMs = 1000 / rateHz;
     this.drive = driveFor(cell, kind);
     this.executor = new Executor(new StepLimits(cell.limits, rateHz), leaseTtlMs, this.drive);
   }
@@ -36,27 +34,12 @@ export class RobotLink extends ExecutorLink {
   read(nowMs: number): Reading {
     this.executor.watch(nowMs);
     const { report, stopped } = this.executor;
-    if (stopped && report.fault?.code !== "CONTROLLER_REJECTED") this.inbox.put(stopped);
+    this.reseeder.hear(stopped, report);
     if (report !== this.reported) this.inbox.put({ type: "executor", report });
     this.reported = report;
     const reading = this.take(nowMs);
     this.drive?.observe(reading, nowMs);
     return reading;
-  }
-
-  /**
-   * After a refusal the gate plays its stop out, so that `sent` keeps its limits. Only a person's reset takes it back
-   * to where the arm was left, and that reset is heard once the executor has cleared its fault.
-   */
-  override screen(inputs: readonly Input[], nowMs: number): readonly Input[] {
-    const stopped =
-      inputs.length > 0 && this.reported?.fault?.code === "CONTROLLER_REJECTED" && this.executor.stopped;
-    if (!stopped) return inputs;
-    return inputs.map((input) => {
-      if (input.type !== "human" || input.request.action !== "reset") return input;
-      this.inbox.put(input, nowMs + this.periodMs / 2);
-      return stopped;
-    });
   }
 
   private take(nowMs: number): Reading {

@@ -140,7 +140,7 @@ export class Session {
     this.base = arm?.base
       ? new RemoteBaseLink(arm.base, this.inbox, leave, seed, bus)
       : cell.base
-        ? new LocalBaseLink(robot.base, cell, cell.base, this.inbox, !this.receiveOnly)
+        ? new LocalBaseLink(robot.base, cell, cell.base, this.inbox, !this.receiveOnly, bus)
         : null;
     const navigator = options.navigator ?? arm?.base?.navigator ?? undefined;
     this.actions = ActionLink.of({ ...options, navigator }, skill, bus);
@@ -213,7 +213,7 @@ export class Session {
     this.actions?.deliver(inbox);
     this.isSending = true;
     const reading = this.read(nowMs);
-    const inputs = this.link.screen(this.allowlist.screen(inbox.take(nowMs)), nowMs);
+    const inputs = this.link.reseeder.screen(this.allowlist.screen(inbox.take(nowMs)));
     const command = faults
       ? core.tick(nowMs, faults.reading(reading), faults.inputs(inputs))
       : core.tick(nowMs, reading, inputs);
