@@ -1,0 +1,131 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { TransitionPacket } from "../../../../actors/packets.ts";
+import type { ChartDrawing, DrawnEdge } from "../../../charts/drawing.ts";
+import {
+  ANY_STATE,
+  ANY_STATE_TEXT,
+  arrowOf,
+  edgesLeaving,
+  edgeTaken,
+  graphOf,
+  isWithin,
+  nameOf,
+} from "./chart-graph.ts";
+import { Diagram } from "./diagram.tsx";
+import type { EdgeLook } from "./place-labels.ts";
+import type { NodeLook } from "./shapes.tsx";
+import { Trigger } from "./trigger.tsx";
+
+const LABEL_CHARACTERS = 24;
+const MOST_LABELLED_EDGES = 4;
+
+/** Breaks between words, and keeps a long word whole. */
+const wrap = (text: string): string[] =>
+  text.match(new RegExp(`\\S.{0,${LABEL_CHARACTERS - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+
+function edgeLooksOf(
+  chart: ChartDrawing,
+  leaving: DrawnEdge[],
+  last: TransitionPacket | null,
+): Map<string, EdgeLook> {
+  const looks = new Map<string, EdgeLook>();
+  const taken = last && edgeTaken(chart, last);
+  if (taken) {
+    const label = [last.event, ...wrap(last.guard ? `[${last.guard}]` : "")];
+    looks.set(arrowOf(taken), { tone: "taken", label });
+  }
+  const arrows = new Set(leaving.map(arrowOf));
+  for (const arrow of arrows) {
+    const events = leaving.filter((edge) => arrowOf(edge) === arrow).map(({ event }) => event || "at once");
+    const label = arrows.size > MOST_LABELLED_EDGES ? [] : [...new Set(events)];
+    if (!looks.has(arrow)) looks.set(arrow, { tone: "open", label });
+  }
+  return looks;
+}
+
+function WaysOut({ edges }: { edges: readonly DrawnEdge[] }): JSX.Element {
+  return (
+    <ul class="graph-ways" aria-label="Ways out">
+      {edges.map((edge, index) => (
+        <li key={index}>
+          <b>→ {edge.to}</b> <Trigger event={edge.event} guard={edge.guard} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface ChartViewProps {
+  readonly chart: ChartDrawing;
+  /** Empty while the state is not known. */
+  readonly path: string;
+  readonly last: TransitionPacket | null;
+}
+
+/** One chart, and the ways out of its active state or of the state that the user chose. */
+export function ChartView({ chart, path, last }: ChartViewProps): JSX.Element {
+  const [chosen, setChosen] = useState("");
+  const shown = chosen || path;
+  const graph = useMemo(() => graphOf(chart), [chart]);
+  const leaving = useMemo(
+    () => (shown === ANY_STATE ? chart.edges.filter(({ from }) => from === "") : edgesLeaving(chart, shown)),
+    [chart, shown],
+  );
+  const edgeLooks = useMemo(() => edgeLooksOf(chart, leaving, last), [chart, leaving, JSON.stringify(last)]);
+  const describe = (id: string): string =>
+    chart.states.find((state) => state.path === id)?.description ??
+    "These transitions are open in every state.";
+  const lookOf = (id: string): NodeLook => {
+    const isActive = isWithin(path, id);
+    const name = id === ANY_STATE ? ANY_STATE_TEXT : nameOf(id);
+    return {
+      lines: [id === path ? `● ${name}` : name],
+      description: describe(id),
+      tone: isActive ? "active" : "plain",
+      isChosen: id === chosen,
+    };
+  };
+  return (
+    <>
+      <Diagram
+        graph={graph}
+        summary={`The ${chart.name} chart, in ${path || "a state that is not yet known"}`}
+        lookOf={lookOf}
+        edgeLooks={edgeLooks}
+        follows={shown}
+        onChoose={(id) => setChosen(id === chosen || id === path ? "" : id)}
+      />
+      <div class="graph-details">
+        <p class="graph-muted">{chart.description}</p>
+        {last && (
+          <p class="graph-last">
+            <span class="graph-muted">Last</span>{" "}
+            <b>
+              {last.fromPath} → {last.toPath}
+            </b>{" "}
+            <Trigger event={last.event} guard={last.guard} reasons={last.reasons} />
+          </p>
+        )}
+        <p>
+          <select
+            aria-label="State to describe"
+            value={chosen}
+            onChange={({ currentTarget }) => setChosen(currentTarget.value)}
+          >
+            <option value="">● Active state</option>
+            {graph.nodes
+              .filter(({ shape }) => shape !== "start")
+              .map(({ id }) => (
+                <option key={id} value={id}>
+                  {id === ANY_STATE ? ANY_STATE_TEXT : id}
+                </option>
+              ))}
+          </select>{" "}
+          {shown && describe(shown)}
+        </p>
+        <WaysOut edges={leaving} />
+      </div>
+    </>
+  );
+}

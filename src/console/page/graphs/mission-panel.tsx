@@ -1,0 +1,40 @@
+import type { JSX } from "preact";
+import { clock } from "../shell/format.ts";
+import type { PanelProps } from "../view.ts";
+import "./graphs.css";
+
+const ENDINGS = ["SUCCEEDED", "ABORT"];
+const STOPS = ["SAFE_HOLD", "HUMAN_RECOVERY", "RECOVER_REQUIRED", "ABORT"];
+
+export function MissionPanel({ status: { steps, endMs }, cursorMs, setCursor }: PanelProps): JSX.Element {
+  const present = steps.findLastIndex(({ t }) => t <= cursorMs);
+  return (
+    <ol class="graph-steps" aria-label="The mission's steps">
+      {steps.map(({ t, state, card }, index) => {
+        const durationMs = (steps[index + 1]?.t ?? endMs) - t;
+        const isStop = STOPS.includes(state);
+        const mark = index === present ? "●" : isStop ? "✕" : index + 1;
+        return (
+          <li key={index}>
+            <button
+              type="button"
+              aria-current={index === present ? "step" : undefined}
+              data-tone={isStop ? "bad" : undefined}
+              data-ahead={index > present || undefined}
+              title={`Move the cursor to ${clock(t)}`}
+              onClick={() => setCursor(t)}
+            >
+              <span class="graph-step-mark" aria-hidden="true">
+                {mark}
+              </span>
+              <b>{card ?? state}</b> <span class="graph-muted">{card && state}</span>{" "}
+              <span class="graph-duration">
+                {ENDINGS.includes(state) ? `at ${clock(t, 2)}` : clock(durationMs, 2)}
+              </span>
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
