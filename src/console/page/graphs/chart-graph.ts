@@ -42,7 +42,8 @@ export function graphOf(chart: ChartDrawing): Graph {
   const arrows = [...new Map(chart.edges.map((edge) => [arrowOf(edge), edge]))];
   const any: GraphNode = { id: ANY_STATE, parent: "", shape: "any", ...sizeOfText([ANY_STATE_TEXT], 12, 4) };
   return {
-    direction: chart.name === "task" ? "DOWN" : "RIGHT",
+    // Fallback's responses are many and side by side, so they make the better column.
+    direction: chart.name === "fallback" ? "RIGHT" : "DOWN",
     nodes: [
       ...chart.states.flatMap((state) => nodesOf(chart, state)),
       ...(chart.edges.some(({ from }) => from === "") ? [any] : []),

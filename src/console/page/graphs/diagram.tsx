@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Box, Graph, Layout, Size } from "./graph.ts";
 import { type EdgeLook, placeLabels } from "./place-labels.ts";
-import { EdgeShape, LabelShape, type NodeLook, NodeShape } from "./shapes.tsx";
+import { EdgeShape, GroupTitle, LabelShape, type NodeLook, NodeShape } from "./shapes.tsx";
 import { useLayout } from "./use-layout.ts";
 import "./graphs.css";
 
@@ -61,6 +61,11 @@ function Drawing(props: DiagramProps & { layout: Layout; frame: Box; scale: numb
       {edges.map((edge) => (
         <EdgeShape key={edge.id} edge={edge} tone={edgeLooks.get(edge.id)?.tone} />
       ))}
+      {layout.nodes
+        .filter(({ shape }) => shape === "group")
+        .map((node) => (
+          <GroupTitle key={node.id} node={node} look={props.lookOf(node.id)} />
+        ))}
       {labels.map((label) => (
         <LabelShape key={label.edge} label={label} />
       ))}

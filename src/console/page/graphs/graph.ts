@@ -49,3 +49,8 @@ export function sizeOfText(lines: readonly string[], padXPx: number, padYPx: num
     height: lines.length * LINE_PX + 2 * padYPx,
   };
 }
+
+/** A group's name stands in its top left corner. */
+export function titleOf({ id, x, y }: GraphNode & Box): Box {
+  return { x, y, width: sizeOfText([id], 8, 0).width, height: GROUP_TITLE_PX };
+}

@@ -1,6 +1,6 @@
 import ELK, { type ElkNode } from "elkjs/lib/elk-api.js";
 import workerUrl from "elkjs/lib/elk-worker.min.js?url";
-import { GROUP_TITLE_PX, type Graph, type Layout } from "./graph.ts";
+import { GROUP_TITLE_PX, type Graph, type GraphEdge, type Layout } from "./graph.ts";
 
 const elk = new ELK({ workerUrl });
 
@@ -9,14 +9,31 @@ const OPTIONS = {
   "elk.json.shapeCoords": "ROOT",
   "elk.json.edgeCoords": "ROOT",
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "22",
-  "elk.layered.spacing.edgeNodeBetweenLayers": "11",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "24",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "12",
   "elk.layered.spacing.edgeEdgeBetweenLayers": "6",
   "elk.spacing.nodeNode": "16",
   "elk.spacing.edgeNode": "10",
   "elk.spacing.edgeEdge": "6",
   "elk.spacing.nodeSelfLoop": "12",
 };
+
+/** This many like edges at one node share a port, and so run as one bundle. */
+const BUNDLE_EDGES = 5;
+
+function portOf(graph: Graph, edge: GraphEdge, end: "from" | "to"): string {
+  const alike = graph.edges.filter(
+    (other) => other[end] === edge[end] && other.isBackward === edge.isBackward,
+  );
+  return `${end} ${(alike.length >= BUNDLE_EDGES ? alike[0] : edge).id}`;
+}
+
+function portsOf(graph: Graph, node: string): { id: string }[] {
+  const ids = graph.edges.flatMap((edge) =>
+    (["from", "to"] as const).filter((end) => edge[end] === node).map((end) => portOf(graph, edge, end)),
+  );
+  return [...new Set(ids)].map((id) => ({ id }));
+}
 
 function childrenOf(graph: Graph, parent: string): ElkNode[] {
   return graph.nodes
@@ -25,6 +42,7 @@ function childrenOf(graph: Graph, parent: string): ElkNode[] {
       id,
       width,
       height,
+      ports: portsOf(graph, id),
       ...(shape === "group" && {
         children: childrenOf(graph, id),
         layoutOptions: {
@@ -52,10 +70,10 @@ export async function layOut(graph: Graph): Promise<Layout> {
         "elk.padding": "[top=16,left=16,bottom=16,right=16]",
       },
       children: childrenOf(graph, ""),
-      edges: graph.edges.map(({ id, from, to, isBackward }) => ({
-        id,
-        sources: [isBackward ? to : from],
-        targets: [isBackward ? from : to],
+      edges: graph.edges.map((edge) => ({
+        id: edge.id,
+        sources: [portOf(graph, edge, edge.isBackward ? "to" : "from")],
+        targets: [portOf(graph, edge, edge.isBackward ? "from" : "to")],
       })),
     },
     { layoutOptions: OPTIONS },

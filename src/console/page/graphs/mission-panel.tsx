@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { clock } from "../shell/format.ts";
+import { seconds } from "../format.ts";
 import type { PanelProps } from "../view.ts";
 import "./graphs.css";
 
@@ -21,7 +21,7 @@ export function MissionPanel({ status: { steps, endMs }, cursorMs, setCursor }: 
               aria-current={index === present ? "step" : undefined}
               data-tone={isStop ? "bad" : undefined}
               data-ahead={index > present || undefined}
-              title={`Move the cursor to ${clock(t)}`}
+              title={`Move the cursor to ${seconds(t)}`}
               onClick={() => setCursor(t)}
             >
               <span class="graph-step-mark" aria-hidden="true">
@@ -29,7 +29,7 @@ export function MissionPanel({ status: { steps, endMs }, cursorMs, setCursor }: 
               </span>
               <b>{card ?? state}</b> <span class="graph-muted">{card && state}</span>{" "}
               <span class="graph-duration">
-                {ENDINGS.includes(state) ? `at ${clock(t, 2)}` : clock(durationMs, 2)}
+                {ENDINGS.includes(state) ? `at ${seconds(t, 2)}` : seconds(durationMs, 2)}
               </span>
             </button>
           </li>

@@ -1,4 +1,4 @@
-import { type Box, GROUP_TITLE_PX, type Layout, type Point, type Size, sizeOfText } from "./graph.ts";
+import { type Box, type Layout, type Point, type Size, sizeOfText, titleOf } from "./graph.ts";
 
 export interface EdgeLook {
   readonly tone: "taken" | "open" | "closed";
@@ -12,7 +12,8 @@ export interface PlacedLabel extends Box, EdgeLook {
 }
 
 const STEP_PX = 10;
-const GAPS_PX = [6, 30, 60, 100, 150];
+const MARGIN_PX = 4;
+const GAPS_PX = [8, 24, 44, 70, 100, 150];
 /** What a pixel of distance from the edge costs, in covered square pixels. */
 const GAP_COST = 2;
 
@@ -21,6 +22,21 @@ function overlap(one: Box, other: Box): number {
   const height = Math.min(one.y + one.height, other.y + other.height) - Math.max(one.y, other.y);
   return Math.max(0, width) * Math.max(0, height);
 }
+
+const withMargin = ({ x, y, width, height }: Box): Box => ({
+  x: x - MARGIN_PX,
+  y: y - MARGIN_PX,
+  width: width + 2 * MARGIN_PX,
+  height: height + 2 * MARGIN_PX,
+});
+
+const segmentsOf = (points: readonly Point[]): Box[] =>
+  points.slice(1).map((to, index) => ({
+    x: Math.min(to.x, points[index].x),
+    y: Math.min(to.y, points[index].y),
+    width: Math.abs(to.x - points[index].x),
+    height: Math.abs(to.y - points[index].y),
+  }));
 
 function pointsAlong(points: readonly Point[]): Point[] {
   return points.slice(1).flatMap((to, index) => {
@@ -60,9 +76,10 @@ function bestPlace(points: readonly Point[], size: Size, covered: (box: Box) => 
 
 /** Only a few edges have a label at a time, so the layout keeps no room for them and they take what is free. */
 export function placeLabels(layout: Layout, frame: Box, looks: ReadonlyMap<string, EdgeLook>): PlacedLabel[] {
-  const taken: Box[] = layout.nodes.map((node) =>
-    node.shape === "group" ? { ...node, height: GROUP_TITLE_PX } : node,
-  );
+  const taken = [
+    ...layout.nodes.map((node) => (node.shape === "group" ? titleOf(node) : node)),
+    ...layout.edges.filter(({ id }) => looks.has(id)).flatMap(({ points }) => segmentsOf(points)),
+  ].map(withMargin);
   const covered = (box: Box): number =>
     taken.reduce((sum, other) => sum + overlap(box, other), 4 * (overlap(box, box) - overlap(box, frame)));
   return [...looks].flatMap(([edge, look]) => {
@@ -72,7 +89,7 @@ export function placeLabels(layout: Layout, frame: Box, looks: ReadonlyMap<strin
     const fromActive = look.tone === "taken" ? points.toReversed() : points;
     const place = bestPlace(fromActive, sizeOfText(look.label, 5, 2), covered);
     if (!place) return [];
-    taken.push(place.box);
+    taken.push(withMargin(place.box));
     return [{ ...look, ...place.box, anchor: place.anchor, edge }];
   });
 }

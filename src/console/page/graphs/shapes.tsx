@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { type Box, GROUP_TITLE_PX, type Layout, LINE_PX, type Point } from "./graph.ts";
+import { type Box, type Layout, LINE_PX, type Point, titleOf } from "./graph.ts";
 import type { EdgeLook, PlacedLabel } from "./place-labels.ts";
 
 export interface NodeLook {
@@ -51,7 +51,16 @@ export function NodeShape({ node, look, onChoose }: NodeProps): JSX.Element {
       <title>{look.description}</title>
       <Outline box={node} radius={shape === "any" ? height / 2 : 6} />
       {shape === "final" && <Outline box={node} inset={3} radius={4} />}
-      <Lines box={shape === "group" ? { ...node, height: GROUP_TITLE_PX } : node} lines={look.lines} />
+      {shape !== "group" && <Lines box={node} lines={look.lines} />}
+    </g>
+  );
+}
+
+/** Drawn after the edges, so that none strikes it through. */
+export function GroupTitle({ node, look }: NodeProps): JSX.Element {
+  return (
+    <g class="graph-title" data-tone={look.tone}>
+      <Lines box={titleOf(node)} lines={look.lines} />
     </g>
   );
 }

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { clock } from "../shell/format.ts";
+import { seconds } from "../format.ts";
 import type { PanelProps } from "../view.ts";
 
 /** A time that moves the cursor there. One outside the run has no moment to go to. */
 export function TimeLink({ t, panel }: { t: number; panel: PanelProps }): JSX.Element {
-  if (t < 0) return <span class="graph-time">{clock(-t, 1)} before the run</span>;
+  if (t < 0) return <span class="graph-time">{seconds(-t, 1)} before the run</span>;
   const { endMs } = panel.status;
   return (
     <button
@@ -13,7 +13,7 @@ export function TimeLink({ t, panel }: { t: number; panel: PanelProps }): JSX.El
       title="Move the cursor here"
       onClick={() => panel.setCursor(Math.min(t, endMs))}
     >
-      {clock(t)}
+      {seconds(t)}
     </button>
   );
 }
