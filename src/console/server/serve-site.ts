@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { messageOf } from "../../errors.ts";
+import { InputError, messageOf } from "../../errors.ts";
 import { type Door, listen } from "../../listening.ts";
 import { admit, doorAt } from "./admit.ts";
 import { Refused } from "./refused.ts";
@@ -12,6 +12,11 @@ const MAX_CONNECTIONS = 64;
 const STALL_MS = 10_000;
 /** Replies that are being worked on or waited for, also for clients that have left. */
 const MAX_UNANSWERED = 256;
+
+function statusOf(error: unknown): number {
+  if (error instanceof Refused) return error.status;
+  return error instanceof InputError ? 400 : 500;
+}
 
 /** Resolves to `HOST:PORT`. */
 export function serveSite(site: Site, port: number): Promise<string> {
@@ -26,7 +31,7 @@ export function serveSite(site: Site, port: number): Promise<string> {
       if (++unanswered > MAX_UNANSWERED) throw new Refused(503, "Too many requests wait. Try again later.");
       reply(response, 200, await site.contentAt(admit(request, door), () => socket.destroyed));
     } catch (error) {
-      reply(response, error instanceof Refused ? error.status : 500, json({ error: messageOf(error) }));
+      reply(response, statusOf(error), json({ error: messageOf(error) }));
     } finally {
       unanswered--;
       socket.setTimeout(STALL_MS);
