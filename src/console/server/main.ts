@@ -22,4 +22,6 @@ async function start(order: ServerOrder): Promise<ServerReport> {
 // The terminal's Ctrl-C comes here too, and the page should show the robot stop.
 process.on("SIGINT", () => undefined);
 for (const ending of ["disconnect", "SIGTERM", "SIGHUP"]) process.on(ending, () => process.exit());
+// The host may have ended while these modules loaded.
+if (!process.connected) process.exit();
 process.once("message", async (order: ServerOrder) => process.send?.(await start(order)));

@@ -1,0 +1,112 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import { createRuntime, loadCell, openConsole, simulate, standIn } from "../../../src/index.ts";
+import { reins, scratch, start } from "../../cli/reins.ts";
+import { answer, PATIENCE, STRETCH, served, stall } from "./clients.ts";
+
+const summaryOf = (run: string) => JSON.parse(readFileSync(join(scratch, run, "summary.json"), "utf8"));
+const statusOf = (pid?: number) => readFileSync(`/proc/${pid}/status`, "utf8");
+const peakKbOf = (pid?: number) => Number(/VmHWM:\s+(\d+)/.exec(statusOf(pid))?.[1]);
+const serverOf = (pid?: number) => Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
+const hasEnded = (pid: number) => !existsSync(`/proc/${pid}`) || /State:\s+Z/.test(statusOf(pid));
+
+const untilStatus = (url: string, holds: (status: { state: string; endMs: number }) => boolean) =>
+  vi.waitUntil(async () => holds(await answer(url, "/api/status")), PATIENCE);
+const untilMoving = (url: string) => untilStatus(url, ({ state, endMs }) => state === "live" && endMs > 300);
+
+describe.runIf(process.platform === "linux")("a console beside a run", { timeout: 120_000 }, () => {
+  it("changes neither the commands nor the run's memory, whatever its clients do", async () => {
+    const args = ["run", "follow", "--duration", "3", "--seed", "5"];
+    const watched = async (out: string, meddle: (url: string) => Promise<void>) => {
+      const { url, child, ended, printed } = await served([...args, "--view", "--out", out]);
+      await meddle(url);
+      await printed(/stays open/);
+      const peakKb = peakKbOf(child.pid);
+      await untilStatus(url, ({ state }) => state === "sealed");
+      child.kill("SIGINT");
+      expect((await ended).code).toBe(0);
+      return { peakKb, ...summaryOf(out) };
+    };
+    const [plain, alone, pestered] = await Promise.all([
+      reins(...args, "--json"),
+      watched("alone", async () => undefined),
+      watched("pestered", async (url) => {
+        await untilMoving(url);
+        for (let client = 0; client < 20; client++) {
+          await stall(url, STRETCH);
+          await stall(url, STRETCH, 200);
+          (await stall(url, STRETCH)).resetAndDestroy();
+        }
+      }),
+    ]);
+    const { commandHash } = JSON.parse(plain.stdout);
+    expect([alone.commandHash, pestered.commandHash]).toEqual([commandHash, commandHash]);
+    expect(pestered.peakKb / alone.peakKb).toBeLessThan(1.1);
+  });
+
+  it("holds a watched run to wall time, and ends with it under --json though the server was killed", async () => {
+    const { child, ended } = await served(["run", "follow", "--duration", "2", "--view", "--json"]);
+    const startMs = performance.now();
+    process.kill(serverOf(child.pid), "SIGKILL");
+    const { code, stdout } = await ended;
+    expect([code, JSON.parse(stdout).outcome]).toEqual([0, "running"]);
+    expect(performance.now() - startMs).toBeGreaterThan(1900);
+  });
+
+  it("outlives the terminal's Ctrl-C, until the robot has stopped and the record is sealed", async () => {
+    const { url, child, ended } = await served(["run", "follow", "--view", "--out", "interrupted"]);
+    const server = serverOf(child.pid);
+    await untilMoving(url);
+    process.kill(server, "SIGINT");
+    await untilMoving(url);
+    child.kill("SIGINT");
+    expect((await ended).code).toBe(1);
+    expect([summaryOf("interrupted").outcome, hasEnded(server)]).toEqual(["held", true]);
+  });
+
+  it("follows another process's record until that is killed, which leaves no orphan", async () => {
+    const writer = await served(["run", "follow", "--view", "--out", "killed"]);
+    const server = serverOf(writer.child.pid);
+    await untilMoving(writer.url);
+    const { url } = await served(["view", "killed"]);
+    const { endMs: firstEndMs } = await answer(url, "/api/status");
+    await untilStatus(url, ({ state, endMs }) => state === "live" && endMs > firstEndMs);
+    writer.child.kill("SIGKILL");
+    await vi.waitUntil(() => hasEnded(server), PATIENCE);
+    await untilStatus(url, ({ state }) => state === "cut");
+  });
+
+  it("leaves no orphan when its host is killed as it starts", async () => {
+    const { child } = start("src/cli/main.js", ["view"]);
+    const server = await vi.waitUntil(() => serverOf(child.pid), { ...PATIENCE, interval: 5 });
+    child.kill("SIGKILL");
+    await vi.waitUntil(() => hasEnded(server), PATIENCE);
+  });
+
+  it("can tell a writer that has nothing to write from a dead one", async () => {
+    const [cell, record] = [await loadCell("follow"), join(scratch, "waiting")];
+    const runtime = await createRuntime({ cell, robot: await simulate(cell), policy: standIn(cell), record });
+    const times = new Set<number>();
+    await vi.waitUntil(() => times.add(statSync(join(record, "record.mcap")).mtimeMs).size > 4, PATIENCE);
+    await runtime.close();
+  });
+
+  it("exits 2 before anything is recorded, on a taken port or a bad run", async () => {
+    const taken = await openConsole();
+    const port = new URL(taken.url).port;
+    const cases = [
+      [["run", "--view", "--port", port, "--out", "never"], "EADDRINUSE"],
+      [["up", "--view", "--port", port, "--out", "never"], "EADDRINUSE"],
+      [["run", "--port", port, "--out", "never"], "Add --view"],
+      [["story", "--view"], "reins view"],
+      [["view", "never"], "never"],
+    ] as const;
+    for (const [args, cause] of cases) {
+      const { code, stderr } = await reins(...args);
+      expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
+    }
+    await taken.close();
+    expect(existsSync(join(scratch, "never"))).toBe(false);
+  });
+});
