@@ -32,6 +32,7 @@ export interface SceneSolid extends Solid {
 export interface RunInfo {
   readonly cell: string;
   readonly skill: string;
+  readonly prompt: string;
   readonly seed: number;
   readonly policy: string;
   readonly faults: readonly string[];

@@ -17,6 +17,15 @@ function CauseLink({ cause, setCursor }: { cause: Cause; setCursor(ms: number): 
   );
 }
 
+function Headlined({ text }: { text: string }) {
+  const [first, ...rest] = text.split(/(?<=\.) /);
+  return (
+    <p>
+      <strong class="cause-what">{first}</strong> {rest.join(" ")}
+    </p>
+  );
+}
+
 function withoutCause({ state, readShare, outcome }: RunStatus): string {
   if (readShare < 1) return "No stop found so far.";
   if (state === "live") return "No stop is in force.";
@@ -34,7 +43,7 @@ export function CauseBanner({ info, status, setCursor }: PanelProps) {
             <h2>
               <span class="cause-title">✕ First cause</span> <CauseLink cause={cause} setCursor={setCursor} />
             </h2>
-            <p class="cause-what">{cause.what}</p>
+            <Headlined text={cause.what} />
           </div>
           <div>
             <h2>What Reins did</h2>

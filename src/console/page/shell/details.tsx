@@ -30,12 +30,12 @@ function Findings({ findings }: { findings: readonly (Finding & { response?: str
               subject,
               typeof value === "number" && `value ${figure(value)}`,
               typeof bound === "number" && `bound ${figure(bound)}`,
-              response && `→ ${response}`,
             ]
               .filter(Boolean)
               .join(" · ")}
           </span>
           <p>{message}</p>
+          {response && <p class="muted">Response: {response}</p>}
         </li>
       ))}
     </ul>
@@ -56,7 +56,7 @@ function ChunkDetails({ chunk }: { chunk: ChunkBar }) {
         <span class={`verdict ${verdict}`}>
           {VERDICT_GLYPHS[verdict]} {chunkId} {verdict}
         </span>{" "}
-        {chunk.card !== null && <span class="muted">asked for in {chunk.card}</span>}
+        {chunk.card !== null && <span class="muted">judged in {chunk.card}</span>}
       </h3>
       <p class="muted">{notes.filter(Boolean).join(", ")}</p>
       {chunk.findings.length > 0 && <Findings findings={chunk.findings} />}
@@ -68,8 +68,8 @@ const factsOf = (moment: Moment): Fact[] => [
   ["Holder", moment.holder],
   ["Epoch", String(moment.epoch)],
   ["Mode", moment.mode],
-  ["Card", moment.card],
   ["Chunk", moment.chunkId],
+  ["Card", moment.card],
   ["Bound by", moment.binding],
 ];
 

@@ -5,11 +5,13 @@ import { STORY } from "./api.ts";
 
 type Tone = "good" | "warn" | "bad" | "live" | "plain";
 const GLYPHS = { good: "✓", warn: "▲", bad: "✕", live: "●" };
-const OUTCOME_TONES: Readonly<Record<string, Tone>> = {
-  succeeded: "good",
-  running: "plain",
-  held: "warn",
-  recover_required: "warn",
+const OUTCOMES: Readonly<Record<string, readonly [Tone, string]>> = {
+  succeeded: ["good", "Succeeded"],
+  running: ["plain", "Ran to its end"],
+  held: ["warn", "Held"],
+  recover_required: ["warn", "Needs recovery"],
+  failed: ["bad", "Failed"],
+  estop: ["bad", "Emergency stop"],
 };
 const STATES = { live: ["live", "Live"], sealed: ["plain", "Sealed"], cut: ["warn", "Cut off"] } as const;
 
@@ -23,7 +25,8 @@ function Badge({ tone, children }: { tone: Tone; children: string }) {
 }
 
 export function Outcome({ outcome }: { outcome: string }) {
-  return <Badge tone={OUTCOME_TONES[outcome] ?? "bad"}>{outcome.replace("_", " ")}</Badge>;
+  const [tone, words] = OUTCOMES[outcome] ?? ["plain", outcome];
+  return <Badge tone={tone}>{words}</Badge>;
 }
 
 export function Header({ children }: { children?: ComponentChildren }) {
@@ -45,6 +48,7 @@ export function RunHeader({ info, status }: { info: RunInfo; status: RunStatus }
   const facts = [
     ["story", STORY ?? info.story?.name],
     ["skill", info.skill],
+    ["prompt", info.prompt],
     ["policy", info.policy],
     ["seed", String(info.seed)],
     ["faults", info.faults.join(", ")],

@@ -28,7 +28,7 @@ export function Panel({ name, view }: { name: keyof typeof PANELS; view: PanelPr
     );
   }, [isDue]);
   return (
-    <section class={`panel panel-${name}`} aria-label={title}>
+    <section id={name} class={`panel panel-${name}`} aria-label={title}>
       <div class="panel-head">
         <h2>{title}</h2>
       </div>

@@ -6,7 +6,7 @@ const CHARACTER_PX = 6.5;
 
 /** Where there is little room, a phase gives up its state before its card. */
 function fitted(label: string, widthPx: number): string {
-  const room = (widthPx - 6) / CHARACTER_PX;
+  const room = (widthPx - 7) / CHARACTER_PX;
   const short = label.slice(label.indexOf(".") + 1);
   if (label.length <= room) return label;
   return Math.min(short.length, 4) <= room ? short : "";

@@ -23,9 +23,9 @@ function Lane({ name, children }: { name: string; children: ComponentChildren })
   );
 }
 
-function Legend({ omitted }: { omitted: number }) {
+function Legend({ omitted, hasBringup }: { omitted: number; hasBringup: boolean }) {
   return (
-    <p class="timeline-legend muted">
+    <div class="timeline-legend muted">
       <span>
         <span class="swatch none" /> NONE
       </span>
@@ -39,7 +39,12 @@ function Legend({ omitted }: { omitted: number }) {
       </span>
       <span>◇ note</span>
       {omitted > 0 && <strong>{omitted} more do not fit: zoom in</strong>}
-    </p>
+      <nav aria-label="Panels">
+        <a href="#plots">Plots</a>
+        <a href="#charts">Owners</a>
+        {hasBringup && <a href="#bringup">Bring-up</a>}
+      </nav>
+    </div>
   );
 }
 
@@ -97,7 +102,7 @@ export function Timeline({ view, controls, note }: { view: PanelProps; controls:
           {line("cursor-line", cursorMs)}
         </div>
       </div>
-      <Legend omitted={stretch?.omitted ?? 0} />
+      <Legend omitted={stretch?.omitted ?? 0} hasBringup={status.bringup !== null} />
     </section>
   );
 }
