@@ -1,4 +1,4 @@
-import { type ContactPacket, createRuntime, loadCell, simulate, standIn } from "../../src/index.ts";
+import { type ContactPacket, createRuntime, loadCell, simulate, standIn } from "../../dist/src/index.js";
 
 /** Runs a ready cell through the whole runtime, and keeps what the monitor made of it. */
 export async function watch(name: string, { seed = 1, faults = [], overrides = {}, ...limits } = {}) {

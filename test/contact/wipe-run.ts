@@ -1,6 +1,6 @@
-import { Kinematics } from "../../actors/geometry/kinematics.ts";
+import { Kinematics } from "../../dist/actors/geometry/kinematics.js";
+import { createRuntime, loadCell, simulate, standIn } from "../../dist/src/index.js";
 import type { LoadOptions } from "../../src/cell/load-cell.ts";
-import { createRuntime, loadCell, simulate, standIn } from "../../src/index.ts";
 
 import type { SurfaceTruth } from "../../src/sim/simulator.ts";
 

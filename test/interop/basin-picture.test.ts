@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { expect, test } from "vitest";
-import { Basin } from "../../actors/basin/basin.ts";
-import { drawBasins, loadCell, surveyBasins } from "../../src/index.ts";
+import { Basin } from "../../dist/actors/basin/basin.js";
+import { drawBasins, loadCell, surveyBasins } from "../../dist/src/index.js";
 import { reins, scratch } from "../cli/reins.ts";
 
 const cell = await loadCell("deliver");

@@ -10,11 +10,12 @@ import {
   type Observation,
   replay,
   simulate,
-} from "../../src/index.ts";
-import { compileModel } from "../../src/model/compile.ts";
-import { easeThrough } from "../../src/policy/scripted-path.ts";
-import { mujoco } from "../geometry/arm.ts";
+} from "../../dist/src/index.js";
+import { compileModel } from "../../dist/src/model/compile.js";
+import { loadMujoco } from "../../dist/src/model/mujoco.js";
+import { easeThrough } from "../../dist/src/policy/scripted-path.js";
 
+const mujoco = await loadMujoco();
 const shared = process.env.REINS_SHARED;
 const folder = mkdtempSync(join(tmpdir(), "reins-cheap-arm-"));
 afterAll(() => rmSync(folder, { recursive: true }));

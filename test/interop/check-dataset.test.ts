@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { Random } from "../../actors/random.ts";
-import { checkCell, createRuntime, loadCell, type Observation } from "../../src/index.ts";
-import { easeThrough } from "../../src/policy/scripted-path.ts";
+import { Random } from "../../dist/actors/random.js";
+import { checkCell, createRuntime, loadCell, type Observation } from "../../dist/src/index.js";
+import { easeThrough } from "../../dist/src/policy/scripted-path.js";
 import { followWith } from "../check/cells.ts";
 import { reins, scratch } from "../cli/reins.ts";
 

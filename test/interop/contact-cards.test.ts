@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createRuntime, loadCell, simulate, standIn } from "../../src/index.ts";
+import { createRuntime, loadCell, simulate, standIn } from "../../dist/src/index.js";
 import { reins } from "../cli/reins.ts";
 import { wipe } from "../contact/wipe-run.ts";
 

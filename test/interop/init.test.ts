@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, it } from "vitest";
-import { Kinematics } from "../../actors/geometry/kinematics.ts";
-import { loadCell } from "../../src/index.ts";
+import { Kinematics } from "../../dist/actors/geometry/kinematics.js";
+import { loadCell } from "../../dist/src/index.js";
 
 const shared = process.env.REINS_SHARED;
 const main = resolve("dist/src/cli/main.js");

@@ -1,7 +1,7 @@
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
-import { Executor } from "../../actors/executor/executor.ts";
-import { audit, createRuntime, loadCell, replay, simulate, standIn } from "../../src/index.ts";
-import { writersAround, writeTo } from "../../src/runtime/driver.ts";
+import { Executor } from "../../dist/actors/executor/executor.js";
+import { audit, createRuntime, loadCell, replay, simulate, standIn } from "../../dist/src/index.js";
+import { writersAround, writeTo } from "../../dist/src/runtime/driver.js";
 import { auditInMemory, brokenIn, edit, newFolder, packetsOf, read } from "../audit/doctor.ts";
 import { collect } from "../embedding/host.ts";
 import { limitBreaches } from "../stories/promises.ts";

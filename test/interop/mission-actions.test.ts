@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, it } from "vitest";
-import { createRuntime, explainRun, loadCell, replay, simulate, standIn } from "../../src/index.ts";
+import { createRuntime, explainRun, loadCell, replay, simulate, standIn } from "../../dist/src/index.js";
 
 const GO = { name: "go", drive: { to: "pick" }, timeoutS: 1 };
 const WAVE = [

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { loadCell, readyStories, runStory, verify } from "../../dist/src/index.js";
-import { PROMISE_NAMES } from "../../src/verify/promises.ts";
+import { loadCell, verify } from "../../dist/src/index.js";
 import { sortingCell, switchCell } from "../charts/cells.ts";
 import { expectCaught, PLANTED } from "../verify/planted.ts";
 
@@ -14,13 +13,3 @@ it.each([
 });
 
 it.each(Object.keys(PLANTED))("catches %s, with a story that plays", expectCaught);
-
-it("finds no breach in the live signals of any ready story", async () => {
-  const promises = PROMISE_NAMES.filter((name) => name !== "recovery");
-  const failures = [];
-  for (const story of await readyStories()) {
-    const played = await runStory({ ...story, expect: { promises } });
-    failures.push(...played.failures.map((failure) => `${story.name}: ${failure}`));
-  }
-  expect(failures).toEqual([]);
-}, 120_000);

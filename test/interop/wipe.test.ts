@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { loadCell } from "../../src/index.ts";
+import { loadCell } from "../../dist/src/index.js";
 import { extent, type Sample, wipe } from "../contact/wipe-run.ts";
 
 const CONTROLLERS = ["admittance", "impedance"] as const;

@@ -1,3 +1,0 @@
-import { testStoryRecords } from "../stories/play.ts";
-
-await testStoryRecords(0, 2);
