@@ -9,7 +9,14 @@ const summaryOf = (run: string) => JSON.parse(readFileSync(join(scratch, run, "s
 const statusOf = (pid?: number) => readFileSync(`/proc/${pid}/status`, "utf8");
 const peakKbOf = (pid?: number) => Number(/VmHWM:\s+(\d+)/.exec(statusOf(pid))?.[1]);
 const serverOf = (pid?: number) => Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
-const hasEnded = (pid: number) => !existsSync(`/proc/${pid}`) || /State:\s+Z/.test(statusOf(pid));
+
+function hasEnded(pid: number) {
+  try {
+    return /State:\s+Z/.test(statusOf(pid));
+  } catch {
+    return true;
+  }
+}
 
 const untilStatus = (url: string, holds: (status: { state: string; endMs: number }) => boolean) =>
   vi.waitUntil(async () => holds(await answer(url, "/api/status")), PATIENCE);
