@@ -3,21 +3,27 @@ import type { Figure } from "./figures.ts";
 
 type Column = (number | null)[];
 
+/** A bound, as it is stated at the plot's edge. */
+export interface Edge {
+  readonly value: number;
+  /** Whether it lies too far off to be drawn. */
+  readonly isFar: boolean;
+}
+
 /** A figure's numbers for one stretch. */
 export interface Drawing {
   /** The times; then a line, its least and its most for each trace; then the upper and the lower bound. */
   readonly columns: [number[], ...Column[]];
   readonly axis: [number, number];
-  /** Bounds that lie too far off to be drawn. */
-  readonly farAbove: number | null;
-  readonly farBelow: number | null;
+  readonly above: Edge | null;
+  readonly below: Edge | null;
   /** The start of each bucket in which a trace is past a bound. */
   readonly breachesMs: readonly number[];
 }
 
 /** How far from the data a bound is still drawn, in heights of the data. */
 const REACH = 1.5;
-const MARGIN = 0.1;
+
 /** A command that rides its limit is no breach, though rounding may put it a hair past. */
 const ROUNDING = 1e-5;
 
@@ -55,10 +61,13 @@ function axisOf(
   const near = [...uppers, ...lowers].filter(isNear);
   const low = Math.min(figure.floats ? (least + most - height) / 2 : least, ...near);
   const high = Math.max(most, low + height, ...near);
+  const [upper, lower] = [Math.min(...uppers), Math.max(...lowers)];
+  // A bound that changes has its value in the caption.
+  const statesUpper = uppers.length > 0 && (!figure.bound || upper > high);
   return {
-    axis: [low - MARGIN * (high - low), high + MARGIN * (high - low)],
-    farAbove: uppers.length > 0 && Math.min(...uppers) > high ? Math.min(...uppers) : null,
-    farBelow: lowers.length > 0 && Math.max(...lowers) < low ? Math.max(...lowers) : null,
+    axis: [low, high],
+    above: statesUpper ? { value: upper, isFar: upper > high } : null,
+    below: lowers.length > 0 ? { value: lower, isFar: lower < low } : null,
   };
 }
 

@@ -25,7 +25,7 @@ export interface Figure {
 
 // The proposed line is the widest and lies below, so it shows even where the sent one covers it.
 const DASHED: Stroke = { colour: "proposed", widthPx: 3, dashPx: [6, 4] };
-const SOLID: Stroke = { colour: "sent", widthPx: 1.5, dashPx: [] };
+const SOLID: Stroke = { colour: "sent", widthPx: 1.25, dashPx: [] };
 const DOTTED: Stroke = { colour: "measured", widthPx: 1.5, dashPx: [1.5, 3] };
 export const BOUND: Stroke = { colour: "muted", widthPx: 1, dashPx: [9, 3, 2, 3] };
 
@@ -55,7 +55,7 @@ function jointFigures({ unit, lower, upper, velocity }: RunInfo["joints"][number
 export function figuresOf({ joints }: RunInfo, joint: number): Figure[] {
   const energy: Trace[] = [
     { series: "unexplainedJ", label: "unexplained", stroke: { ...DASHED, widthPx: 2 } },
-    { series: "portJ", label: "work on the tool", stroke: SOLID },
+    { series: "portJ", label: "work in", stroke: SOLID },
     { series: "storedJ", label: "stored", stroke: DOTTED },
   ];
   const jointUnits = joints.every(({ unit }) => unit === "m") ? "m" : "rad";
@@ -63,7 +63,7 @@ export function figuresOf({ joints }: RunInfo, joint: number): Figure[] {
     ...jointFigures(joints[joint]),
     { title: "Action age", unit: "ms", digits: 0, traces: only("actionAgeMs"), bound: "actionAgeBoundMs" },
     { title: "Queue depth", unit: "ms", digits: 0, traces: only("queueMs") },
-    { title: "Projection distance", unit: jointUnits, digits: 4, traces: only("projectionDistance") },
+    { title: "Projection distance", unit: jointUnits, digits: 5, traces: only("projectionDistance") },
     { title: "Force", unit: "N", digits: 2, traces: only("forceN"), bound: "forceBoundN" },
     { title: "Torque", unit: "N·m", digits: 3, traces: only("torqueNm") },
     { title: "Energy", unit: "J", digits: 4, traces: energy },

@@ -8,6 +8,8 @@ import { BOUND, type Figure } from "./figures.ts";
 import { plain } from "./readout.ts";
 
 const MARK_PX = 4;
+const MARGIN_PX = 7;
+const LABEL_PX = 16;
 
 /** A sample between two gaps makes no line, so it gets a dot. */
 function loneSamples(plot: UPlot, series: number): number[] {
@@ -28,18 +30,37 @@ function line({ colour, widthPx, dashPx }: Stroke): UPlot.Series {
   };
 }
 
-const BAND_EDGE: UPlot.Series = { width: 0, pxAlign: false, points: { show: false } };
+const UNSEEN: UPlot.Series = { width: 0, pxAlign: false, points: { show: false } };
+
+/** A solid trace is the two edges of its band. Two dashed edges would fill each other's gaps, so that is one line. */
+function traceSeries(stroke: Stroke): UPlot.Series[] {
+  return stroke.dashPx.length > 0 ? [line(stroke), UNSEEN, UNSEEN] : [UNSEEN, line(stroke), line(stroke)];
+}
+
+/** Leaves a strip clear of the data for the label of a bound. */
+function paddedAxis(
+  { axis: [low, high], above, below }: Drawing,
+  heightPx: number,
+): { min: number; max: number } {
+  const [abovePx, belowPx] = [above, below].map((edge) => (edge ? LABEL_PX : MARGIN_PX));
+  const perPx = (high - low) / (heightPx - abovePx - belowPx);
+  return { min: low - belowPx * perPx, max: high + abovePx * perPx };
+}
 
 function valueAxis(): UPlot.Axis {
   return {
     size: () => Number.parseFloat(themeValue("gutter")),
-    space: 20,
+    space: 18,
     gap: 6,
     font: `${themeValue("small")} ${themeValue("font")}`,
     stroke: themeValue("muted"),
     ticks: { show: false },
     grid: { stroke: themeValue("line"), width: 1 },
-    values: (_, ticks) => ticks.map(plain),
+    // A label at the very edge would be cut in half.
+    values: (plot, ticks) =>
+      ticks.map((tick) =>
+        Math.abs(plot.valToPos(tick, "y") - plot.height / 2) > plot.height / 2 - 5 ? "" : plain(tick),
+      ),
   };
 }
 
@@ -75,17 +96,12 @@ export class Painter {
     const options: UPlot.Options = {
       width: element.clientWidth,
       height: element.clientHeight,
-      padding: [3, 0, 3, 0],
+      padding: [0, 0, 0, 0],
       legend: { show: false },
       cursor: { show: false },
       scales: { x: { time: false, auto: false }, y: { auto: false } },
       axes: [{ show: false }, valueAxis()],
-      series: [
-        {},
-        ...traces.flatMap(({ stroke }) => [line(stroke), BAND_EDGE, BAND_EDGE]),
-        line(BOUND),
-        line(BOUND),
-      ],
+      series: [{}, ...traces.flatMap(({ stroke }) => traceSeries(stroke)), line(BOUND), line(BOUND)],
       bands: traces.map(({ stroke }, i) => ({
         series: [3 * i + 3, 3 * i + 2],
         fill: `color-mix(in srgb, ${themeValue(stroke.colour)} 30%, transparent)`,
@@ -95,18 +111,14 @@ export class Painter {
     this.plot = new UPlot(options, undefined, element);
   }
 
-  paint(
-    { columns, axis, breachesMs }: Drawing,
-    { fromMs, toMs }: TimeRange,
-    { width, height }: Surface,
-  ): void {
+  paint(drawing: Drawing, { fromMs, toMs }: TimeRange, { width, height }: Surface): void {
     const { plot } = this;
-    this.breachesMs = breachesMs;
+    this.breachesMs = drawing.breachesMs;
     plot.batch(() => {
       if (plot.width !== width || plot.height !== height) plot.setSize({ width, height });
-      plot.setData(columns, false);
+      plot.setData(drawing.columns, false);
       plot.setScale("x", { min: fromMs, max: toMs });
-      plot.setScale("y", { min: axis[0], max: axis[1] });
+      plot.setScale("y", paddedAxis(drawing, height));
     });
   }
 

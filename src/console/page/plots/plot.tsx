@@ -4,7 +4,7 @@ import type { SeriesName, Stretch } from "../../protocol.ts";
 import { useIsDark, useSurface } from "../canvas.ts";
 import { type Stroke, StrokeSample } from "../stroke.tsx";
 import type { PanelProps } from "../view.ts";
-import { type Drawing, drawingOf } from "./drawing.ts";
+import { type Drawing, drawingOf, type Edge } from "./drawing.ts";
 import { BOUND, type Figure } from "./figures.ts";
 import { Painter } from "./painter.ts";
 import { plain, readout } from "./readout.ts";
@@ -16,7 +16,7 @@ interface PlotProps extends Pick<PanelProps, "range" | "cursorMs" | "setCursor">
   readonly values: Partial<Record<SeriesName, number>>;
 }
 
-function Key(props: { stroke: Stroke; label: string; text: string; series?: SeriesName }): JSX.Element {
+function Key(props: { stroke: Stroke; label: string; text: string; series: SeriesName }): JSX.Element {
   return (
     <span class="plot-key">
       <StrokeSample {...props.stroke} />
@@ -26,14 +26,27 @@ function Key(props: { stroke: Stroke; label: string; text: string; series?: Seri
   );
 }
 
-function limitsText({ lower = null, upper = null, unit }: Figure): string | null {
-  if (lower === null || upper === null) return null;
-  return lower === -upper ? `±${plain(upper)} ${unit}` : `${plain(lower)} to ${plain(upper)} ${unit}`;
+function EdgeLabel({
+  edge,
+  side,
+  figure,
+}: {
+  edge: Edge;
+  side: "above" | "below";
+  figure: Figure;
+}): JSX.Element {
+  const arrow = side === "above" ? "↑ " : "↓ ";
+  return (
+    <span class={`plot-key plot-edge plot-${side}`}>
+      {edge.isFar ? arrow : <StrokeSample {...BOUND} />}
+      {figure.bound ? "bound" : "limit"} {plain(edge.value)} {figure.unit}
+    </span>
+  );
 }
 
 function Caption({ figure, values, stretch, setCursor, breachesMs }: PlotProps & Drawing): JSX.Element {
   const { title, traces, bound } = figure;
-  const limits = limitsText(figure);
+
   return (
     <figcaption>
       <b>{title}</b>
@@ -43,7 +56,7 @@ function Caption({ figure, values, stretch, setCursor, breachesMs }: PlotProps &
       {bound && stretch.series[bound] && (
         <Key stroke={BOUND} label="bound" series={bound} text={readout(values[bound], figure)} />
       )}
-      {limits && <Key stroke={BOUND} label="limits" text={limits} />}
+
       {breachesMs.length > 0 && (
         <button
           type="button"
@@ -79,21 +92,13 @@ function Canvas({ figure, range, drawing }: PlotProps & { drawing: Drawing }): J
 }
 
 /** Lies over the canvas, so that moving the cursor paints nothing. */
-function Overlay({
-  figure,
-  range,
-  cursorMs,
-  setCursor,
-  farAbove,
-  farBelow,
-}: PlotProps & Drawing): JSX.Element {
+function Overlay({ figure, range, cursorMs, setCursor, above, below }: PlotProps & Drawing): JSX.Element {
   const lengthMs = range.toMs - range.fromMs;
   const share = (cursorMs - range.fromMs) / lengthMs;
   const scrubTo = (area: Element, clientX: number): void => {
     const { left, width } = area.getBoundingClientRect();
     setCursor(range.fromMs + lengthMs * Math.min(1, Math.max(0, (clientX - left) / width)));
   };
-  const far = (value: number): string => `${figure.bound ? "bound" : "limit"} ${plain(value)} ${figure.unit}`;
   return (
     <div
       class="plot-area"
@@ -109,8 +114,8 @@ function Overlay({
         if (currentTarget.hasPointerCapture(pointerId)) scrubTo(currentTarget, clientX);
       }}
     >
-      {farAbove !== null && <span class="plot-far plot-above">↑ {far(farAbove)}</span>}
-      {farBelow !== null && <span class="plot-far plot-below">↓ {far(farBelow)}</span>}
+      {above && <EdgeLabel edge={above} side="above" figure={figure} />}
+      {below && <EdgeLabel edge={below} side="below" figure={figure} />}
       {share >= 0 && share <= 1 && <div class="plot-cursor" style={{ left: `${100 * share}%` }} />}
     </div>
   );

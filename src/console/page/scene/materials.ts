@@ -27,7 +27,12 @@ export class Materials {
   readonly keepOutEdge = new LineBasicMaterial();
   readonly edge = new LineBasicMaterial({ transparent: true, opacity: 0.5 });
   readonly grid = new LineBasicMaterial({ transparent: true, opacity: 0.16, depthWrite: false });
-  readonly workspace = new LineDashedMaterial({ dashSize: 0.006, gapSize: 0.01 });
+  readonly workspace = new LineDashedMaterial({
+    dashSize: 0.006,
+    gapSize: 0.01,
+    transparent: true,
+    opacity: 0.6,
+  });
   readonly shadow = new ShadowMaterial({ opacity: 0.16, depthWrite: false });
 
   followTheme(): void {

@@ -47,7 +47,7 @@ function Legend({ info, moment }: PanelProps): JSX.Element {
       )}
       {has("keepOut") && (
         <li>
-          <i class="scene-keep-out" /> keep-out (see-through)
+          <i class="scene-keep-out" /> keep-out
         </li>
       )}
       {has("part") && (
@@ -106,9 +106,9 @@ export function ScenePanel(props: PanelProps): JSX.Element {
           </button>
         </fieldset>
         {pxPerM !== null && <Ruler pxPerM={pxPerM} />}
-        <span class="scene-hint">Drag or arrow keys to turn</span>
       </div>
       <Legend {...props} />
+      <p class="scene-hint">Drag to turn, or pick the picture and use the arrow keys.</p>
     </div>
   );
 }

@@ -60,7 +60,9 @@ export class Stage {
     this.paths[0].set(moment.proposedPath);
     this.paths[1].set(moment.sentPath);
     if (!this.extent) this.take(this.shot);
-    this.viewpoint.follow(this.subject(this.shot).center);
+    // The wide shot only ever widens, so that it does not pump as the arm moves.
+    this.extent?.union(new Sphere(this.robot.root.worldToLocal(this.robot.toolPoint()), CLOSE_UP_RADIUS_M));
+    this.viewpoint.follow(this.subject(this.shot));
     this.surroundings.centreOn(this.subject("robot"));
     this.renderer.shadowMap.needsUpdate = true;
     this.repaint();
@@ -111,8 +113,9 @@ export class Stage {
       const pxPerM = this.viewpoint.pxPerM(this.size.height);
       const { radius } = this.subject("robot");
       this.frame = null;
-      // The floor fades out behind the robot.
-      Object.assign(this.fog, { near: distanceM + radius, far: distanceM + 6 * radius });
+      // The floor fades out behind the robot. In the close-up all but the paths is half faded, so that they stand out.
+      const [before, after] = this.shot === "tool" ? [-4 * distanceM, 4 * distanceM] : [radius, 6 * radius];
+      Object.assign(this.fog, { near: distanceM + before, far: distanceM + after });
       for (const path of this.paths) path.scaleDashes(pxPerM);
       this.renderer.render(this.scene, camera);
       this.onScale(pxPerM);

@@ -1,6 +1,6 @@
 import {
+  BufferGeometry,
   DirectionalLight,
-  GridHelper,
   Group,
   HemisphereLight,
   LineSegments,
@@ -15,7 +15,7 @@ import { meshOf, outlineOf, place } from "./solids.ts";
 
 const GRID_M = 0.1;
 const FLOOR_M = 6;
-const TOWARDS_SUN = new Vector3(0.45, -0.2, 1).normalize();
+const TOWARDS_SUN = new Vector3(0.55, -0.3, 1).normalize();
 
 function solidOf(solid: SceneSolid, materials: Materials): Mesh {
   const isKeepOut = solid.role === "keepOut";
@@ -35,11 +35,21 @@ function isFloor({ shape, pose: { position, quaternion }, role }: SceneSolid): b
   );
 }
 
+/** Square by square, because some renderers lose a long line that passes behind the camera. */
+function gridGeometry(): BufferGeometry {
+  const marks = Array.from({ length: FLOOR_M / GRID_M }, (_, i) => i * GRID_M - FLOOR_M / 2);
+  const sides = (x: number, y: number): Vector3[] =>
+    [
+      [x + GRID_M, y],
+      [x, y],
+      [x, y],
+      [x, y + GRID_M],
+    ].map(([east, north]) => new Vector3(east, north, 0));
+  return new BufferGeometry().setFromPoints(marks.flatMap((x) => marks.flatMap((y) => sides(x, y))));
+}
+
 function floorOf({ grid, shadow }: Materials): Group {
-  const lines = new LineSegments(
-    new GridHelper(FLOOR_M, FLOOR_M / GRID_M).geometry.rotateX(Math.PI / 2),
-    grid,
-  );
+  const lines = new LineSegments(gridGeometry(), grid);
   const shadows = new Mesh(new PlaneGeometry(FLOOR_M, FLOOR_M), shadow);
   shadows.receiveShadow = true;
   return new Group().add(lines, shadows);
@@ -50,10 +60,10 @@ export class Surroundings {
   readonly root = new Group();
   private readonly solids: { readonly solid: SceneSolid; readonly mesh: Mesh }[];
   private readonly floor: Group;
-  private readonly sun = new DirectionalLight("white", 1.9);
+  private readonly sun = new DirectionalLight("white", 1.7);
 
   constructor(scene: readonly SceneSolid[], materials: Materials) {
-    const sky = new HemisphereLight("white", "#70757d", 1.7);
+    const sky = new HemisphereLight("white", "#8d939c", 1.9);
     sky.position.set(0, 0, 1);
     this.sun.castShadow = true;
     this.sun.shadow.mapSize.set(1024, 1024);

@@ -1,4 +1,4 @@
-import { MathUtils, PerspectiveCamera, type Sphere, Vector3 } from "three";
+import { MathUtils, PerspectiveCamera, Sphere, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 const FIELD_DEGREES = 32;
@@ -13,7 +13,7 @@ export type Move = "left" | "right" | "up" | "down" | "in" | "out";
 export class Viewpoint {
   readonly camera = new PerspectiveCamera(FIELD_DEGREES, 1, 0.003, 60);
   private readonly controls: OrbitControls;
-  private readonly subject = new Vector3();
+  private readonly subject = new Sphere();
 
   constructor(canvas: HTMLCanvasElement, onChange: () => void) {
     this.camera.up.set(0, 0, 1);
@@ -42,17 +42,18 @@ export class Viewpoint {
 
   frame({ center, radius }: Sphere): void {
     const distanceM = radius / (HALF_FIELD_TAN * Math.min(1, this.camera.aspect));
-    this.subject.copy(center);
+    this.subject.set(center, radius);
     this.controls.target.copy(center);
     this.camera.position.copy(center).addScaledVector(TOWARDS_CAMERA, distanceM);
     this.controls.update();
   }
 
-  follow(subject: Vector3): void {
-    const shift = subject.clone().sub(this.subject);
+  follow(subject: Sphere): void {
+    const { target } = this.controls;
+    const { position } = this.camera;
+    position.sub(target).multiplyScalar(subject.radius / this.subject.radius);
+    position.add(target.add(subject.center).sub(this.subject.center));
     this.subject.copy(subject);
-    this.controls.target.add(shift);
-    this.camera.position.add(shift);
   }
 
   move(move: Move): void {
