@@ -20,7 +20,7 @@ import { Sightings } from "./promises/sightings.ts";
 import { Stops } from "./promises/stops.ts";
 import { ToolSpeed } from "./promises/tool-speed.ts";
 import { Torques } from "./promises/torques.ts";
-import { type AuditResult, Ledger } from "./result.ts";
+import { type AuditResult, judgedOver, Ledger } from "./result.ts";
 
 export interface RecordEnd {
   readonly complete: boolean;
@@ -62,7 +62,14 @@ class StreamAuditor implements Auditor {
     else ledger.unchecked.add("The outcome and the command hash: the record has no summary.");
     const { promises, unchecked } = ledger;
     const passed = Object.values(promises).every(({ held }) => held);
-    return { passed, complete, problem, ticks, promises: { ...promises }, unchecked: [...unchecked] };
+    return {
+      passed,
+      complete,
+      problem,
+      ticks,
+      promises: judgedOver(ticks, promises),
+      unchecked: [...unchecked],
+    };
   }
 
   private listenTo(topic: Topic): ((packet: never) => void)[] {

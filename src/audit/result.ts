@@ -19,7 +19,8 @@ export interface Violation {
 }
 
 export interface PromiseResult {
-  readonly held: boolean;
+  /** Null where there was no tick to judge. */
+  readonly held: boolean | null;
   readonly violations: number;
   readonly first: Violation | null;
 }
@@ -36,6 +37,15 @@ export interface AuditResult {
   readonly unchecked: readonly string[];
   /** Only for a bring-up's folder. The rest is then of all its records together. */
   readonly bringup?: BringupAudit;
+}
+
+/** With no tick, a promise that nothing broke has still not been shown to hold. */
+export function judgedOver(ticks: number, promises: AuditResult["promises"]): AuditResult["promises"] {
+  const entries = Object.entries(promises).map(([name, result]) => [
+    name,
+    ticks > 0 || result.first ? result : { ...result, held: null },
+  ]);
+  return Object.fromEntries(entries);
 }
 
 /** What the checks have found, each at the tick in progress. */

@@ -60,7 +60,7 @@ async function playAudited(
   const audit = auditor.finish({ complete: true, problem: null, summary });
   const promises = Object.entries(audit.promises);
   for (const [name, { held, first }] of promises)
-    if (!held) problems.add(`${name} broke${first ? ` at ${first.t} ms: ${first.message}` : "."}`);
+    if (held === false) problems.add(`${name} broke${first ? ` at ${first.t} ms: ${first.message}` : "."}`);
   if (!audit.passed && problems.size === 0) problems.add("The audit did not pass it.");
   const inserted = summary.truth ? isAchieved(summary.truth) : null;
   if (summary.outcome === "succeeded" && inserted === false) problems.add(FALSE_SUCCESS);
@@ -75,7 +75,7 @@ async function playAudited(
     commandHash: summary.commandHash,
     figures: figuresOf(summary, contact),
     contact,
-    promises: Object.fromEntries(promises.map(([name, { held }]) => [name, held])),
+    promises: Object.fromEntries(promises.map(([name, { held }]) => [name, held === true])),
     problems: [...problems],
   };
 }

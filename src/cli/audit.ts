@@ -20,13 +20,14 @@ function bringupRows({ rules }: BringupAudit): string[][] {
 }
 
 function describeAudit({ passed, complete, ticks, promises, unchecked, bringup }: AuditResult): string {
-  const unbroken = ticks > 0 ? "held" : "not checked";
-  const rows = Object.entries(promises).map(([name, { violations, first }]) => [
+  const rows = Object.entries(promises).map(([name, { held, violations, first }]) => [
     name,
     PROMISES[name as PromiseName],
     first
       ? `BROKEN ${violations === 1 ? "on" : `${violations} times, first on`} tick ${first.cycle}, at ${seconds(first.t)}: ${first.message}`
-      : unbroken,
+      : held
+        ? "held"
+        : "not checked",
   ]);
   if (bringup) rows.push(...bringupRows(bringup));
   const failure = complete ? "The run broke a promise" : "The record is incomplete, so the run cannot pass";

@@ -17,6 +17,8 @@ test.concurrent("a bring-up that left no record says why once, is explained, and
   const { stdout } = await reins("audit", site.out);
   expect(stdout.match(/P\d .* not checked/g)).toHaveLength(8);
   expect(stdout).not.toContain("kept every promise");
+  const { promises } = JSON.parse((await reins("audit", site.out, "--json")).stdout);
+  expect(Object.values(promises).map(({ held }) => held)).toEqual(Array(8).fill(null));
 });
 
 test.concurrent("an interruption is the first cause, and only a runtime with a permit must show ticks", async (context) => {

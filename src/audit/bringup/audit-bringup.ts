@@ -3,7 +3,7 @@ import type { BringupManifest } from "../../../actors/bringup/manifest.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { openRecord, type RunRecord } from "../../record/reader.ts";
 import { auditRecord } from "../auditor.ts";
-import { type AuditResult, Ledger, type PromiseName } from "../result.ts";
+import { type AuditResult, judgedOver, Ledger, type PromiseName } from "../result.ts";
 import { Openings } from "./openings.ts";
 import { Permits, permitsFor, type Run } from "./permits.ts";
 import { MANIFEST, readManifest } from "./read-manifest.ts";
@@ -44,11 +44,12 @@ function merged(results: readonly AuditResult[]): Omit<AuditResult, "passed"> {
     results.length > 0
       ? results.flatMap((result) => result.unchecked)
       : ["P1 to P8: no runtime recorded a tick."];
+  const ticks = results.reduce((sum, result) => sum + result.ticks, 0);
   return {
     complete: results.every(({ complete }) => complete),
     problem: results.find(({ problem }) => problem)?.problem ?? null,
-    ticks: results.reduce((sum, { ticks }) => sum + ticks, 0),
-    promises,
+    ticks,
+    promises: judgedOver(ticks, promises),
     unchecked: [...new Set(unchecked)],
   };
 }
