@@ -149,7 +149,10 @@ export const REASONS = {
     "The policy reports low confidence.",
     "Check the scene, or lower chunks.minConfidence.",
   ),
-  POLICY_LOST: lostPolicy("The connection to the policy is down.", "Check that the server is running."),
+  POLICY_LOST: lostPolicy(
+    "The connection to the policy is down.",
+    "Check the policy's URL, and that its server is running.",
+  ),
   POLICY_TIMEOUT: lostPolicy("The policy fell silent.", "Check the server, or raise policy.replyTimeoutMs."),
   POLICY_ERROR: lostPolicy("The policy failed on a request.", "Look at the policy's error."),
   PROPOSER_FAILED: rowsOf("proposer", "DEGRADED")("The proposer threw.", REPORT_CRASH),

@@ -5,7 +5,7 @@ import type { Address } from "./address.ts";
 import { actionsOf, bytesOf, dtypeOf, fieldsOf, type NdArray, readArray } from "./codecs/arrays.ts";
 import { binaryKeyed, pack, unpack } from "./codecs/msgpack.ts";
 import { closedByServer, lost, Mailbox } from "./mailbox.ts";
-import { committedOf, tooLarge, vectorsOf, type Wire } from "./wire.ts";
+import { committedOf, statusProblem, tooLarge, vectorsOf, type Wire } from "./wire.ts";
 
 /** A server that is inferring answers no close frame. */
 const GOODBYE_MS = 200;
@@ -67,6 +67,9 @@ function dial(address: Address): { socket: WebSocket; mailbox: Mailbox } {
   );
   socket.on("error", (error: NodeJS.ErrnoException) =>
     mailbox.fail(/^WS_ERR_UNSUPPORTED_.*LENGTH$/.test(error.code ?? "") ? tooLarge(address) : lost(error)),
+  );
+  socket.on("unexpected-response", (_, { statusCode = 0 }) =>
+    mailbox.fail(new PolicyLost(statusProblem(statusCode))),
   );
   socket.on("close", () => mailbox.fail(closedByServer()));
   return { socket, mailbox };

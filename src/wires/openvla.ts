@@ -7,7 +7,7 @@ import type { Address } from "./address.ts";
 import { actionsOf, bytesOf, dtypeOf, fieldsOf, type NdArray, readArray } from "./codecs/arrays.ts";
 import { parseJson } from "./codecs/json.ts";
 import { lost } from "./mailbox.ts";
-import { committedOf, tooLarge, vectorsOf, type Wire } from "./wire.ts";
+import { committedOf, statusProblem, tooLarge, vectorsOf, type Wire } from "./wire.ts";
 
 function encodeArray(array: NdArray): unknown {
   return { __numpy__: bytesOf(array).toString("base64"), dtype: dtypeOf(array), shape: array.shape };
@@ -41,7 +41,7 @@ export function decodeReply(bytes: Buffer): Actions {
 }
 
 async function readBody(response: IncomingMessage, address: Address): Promise<Buffer> {
-  if (response.statusCode !== 200) throw new Error(`it answered with HTTP status ${response.statusCode}`);
+  if (response.statusCode !== 200) throw new Error(statusProblem(response.statusCode ?? 0));
   if (Number(response.headers["content-length"]) > address.maxReplyBytes) throw tooLarge(address);
   const parts: Buffer[] = [];
   let length = 0;

@@ -3,7 +3,7 @@ import { InputError, messageOf } from "../errors.ts";
 import { type Policy, PolicyLost } from "../policy/policy.ts";
 import { type Address, addressOf, type Peer } from "./address.ts";
 import { lerobotSettings } from "./lerobot/settings.ts";
-import { FRAMES_ADVICE, type OpenWire, type Wire } from "./wire.ts";
+import { BRIDGE_ADVICE, FRAMES_ADVICE, type OpenWire, type Wire } from "./wire.ts";
 
 interface Scheme extends Peer {
   /** Only the wire in use is loaded. */
@@ -26,6 +26,7 @@ const MAX_MESSAGE = 500;
 function parseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : null;
   if (url?.hostname && url.port !== "0" && Object.hasOwn(SCHEMES, url.protocol)) return url;
+  if (url?.protocol === "bridge:") throw new InputError(`The policy's URL is a bridge's. ${BRIDGE_ADVICE}.`);
   const unknown = url?.hostname && !Object.hasOwn(SCHEMES, url.protocol);
   throw new InputError(
     `The policy's URL ${unknown ? `has the unknown scheme ${url.protocol}//` : "is not of the form scheme://host:port"}. Give ws:// or wss:// for openpi, or lerobot://, groot:// or openvla://, such as ws://localhost:8000.`,

@@ -17,6 +17,17 @@ export const MB = 2 ** 20;
 export const FRAMES_ADVICE =
   "The built-in simulator has no images. Declare `cameras` in the cell, and give frames from a simulator that renders (`reins-bridge gym`) or a robot's cameras, with `--robot`. Or from files (`reins check --frame`), or from a host (`pushFrame`).";
 
+export const BRIDGE_ADVICE = "A robot's bridge goes in `--robot` (`robotAt`), not in `--policy`";
+
+/** For an HTTP status in place of the wire's own answer. A bridge gives each of these to a policy's client. */
+export function statusProblem(status: number): string {
+  const problem = `it answered with HTTP status ${status}`;
+  if (status === 401 || status === 403)
+    return `${problem}, so check the key, the host and the port. ${BRIDGE_ADVICE}`;
+  if (![400, 404, 426].includes(status)) return problem;
+  return `${problem}, so check the scheme, the port and the path. ${BRIDGE_ADVICE}`;
+}
+
 export function tooLarge({ maxReplyBytes }: Address): Error {
   return new Error(`its reply is too large: the limit is ${maxReplyBytes / MB} MB (policy.maxReplyMb)`);
 }

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { InputError, loadCell, policyAt } from "../../dist/src/index.js";
+import { InputError, loadCell, policyAt, serveRobot, simulate } from "../../dist/src/index.js";
 import { pack } from "../../dist/src/wires/codecs/msgpack.js";
 import { decodeActions } from "../../dist/src/wires/groot/groot.js";
 import { flood } from "./floods.ts";
@@ -178,6 +178,15 @@ describe("LeRobot", () => {
     const { ask } = await pair("lerobot", { staleS: 3.3 });
     await expect(ask()).rejects.toThrow(/stale.*3300 ms older/);
   });
+});
+
+test("a robot's bridge that is given as the policy is sent to --robot", async () => {
+  const bridge = await serveRobot(await simulate(follow), { cell: follow, port: 0 });
+  open.push(bridge);
+  const at = (scheme: string) => clientOf(bridge.url.replace("bridge", scheme));
+  expect(() => at("bridge")).toThrow(/is a bridge's.*--robot/);
+  await expect(at("ws").connect()).rejects.toThrow(/404.*--robot/);
+  await expect(at("openvla").ask()).rejects.toThrow(/426.*--robot/);
 });
 
 describe("GR00T", () => {
