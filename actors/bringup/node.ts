@@ -9,6 +9,8 @@ import { NodeLife } from "./life.ts";
 import type { ExitRecord, Proof } from "./manifest.ts";
 
 const MAX_NAMED = 4;
+/** Those that read a bridge may tell of its closed socket this long before its own exit is heard. */
+export const ECHO_MS = 500;
 /** Evidence goes into the manifest, and writing JSON takes stack for each level. */
 const MAX_DEPTH = 16;
 const TOO_DEEP = { problem: `evidence that is nested at most ${MAX_DEPTH} deep` };
@@ -58,6 +60,7 @@ export class SupervisedNode {
   private readonly onRenewal = new Set<() => void>();
   private readonly onGone: (() => void)[] = [];
   private failure = "";
+  private failedAtMs = Number.NaN;
   private cancelTimer = (): void => {};
 
   constructor(name: string, settings: NodeSettings, overseer: Overseer) {
@@ -89,6 +92,15 @@ export class SupervisedNode {
       restarts,
       pid,
     };
+  }
+
+  /** The sentence that names a bridge whose failure came with this node's, if one did. */
+  get bridgeFailure(): string | null {
+    const bridge = this.needs.find(
+      ({ settings, failedAtMs }) =>
+        settings.role === "bridge" && Math.abs(failedAtMs - this.failedAtMs) <= ECHO_MS,
+    );
+    return bridge ? `Node "${bridge.name}" ${bridge.failure}. See logs/${bridge.name}.log.` : null;
   }
 
   need(other: SupervisedNode): void {
@@ -303,6 +315,7 @@ export class SupervisedNode {
 
   private fail(why: string, atMs: number): void {
     this.failure = why;
+    this.failedAtMs = atMs;
     this.life?.note("failure", { atMs, why });
     this.overseer.failed(this, why);
   }

@@ -7,7 +7,7 @@ import { isCritical, isWatcher, restartedWith } from "./failure-rules.ts";
 import type { Host } from "./host.ts";
 import { Journal } from "./journal.ts";
 import type { Ending, Gap, PermitRecord, Proof, ShutdownStep } from "./manifest.ts";
-import { namesOf, type Overseer, SupervisedNode } from "./node.ts";
+import { ECHO_MS, namesOf, type Overseer, SupervisedNode } from "./node.ts";
 
 export interface SupervisorOptions extends Omit<EvidenceContext, "wasReady" | "evidence" | "robotEpoch"> {
   readonly attended: boolean;
@@ -36,6 +36,7 @@ export class Supervisor implements Overseer {
   private snapshot = { atMs: 0, proofs: [] as Proof[] };
   /** The node that cost the permit. */
   private loss = { node: "supervisor", why: "" };
+  private revokedAtMs = -Infinity;
   private ending: Ending | null = null;
   private hasStarted = false;
   /** Set at once, while the end itself waits for its turn. */
@@ -130,11 +131,12 @@ export class Supervisor implements Overseer {
     for (const other of restarted)
       other.send({ type: "recycle" }, `restarts with "${node.name}", which ${why}`);
     if (!restarted.some(({ settings }) => settings.role === "bridge")) return;
+    this.blameBridge(node);
     this.journal.robot = null;
     this.journal.set(["robotEpoch"], ++this.terms.robotEpoch);
   }
 
-  gaveUp({ name, settings, dependents }: SupervisedNode, why: string): void {
+  gaveUp({ name, settings, dependents, bridgeFailure }: SupervisedNode, why: string): void {
     // With nothing else left to run, the bring-up would wait for ever.
     const isLast = [...this.nodes.values()].every(({ state }) => state === "FAILED" || state === "DONE");
     if (!isCritical(settings) && dependents.length === 0 && !isLast) return;
@@ -144,7 +146,8 @@ export class Supervisor implements Overseer {
       settings.command && why.endsWith(FIRST_EVIDENCE)
         ? " A program must write a line of JSON to the descriptor in REINS_EVIDENCE_FD, or have a probe."
         : "";
-    this.end({ kind: "failed", why: `Node "${name}" ${why}.${tries} See logs/${name}.log.${fix}` });
+    const own = `Node "${name}" ${why}.${tries} See logs/${name}.log.${fix}`;
+    this.end({ kind: "failed", why: bridgeFailure ? `${bridgeFailure} ${own}` : own });
   }
 
   finished(why: string): void {
@@ -168,6 +171,14 @@ export class Supervisor implements Overseer {
       domains.set(name, domain);
       node.domain = domain;
     }
+  }
+
+  /** The permit is revoked at the first news, which may be from a node that only lost its bridge. */
+  private blameBridge({ name }: SupervisedNode): void {
+    const cause = this.nodes.get(this.loss.node)?.bridgeFailure;
+    if (!cause || this.host.nowMs() - this.revokedAtMs > ECHO_MS) return;
+    this.loss = { node: name, why: `${cause} ${this.loss.why}` };
+    this.journal.set(["permits", this.serial - 1, "revoked", "why"], this.loss.why);
   }
 
   private blockPromotion({ name, settings }: SupervisedNode, why: string): void {
@@ -264,7 +275,8 @@ export class Supervisor implements Overseer {
   private revoke(): void {
     const { node, why } = this.loss;
     this.host.revoke(node, why, this.ending?.kind === "interrupted");
-    this.journal.set(["permits", this.serial - 1, "revoked"], { atMs: this.host.nowMs(), why });
+    this.revokedAtMs = this.host.nowMs();
+    this.journal.set(["permits", this.serial - 1, "revoked"], { atMs: this.revokedAtMs, why });
   }
 
   private showRuntime(): void {

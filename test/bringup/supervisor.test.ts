@@ -26,6 +26,28 @@ it.each([lifecycleChart, bringupChart])("describes each state of $id, and has no
     expect([typeof description, after, invoke]).toEqual(["string", [], []]);
 });
 
+describe("a reader of a bridge that is heard to fail first", () => {
+  const failBoth = (graph, gapMs) => {
+    const world = permitted(graph, { attended: false });
+    world.programs.estimator.exit(1);
+    world.pass(gapMs).programs.bridge.exit(9);
+    return world.pass(5000);
+  };
+
+  it.each([3, 0])("is not blamed for the bridge's death, with %i restarts", (restarts) => {
+    const { manifest, ending } = failBoth(changed("estimator", { restarts }), 2);
+    expect(manifest.permits[0].revoked.why).toMatch(/^Node "bridge" exited with code 9.*"estimator"/);
+    expect(ending.why).toMatch(/^Node "bridge" exited with code 9/);
+  });
+
+  it("is blamed if the bridge lives on for a while", () => {
+    const world = permitted();
+    world.programs.estimator.exit(1);
+    world.pass(1000).programs.bridge.exit(9);
+    expect(world.manifest.permits[0].revoked.why).toBe('Node "estimator" exited with code 1.');
+  });
+});
+
 describe("starting", () => {
   it("takes the critical path, and says what each node waits for", () => {
     const world = virtualBringUp(GRAPH, {

@@ -46,8 +46,7 @@ async function killAndResume({ site, up }, node) {
   await sleep(700);
   expect(lastMotionMs(site)).toBeLessThan(site.manifest.transitions.at(-1).atMs);
   expect(site.manifest.nodes[node].lives[0].failure.why).toContain("SIGKILL");
-  // Those that read a bridge may tell of its closed socket before its exit is heard.
-  const blamed = node === "robot" ? /"(robot|estimator|runtime)"/ : `"${node}"`;
+  const blamed = new RegExp(`^Node "${node}"`);
   expect(site.manifest.permits).toMatchObject([{ revoked: { why: expect.stringMatching(blamed) } }]);
   up.human.resume();
   await site.moving();
