@@ -1,9 +1,8 @@
 import type { AnyMachineSnapshot } from "xstate";
 import type { RecoveryBounds } from "../machines/fallback.ts";
-import type { Finding, ReasonCode } from "../machines/reasons.ts";
+import type { ReasonCode } from "../machines/reasons.ts";
 import { type ChartChanges, type ChartSet, chartsFor, wiringOf } from "../machines/root.ts";
 import type { ChartName } from "../machines/routing.ts";
-import { fault } from "../machines/signals.ts";
 import { AuthorityOwner } from "./authority/authority-owner.ts";
 import type { Supervision } from "./authority/permit.ts";
 import { PermitKeeper } from "./authority/permit-keeper.ts";
@@ -11,7 +10,8 @@ import { StanceKeeper } from "./basin/stance-keeper.ts";
 import { Bus } from "./bus.ts";
 import type { Cell } from "./cell/cell.ts";
 import type { Skill } from "./cell/resolve-skill.ts";
-import { ContactOwner } from "./contact/contact-owner.ts";
+import { contactOwnerFor } from "./contact/contact-owner.ts";
+import { Crew } from "./crew.ts";
 import { skillToRun } from "./episodes/cards.ts";
 import { EpisodeKeeper } from "./episodes/episode-keeper.ts";
 import { FallbackOwner } from "./fallback/fallback-owner.ts";
@@ -19,13 +19,14 @@ import { FeasibilityOwner } from "./feasibility/feasibility-owner.ts";
 import { Gate } from "./gate/gate.ts";
 import { FoldedTest } from "./geometry/folded.ts";
 import { HumanOwner } from "./human/human-owner.ts";
+import { AFTER_SEND, BEFORE_SEND, STOPS } from "./input-order.ts";
 import type { Input, InputOf } from "./inputs.ts";
 import { IntentKeeper } from "./mission/intents.ts";
 import { StepLimits } from "./motion/limits.ts";
 import { MotionState } from "./motion/state.ts";
 import { copyOf } from "./numbers.ts";
 import { type Outcome, outcomeOf, stopOutcome } from "./outcome.ts";
-import type { OwnerActor, OwnerContext } from "./owner.ts";
+import type { OwnerContext } from "./owner.ts";
 import type { CommandPacket, Reading, StatePacket } from "./packets.ts";
 import { ProposerOwner } from "./proposer/proposer-owner.ts";
 import { BackOff } from "./safety/back-off.ts";
@@ -34,7 +35,6 @@ import { StateFeed } from "./state-feed.ts";
 import { type Inspector, Switchboard, statePath } from "./switchboard.ts";
 import type { Extension } from "./task/guards.ts";
 import { TaskOwner } from "./task/task-owner.ts";
-import { textOf } from "./thrown.ts";
 
 export interface CoreOptions {
   readonly cell: Cell;
@@ -57,51 +57,7 @@ export interface CoreOptions {
 /** Each owner's budget for longer jobs, as a share of the period. */
 const WORK_UNITS_PER_S = 150_000;
 
-/** Inputs of one tick resolve in this order: stop, human, fault, progress. Chunks wait until after the send. */
-const STOPS: readonly Input["type"][] = [
-  "script",
-  "teleport",
-  "executor",
-  "executor.stopped",
-  "base.diverged",
-  "watchdog",
-  "permit",
-  "crash",
-  "end",
-];
-const BEFORE_SEND: readonly Input["type"][] = [
-  "human",
-  "script.fault",
-  "script.event",
-  "policy.lost",
-  "policy.ready",
-  "mission.interrupted",
-  "mission.resumed",
-  "ledger",
-  "sighting",
-  "inspection",
-  "action",
-  "frame",
-  "attendance",
-  "scene.reset",
-  "success",
-  "failure",
-];
-const AFTER_SEND: readonly Input["type"][] = ["chunk"];
-
 const isTeleport = ({ type }: Input): boolean => type === "teleport";
-
-const CRASH_REASONS: Record<ChartName, ReasonCode> = {
-  task: "TASK_FAILED",
-  proposer: "PROPOSER_FAILED",
-  feasibility: "FEASIBILITY_FAILED",
-  contact: "CONTACT_FAILED",
-  fallback: "FALLBACK_FAILED",
-  safety: "SAFETY_FAILED",
-  human: "HUMAN_FAILED",
-  authority: "FALLBACK_FAILED",
-  energy: "CONTACT_FAILED",
-};
 
 export function chartsOf(cell: Cell, skill: Skill): ChartSet {
   const bounds: RecoveryBounds = {
@@ -123,12 +79,9 @@ export class Core {
   private readonly gate: Gate;
   /** Null when the cell has a taught rest pose. */
   private readonly folded: FoldedTest | null;
-  private readonly safety: OwnerActor;
-  /** The others, in the order in which they act. */
-  private readonly owners: readonly OwnerActor[];
+  private readonly crew: Crew;
   private readonly episodes: EpisodeKeeper | null;
   private readonly permit: PermitKeeper | null;
-  private readonly crashes = new Map<ChartName, Finding>();
   private readonly budget: number;
   private inputs: readonly Input[] = [];
   private hasState = false;
@@ -137,7 +90,7 @@ export class Core {
   constructor(private readonly options: CoreOptions) {
     const { cell, seed, extension, inspect } = options;
     const { bus } = this;
-    const onCrash = (chart: ChartName, error: unknown): void => this.onCrash(chart, error);
+    const onCrash = (chart: ChartName, error: unknown): void => this.crew.onCrash(chart, error);
     this.skill = skillToRun(cell, options.skill, options.episodes);
     this.limits = new StepLimits(cell.limits, cell.robot.rateHz);
     this.sent = new MotionState(this.limits.count);
@@ -153,15 +106,15 @@ export class Core {
     const stance = cell.base ? [new StanceKeeper(context, cell.base)] : [];
     this.gate = new Gate(context, this.feed.kinematics);
     this.folded = cell.robot.rest ? null : new FoldedTest(cell.model, this.skill.world, this.limits);
-    this.safety = new SafetyOwner(context);
+    const safety = new SafetyOwner(context);
     this.episodes = options.episodes === undefined ? null : new EpisodeKeeper(context, options.episodes);
     this.permit = options.supervision ? new PermitKeeper(context, options.supervision) : null;
-    this.owners = [
+    this.crew = new Crew(this.switchboard, this.gate, safety, [
       ...(this.permit ? [this.permit] : []),
       ...stance,
       new HumanOwner(context),
       new FeasibilityOwner(context),
-      new ContactOwner(context),
+      contactOwnerFor(context),
       new FallbackOwner(context),
       new BackOff(context),
       new TaskOwner(context, extension),
@@ -169,11 +122,11 @@ export class Core {
       ...(this.skill.isMission ? [new IntentKeeper(context)] : []),
       new AuthorityOwner(context, this.permit),
       new ProposerOwner(context),
-    ];
+    ]);
   }
 
   get outcome(): Outcome {
-    if (this.crashes.has("fallback")) return "failed";
+    if (this.crew.hasLost("fallback")) return "failed";
     const fallback = this.stateOf("fallback");
     const outcome = stopOutcome(fallback) ?? this.endedAs ?? outcomeOf(this.stateOf("task"), fallback);
     return outcome === "succeeded" && this.episodes?.allSucceeded === false ? "running" : outcome;
@@ -181,7 +134,7 @@ export class Core {
 
   /** Whether nothing more will happen unless a person acts. */
   get awaitsPerson(): boolean {
-    return this.crashes.has("fallback") || this.snapshotOf("fallback").hasTag("awaitingPerson");
+    return this.crew.hasLost("fallback") || this.snapshotOf("fallback").hasTag("awaitingPerson");
   }
 
   get awaitsFirstPermit(): boolean {
@@ -214,7 +167,7 @@ export class Core {
     if (this.options.receiveOnly && bus.cycle === 0) this.noteRefusal();
     this.take(STOPS);
     if (isFirst) this.takeRestIfFolded(copyOf(this.sent.position));
-    this.call(this.safety, "sense", state);
+    this.crew.guard(state);
     this.take(BEFORE_SEND);
     if (this.options.receiveOnly) return null;
     const usable = this.feed.usable(state);
@@ -225,7 +178,7 @@ export class Core {
   afterSend(): void {
     this.take(AFTER_SEND);
     if (!this.hasState || this.options.receiveOnly || this.endedAs) return;
-    for (const owner of this.owners) if (owner.work) this.call(owner, "work", this.budget);
+    this.crew.work(this.budget);
   }
 
   close(): void {
@@ -234,13 +187,8 @@ export class Core {
   }
 
   private command(state: StatePacket): CommandPacket {
-    const { owners } = this;
-    if (this.crashes.size > 0) this.keepCrashesInForce();
-    if (!this.endedAs) {
-      for (const owner of owners) if (owner.sense) this.call(owner, "sense", state);
-      for (const owner of owners) if (owner.supply) this.call(owner, "supply", undefined);
-      for (const owner of owners) if (owner.shape) this.call(owner, "shape", undefined);
-    }
+    this.crew.keepCrashesInForce();
+    if (!this.endedAs) this.crew.makeStep(state);
     const command = this.gate.send(state);
     this.bus.command$.next(command);
     return command;
@@ -254,18 +202,6 @@ export class Core {
     const message =
       `${this.options.refusal ?? ""} The robot's state is recorded, and nothing is sent.`.trim();
     this.switchboard.say("safety", { type: "notice", finding: { code: "RECEIVE_ONLY", message } });
-  }
-
-  private call(owner: OwnerActor, hook: "sense" | "supply" | "shape" | "work", argument: unknown): void {
-    if (!owner.alive) return;
-    try {
-      if (hook === "sense") owner.sense?.(argument as StatePacket);
-      else if (hook === "work") owner.work?.(argument as number);
-      else if (hook === "shape") owner.shape?.();
-      else owner.supply?.();
-    } catch (error) {
-      this.onCrash(owner.name, error);
-    }
   }
 
   private take(types: readonly Input["type"][]): void {
@@ -284,7 +220,7 @@ export class Core {
   private obey(input: Input): void {
     if (input.type === "end") this.end(input);
     else if (input.type === "executor.stopped") this.gate.reseed(input);
-    else if (input.type === "crash") this.doom(input.owner);
+    else if (input.type === "crash") this.crew.doom(input.owner);
     else if (input.type === "script") this.switchboard.scripted = input.charts;
     else if (input.type === "script.event") this.switchboard.send(input);
     else if (input.type === "script.fault")
@@ -304,38 +240,6 @@ export class Core {
       note("NO_PROGRESS", `${this.bus.card}: nothing has moved, and its evidence has not come.`);
     this.switchboard.say("host", { type: "run.end" });
     this.gate.latch();
-  }
-
-  private ownerNamed(name: ChartName): OwnerActor {
-    if (name === "safety") return this.safety;
-    return this.owners.find((owner) => owner.name === (name === "energy" ? "contact" : name)) ?? this.safety;
-  }
-
-  private doom(name: ChartName): void {
-    this.ownerNamed(name).sense = () => {
-      throw new Error("an injected fault");
-    };
-  }
-
-  private onCrash(name: ChartName, error: unknown): void {
-    if (this.crashes.has(name)) return;
-    const finding: Finding = {
-      code: CRASH_REASONS[name],
-      subject: name,
-      message: `${name} threw: ${textOf(error)}`,
-    };
-    this.crashes.set(name, finding);
-    this.ownerNamed(name).alive = false;
-    this.switchboard.say(name, fault(finding));
-    this.keepCrashesInForce();
-  }
-
-  /** A dead owner stays dead, so a person's resume meets the same fault again. */
-  private keepCrashesInForce(): void {
-    for (const [name, finding] of this.crashes) {
-      if (name === "fallback" || name === "authority" || name === "safety") this.gate.latch();
-      else if (this.stateOf("fallback") === "VALIDATE") this.switchboard.say(name, fault(finding));
-    }
   }
 
   private stateOf(chart: ChartName): string {

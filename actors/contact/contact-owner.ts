@@ -1,5 +1,6 @@
 import type { ContactState, contactChart } from "../../machines/contact.ts";
 import type { Lease } from "../../machines/signals.ts";
+import type { ContactSettings } from "../cell/contact.ts";
 import type { Card } from "../cell/resolve-skill.ts";
 import { copyOf } from "../numbers.ts";
 import { OwnerActor, type OwnerContext } from "../owner.ts";
@@ -16,10 +17,10 @@ const TOUCHING: ReadonlySet<ContactState> = new Set([
   "SEATED",
 ]);
 
-/** Joins the contact controller to its chart and the streams. Without `cell.contact` it does nothing. */
-export class ContactOwner extends OwnerActor<typeof contactChart> {
-  private readonly controller: ContactController | null;
-  private readonly port: PortWatch | null;
+/** Joins the contact controller to its chart and the streams. */
+class ContactOwner extends OwnerActor<typeof contactChart> {
+  private readonly controller: ContactController;
+  private readonly port: PortWatch;
   private card: Card | null = null;
   /** The live lease, if it is compliant. */
   private lease: Lease | null = null;
@@ -29,30 +30,25 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
   /** Until its lease comes, the chart still tells of the insertion before. */
   private awaitsInsertion = false;
 
-  constructor(context: OwnerContext) {
+  constructor(context: OwnerContext, settings: ContactSettings) {
     super("contact", context);
-    const settings = context.cell.contact;
-    this.controller = settings ? new ContactController(context, settings) : null;
-    this.port = settings && this.controller ? new PortWatch(context, settings, this.controller) : null;
-    if (this.controller) this.subscribe(this.controller);
+    this.controller = new ContactController(context, settings);
+    this.port = new PortWatch(context, settings, this.controller);
+    this.subscribe();
   }
 
   override sense(state: StatePacket): void {
-    const { controller } = this;
-    if (!controller) return;
     this.state = state;
     const before = this.snapshot.value;
-    controller.observe(state, TOUCHING.has(before));
-    if (this.lease && before !== "RETREAT") this.port?.sense(state);
-    const event = this.lease && before !== "RETREAT" ? controller.judge(before, state, this.gripped) : null;
-    if (event) this.send(event);
-    this.attestFacts(controller, event ? this.snapshot.value : before, state.t);
+    this.controller.observe(state, TOUCHING.has(before));
+    const moved = this.lease !== null && before !== "RETREAT" && this.judge(before, state);
+    this.attestFacts(moved ? this.snapshot.value : before, state.t);
   }
 
   override supply(): void {
     const { bus, controller } = this;
     if (this.lease?.holder !== "contact" || this.snapshot.value === "RETREAT") return;
-    const advance = controller?.advance(this.snapshot.value);
+    const advance = controller.advance(this.snapshot.value);
     if (!advance) return;
     bus.reference$.next({
       source: "contact",
@@ -69,14 +65,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
 
   override shape(): void {
     const { bus, controller, step, state } = this;
-    if (
-      !controller ||
-      !state ||
-      !this.lease ||
-      step?.cycle !== bus.cycle ||
-      this.snapshot.value === "RETREAT"
-    )
-      return;
+    if (!state || !this.lease || step?.cycle !== bus.cycle || this.snapshot.value === "RETREAT") return;
     if (this.lease.holder === "proposer") controller.demand.take(step.demand);
     const binding = controller.yieldFrom(step.next, state);
     const { next, effort } = controller.law;
@@ -104,11 +93,19 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
   }
 
   override work(): void {
-    if (this.state) this.port?.publish(this.snapshot.value, this.lease, this.state);
+    if (this.state) this.port.publish(this.snapshot.value, this.lease, this.state);
   }
 
-  private subscribe(controller: ContactController): void {
-    const { bus } = this;
+  /** Whether the chart was told anything. */
+  private judge(before: ContactState, state: StatePacket): boolean {
+    this.port.sense(state);
+    const event = this.controller.judge(before, state, this.gripped);
+    if (event) this.send(event);
+    return event !== null;
+  }
+
+  private subscribe(): void {
+    const { bus, controller } = this;
     this.onSignal("card.entered", ({ card }) => {
       this.card = this.context.skill.card(card.name);
       this.awaitsInsertion = this.card.holder === "contact";
@@ -121,7 +118,7 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
       this.lease = lease.mode === "position" ? null : lease;
       if (this.lease) controller.begin(this.snapshot.value, lease, this.card);
       if (lease.holder === "contact") this.awaitsInsertion = false;
-      this.port?.begin(lease);
+      this.port.begin(lease);
     });
     this.onInput("executor.stopped", () => controller.monitor.direction.skip());
     this.listen(bus.evidence$, ({ fact, truth }) => {
@@ -137,7 +134,8 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.listen(bus.scene$, ({ held }) => controller.wrench.compensation.hold(held));
   }
 
-  private attestFacts(controller: ContactController, state: ContactState, nowMs: number): void {
+  private attestFacts(state: ContactState, nowMs: number): void {
+    const { controller } = this;
     const fresh = controller.wrench.isFresh(nowMs);
     this.bus.wrench = fresh ? controller.wrench : null;
     this.attest("wrenchIsFresh", fresh);
@@ -146,4 +144,12 @@ export class ContactOwner extends OwnerActor<typeof contactChart> {
     this.attest("forceHeld", fresh ? this.lease !== null && controller.law.forceHeld : "unknown");
     this.attest("seated", fresh ? state === "SEATED" && !this.awaitsInsertion : "unknown");
   }
+}
+
+/** Without `cell.contact` the chart has no numerics. */
+class IdleOwner extends OwnerActor {}
+
+export function contactOwnerFor(context: OwnerContext): OwnerActor {
+  const { contact } = context.cell;
+  return contact ? new ContactOwner(context, contact) : new IdleOwner("contact", context);
 }

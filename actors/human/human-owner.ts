@@ -73,17 +73,19 @@ export class HumanOwner extends OwnerActor<typeof humanChart> {
     if (request.action === "verdict" || request.action === "nextPrompt") return;
     // A jog outlives only the handoff that it asked for.
     if (request.action === "takeover" && !this.snapshot.matches("DRIVING")) this.jog = null;
-    // The task is aborted only from a hold, so all that follows from the hold must have happened first.
-    if (request.action === "abort") this.send({ type: "hold" });
-    if (request.action === "rollback") this.send({ type: "hold" });
+    // These act only from a hold, so all that follows from the hold must have happened first.
+    if (request.action === "abort" || request.action === "rollback") this.send({ type: "hold" });
+    if (request.action === "jog") this.takeJog(request);
     else if (request.action === "approve") this.attest("approved", true);
-    else if (request.action !== "jog") this.send({ type: request.action });
-    else if (this.snapshot.matches("DRIVING")) {
-      const resource = resourceOf(request);
-      if (resource !== this.lease?.resource) this.send({ type: "switch", resource });
-      this.jog = request;
-      this.jogEndsAtMs = this.bus.nowMs + request.forMs;
-    }
+    else if (request.action !== "rollback") this.send({ type: request.action });
+  }
+
+  private takeJog(jog: Jog): void {
+    if (!this.snapshot.matches("DRIVING")) return;
+    const resource = resourceOf(jog);
+    if (resource !== this.lease?.resource) this.send({ type: "switch", resource });
+    this.jog = jog;
+    this.jogEndsAtMs = this.bus.nowMs + jog.forMs;
   }
 
   private jointRates(jog: Jog): ArrayLike<number> {

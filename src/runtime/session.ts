@@ -1,5 +1,3 @@
-import { writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import type { Observable } from "rxjs";
 import { commandKindOf } from "../../actors/cell/command-kind.ts";
 import type { CommandKind } from "../../actors/cell/robot.ts";
@@ -7,23 +5,21 @@ import { Core, type CoreOptions, chartsOf } from "../../actors/core.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { type CommandPacket, type Reading, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import { FaultInjector } from "../faults/injector.ts";
-import { IN_PROCESS_FAULTS, parseFault } from "../faults/spec.ts";
+import { parseFault } from "../faults/spec.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { LedgerLink } from "../ledger/link.ts";
-import { ledgerFor } from "../ledger/place.ts";
 import type { MissionActions } from "../mission/action.ts";
 import { ActionLink } from "../mission/action-link.ts";
 import type { Deliver, PolicyPort } from "../policy/link.ts";
 import { CommandHash } from "../record/command-hash.ts";
 import { FaultHistory } from "../record/explain/fault-history.ts";
 import { Figures } from "../record/figures.ts";
-import { type FileRecorder, openRecorder } from "../record/recorder.ts";
+import type { Message } from "../record/format/layout.ts";
+import type { FileRecorder } from "../record/recorder.ts";
 import { type ExecutorFacts, factsOf } from "../remote/facts.ts";
 import { PictureWait } from "../remote/picture-wait.ts";
-import { RemoteBaseLink } from "../remote/remote-base-link.ts";
-import { RemoteLink } from "../remote/remote-link.ts";
 import { armBehind } from "../remote/robot-at.ts";
 import type { Truth } from "../sim/simulator.ts";
 import { Allowlist } from "../trial/allowlist.ts";
@@ -38,12 +34,12 @@ import { Ending } from "./ending.ts";
 import { EpisodeTally } from "./episode-tally.ts";
 import type { ExecutorLink } from "./executor-link.ts";
 import { Inbox } from "./inbox.ts";
-import { LocalBaseLink } from "./local-base-link.ts";
+import { armLinkTo, baseLinkTo, type LinkParts } from "./links.ts";
 import { Lateness } from "./pace.ts";
-import { RobotLink } from "./robot-link.ts";
+import { closeRunFiles, openRunFiles } from "./run-files.ts";
 import { SceneLink } from "./scene-link.ts";
-import { summarise, withLoss } from "./summarise.ts";
-import { SUMMARY_FILE, type Summary } from "./summary.ts";
+import { summarise } from "./summarise.ts";
+import type { Summary } from "./summary.ts";
 
 export interface SessionOptions extends Omit<CoreOptions, "receiveOnly" | "refusal">, MissionActions {
   readonly robot: Robot & { truth?(): Truth | null };
@@ -84,14 +80,14 @@ export class Session {
   private readonly faults: FaultInjector | null;
   /** Null for a simulated robot. */
   readonly trial: Trial | null;
-  private readonly receiveOnly: boolean;
+  readonly receiveOnly: boolean;
   private readonly expiry: Expiry | null;
   private readonly allowlist: Allowlist;
   private readonly figures: Figures;
   private readonly hash = new CommandHash();
   private readonly history = new FaultHistory();
-  /** Topics and packets in turn. They are recorded once the tick's command is on its way. */
-  private readonly heldBack: (Topic | Topics[Topic])[] = [];
+  /** Recorded once the tick's command is on its way. */
+  private readonly heldBack: Message[] = [];
   private isSending = false;
   private lossReported = false;
 
@@ -125,27 +121,19 @@ export class Session {
     this.faults = faults.length > 0 ? new FaultInjector(faults, cell, robot, this.inbox, seed) : null;
     const leave = trial ? (terms?.envelope ?? "receiveOnly") : "simulated";
     this.kind = commandKindOf(cell, skill);
-    const local = arm && faults.find(({ kind }) => IN_PROCESS_FAULTS.includes(kind));
-    if (local) throw new InputError(`fault "${local.kind}" acts on a driver in this process. Leave it out.`);
-    if (arm && arm.cell.hash !== cell.hash)
-      throw new InputError("`robot` was connected for another cell. Pass `robotAt` the cell that runs.");
-    this.link = arm
-      ? new RemoteLink(arm, this.inbox, leave, { kind: this.kind, seed, sent: this.core.sent })
-      : new RobotLink(this.faults?.robot ?? robot, cell, this.inbox, leave, this.kind);
+    const parts: LinkParts = { cell, leave, seed, inbox: this.inbox, kind: this.kind, core: this.core };
+    this.link = armLinkTo(arm, this.faults?.robot ?? robot, faults, parts);
     if (options.ledger !== undefined && !skill.isMission)
       throw new InputError(
         `Only a mission keeps a ledger, and skill "${skill.name}" is none. Leave the ledger out.`,
       );
     this.ledger = skill.isMission ? new LedgerLink(cell, this.core, this.inbox) : null;
-    this.base = arm?.base
-      ? new RemoteBaseLink(arm.base, this.inbox, leave, seed, bus)
-      : cell.base
-        ? new LocalBaseLink(robot.base, cell, cell.base, this.inbox, !this.receiveOnly, bus)
-        : null;
+    this.base = baseLinkTo(arm, robot, parts);
     const navigator = options.navigator ?? arm?.base?.navigator ?? undefined;
     this.actions = ActionLink.of({ ...options, navigator }, skill, bus);
     this.figures = new Figures(skill, cell.robot.rateHz, cell.limits.isGripper);
-    for (const topic of TOPICS) this.stream(topic).subscribe((packet) => this.keep(topic, packet));
+    for (const topic of TOPICS)
+      this.stream(topic).subscribe((packet) => this.keep({ topic, packet } as Message));
     bus.request$.subscribe((request) => this.policy?.ask(request));
     bus.signal$.subscribe(({ signal }) => signal.type === "policy.handshake" && this.policy?.handshake());
     if (options.episodes !== undefined) {
@@ -172,34 +160,12 @@ export class Session {
     return this.core.bus[`${topic}$`] as unknown as Observable<Topics[Name]>;
   }
 
-  /** Opens the ledger and the record. Whichever is refused, the ledger is left as it was. */
   async openFiles(): Promise<void> {
     const link = this.receiveOnly ? null : this.ledger;
-    const ledger = link && (await ledgerFor(this.options, this.trial !== null || this.executor !== null));
-    if (!link || !ledger) return this.openRecord();
-    try {
-      await this.openRecord();
-      await link.begin(ledger);
-    } catch (error) {
-      await Promise.allSettled([ledger.close(), this.recorder?.seal(this.summary())]);
-      throw error;
-    }
-    if (!link.isBarred) return;
+    await openRunFiles(this, link);
+    if (!link?.isBarred) return;
     this.withdrawLeave();
     this.ending.isBarred = true;
-  }
-
-  private async openRecord(): Promise<void> {
-    const { record, cell, seed, episodes, clock, faults, policyLabel: policy, supervision } = this.options;
-    if (record === undefined) return;
-    const { receiveOnly, trial, executor } = this;
-    const header = { cell, skill: this.core.skill.name, seed, episodes, clock, receiveOnly, faults, policy };
-    this.recorder = await openRecorder(record, {
-      ...header,
-      ...(trial && { trial }),
-      ...(executor && { executor }),
-      ...(supervision && { supervision }),
-    });
   }
 
   tick(hostMs?: number): CommandPacket | null {
@@ -227,26 +193,14 @@ export class Session {
     return command;
   }
 
-  /** Seals the record. A record that turns out not to be whole takes a success with it. */
   async finish(): Promise<Summary> {
-    const { recorder } = this;
     this.keepHeldBack();
-    const summary = await this.closeLedger(this.summary());
-    if (!recorder) return summary;
-    await recorder.seal({ ...summary, record: null });
-    const sealed = recorder.lost && !this.lossReported ? withLoss(summary, recorder.lost) : summary;
-    const text = `${JSON.stringify(sealed, null, 2)}\n`;
-    return writeFile(join(dirname(recorder.file), SUMMARY_FILE), text, { flag: "wx" }).then(
-      () => sealed,
-      (error) => withLoss(summary, `The summary could not be saved: ${messageOf(error)}.`),
-    );
+    return closeRunFiles(this, this.lossReported);
   }
 
-  /** A success that the ledger does not hold would be an unfinished mission to the next run. */
-  private async closeLedger(summary: Summary): Promise<Summary> {
-    const failure = await this.ledger?.close(summary);
-    const closed = { ...summary, ledger: this.ledger?.report ?? null };
-    return failure ? withLoss(closed, failure, "LEDGER_FAILED") : closed;
+  summary(): Summary {
+    const { history, figures, hash, allowlist, faults, episodes } = this;
+    return summarise(this, { history, figures, hash, allowlist, faults, episodes });
   }
 
   private read(nowMs: number): Reading {
@@ -275,30 +229,23 @@ export class Session {
     this.base?.withdrawLeave();
   }
 
-  private keep<Name extends Topic>(topic: Name, packet: Topics[Name]): void {
-    if (this.isSending) return void this.heldBack.push(topic, packet);
-    if (topic === "reason")
-      this.recorder?.write("reason", this.link.remarked(packet as Topics["reason"], this.base?.problem));
+  private keep(message: Message): void {
+    if (this.isSending) return void this.heldBack.push(message);
+    const { topic, packet } = message;
+    if (topic === "reason") this.recorder?.write(topic, this.link.remarked(packet, this.base?.problem));
     else this.recorder?.write(topic, packet);
     this.figures.write(topic, packet);
-    if (topic === "command") this.hash.add(packet as CommandPacket);
+    if (topic === "command") this.hash.add(packet);
   }
 
   private keepHeldBack(): void {
-    const { heldBack } = this;
     this.isSending = false;
-    for (let at = 0; at < heldBack.length; at += 2)
-      this.keep(heldBack[at] as Topic, heldBack[at + 1] as Topics[Topic]);
-    heldBack.length = 0;
+    for (const message of this.heldBack) this.keep(message);
+    this.heldBack.length = 0;
   }
 
   private loss(message: string): Input {
     this.lossReported = true;
     return { type: "watchdog", code: "LOG_LOST", message };
-  }
-
-  private summary(): Summary {
-    const { history, figures, hash, allowlist, faults, episodes } = this;
-    return summarise(this, { history, figures, hash, allowlist, faults, episodes });
   }
 }

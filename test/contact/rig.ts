@@ -1,7 +1,7 @@
 import { type Actor, createActor } from "xstate";
 import { Bus } from "../../actors/bus.ts";
 import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
-import { ContactOwner } from "../../actors/contact/contact-owner.ts";
+import { contactOwnerFor } from "../../actors/contact/contact-owner.ts";
 import { Kinematics } from "../../actors/geometry/kinematics.ts";
 import { brakeStep } from "../../actors/motion/brake.ts";
 import { checkStep } from "../../actors/motion/check-step.ts";
@@ -47,7 +47,7 @@ export class Rig {
     this.sent = new MotionState(this.limits.count);
     this.tracked = new MotionState(this.limits.count);
     this.tool = new Kinematics(cell.model);
-    this.owner = new ContactOwner({
+    this.owner = contactOwnerFor({
       cell,
       skill: resolveSkill(cell),
       limits: this.limits,
