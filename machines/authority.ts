@@ -22,7 +22,6 @@ export type AuthorityEvent =
   /** In a supervised run. */
   | { type: "permit.ended"; finding: Finding };
 
-/** Who may move the robot. `HELD` is left only for `NONE`, and entered only from it. */
 export const authorityChart = setup({
   types: { context: {} as AuthorityContext, events: {} as AuthorityEvent, emitted: {} as Signal },
   guards: {
@@ -72,6 +71,7 @@ export const authorityChart = setup({
   },
 }).createMachine({
   id: "authority",
+  description: "Who may move the robot. Every change of holder goes through NONE.",
   context: { epoch: 0, lease: null, wanted: null, mustRest: false, compliant: false },
   initial: "NONE",
   on: {
@@ -85,16 +85,20 @@ export const authorityChart = setup({
   },
   states: {
     NONE: {
+      description: "Nobody holds the lease, so the gate brakes and holds.",
       initial: "idle",
       states: {
-        idle: {},
+        idle: { description: "No handoff is under way." },
         releasing: {
+          description:
+            "The executor is to acknowledge that it holds nothing, and to be at rest where that is needed.",
           on: {
             "executor.released": { guard: "hasSettled", target: "offering" },
             "handoff.timeout": { target: "idle", actions: "reportFinding" },
           },
         },
         offering: {
+          description: "A new epoch is on offer. The executor is to acknowledge its id, epoch and mode.",
           entry: "offerNewEpoch",
           on: {
             "executor.acknowledged": { guard: "matchesOffer", target: "#authority.HELD" },
@@ -102,15 +106,19 @@ export const authorityChart = setup({
           },
         },
         latched: {
+          description: "A stop is latched, and requests for the lease are ignored.",
           on: {
             "lease.request": {},
             "permit.ended": { actions: ["advanceEpoch", "reportFinding"] },
             "stop.unlatch": "idle",
           },
         },
-        closed: { on: { "lease.request": {}, "stop.latch": {}, "permit.ended": {} } },
+        closed: {
+          description: "The run has ended, and no lease is given again.",
+          on: { "lease.request": {}, "stop.latch": {}, "permit.ended": {} },
+        },
       },
     },
-    HELD: { entry: "grant" },
+    HELD: { description: "One holder has the lease, for one resource, mode and epoch.", entry: "grant" },
   },
 });

@@ -14,7 +14,6 @@ export type BringupEffect = { type: "permit" | "revoke" | "callPerson" | "step" 
 const step = <Next extends string>(description: string, next: Next) =>
   ({ description, entry: "beginStep", on: { "step.over": next } }) as const;
 
-/** The bring-up as a whole. A permit exists only in PERMITTED, and only a person leads back there. */
 export const bringupChart = setup({
   types: { events: {} as BringupEvent, emitted: {} as BringupEffect },
   actions: {
@@ -26,6 +25,8 @@ export const bringupChart = setup({
   },
 }).createMachine({
   id: "bringup",
+  description:
+    "The bring-up as a whole. A permit exists only in PERMITTED, and only a person leads back there.",
   initial: "STARTING",
   states: {
     STARTING: {

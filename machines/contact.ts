@@ -24,7 +24,7 @@ const contact = setup({
     leaseIsStiff: ({ event }): boolean => event.type === "lease.granted" && event.lease.mode === "position",
   },
   actions: {
-    reportAnomaly: emit((_, finding: Finding): Signal => fault(finding)),
+    reportAnomaly: emit(({ event }): Signal => fault((event as { finding: Finding }).finding)),
   },
 });
 
@@ -32,27 +32,26 @@ const toIdle = { guard: "leaseIsStiff", target: "IDLE" } as const;
 const toApproach = { guard: "leaseIsCompliant", target: "APPROACH" } as const;
 /** A touch outlives a handoff. What the last holder made of it does not. */
 const toConfirmed = { guard: "leaseIsCompliant", target: "CONTACT_CONFIRMED" } as const;
-const toRetreat = {
-  target: "RETREAT",
-  actions: {
-    type: "reportAnomaly",
-    params: ({ event }: { event: { finding: Finding } }): Finding => event.finding,
-  },
-} as const;
+const toRetreat = { target: "RETREAT", actions: "reportAnomaly" } as const;
 /** The ways out of every state in which a part is being fitted. */
 const leaving = { anomaly: toRetreat, "lease.granted": [toIdle, toConfirmed] } as const;
 const toRecovery = { "hole.missed": "SEARCH", "part.wedged": "UNWEDGE" } as const;
 
-/** How the tool meets the world, under any holder's compliant lease. */
 export const contactChart = contact.createMachine({
   id: "contact",
+  description: "How the tool meets the world, under any holder's compliant lease.",
   initial: "IDLE",
   states: {
-    IDLE: { on: { "lease.granted": toApproach } },
+    IDLE: {
+      description: "No contact is expected: the last lease, if any, is in position mode.",
+      on: { "lease.granted": toApproach },
+    },
     APPROACH: {
+      description: "The lease is compliant, and nothing is touched.",
       on: { "touch.sensed": "CONTACT_CANDIDATE", anomaly: toRetreat, "lease.granted": toIdle },
     },
     CONTACT_CANDIDATE: {
+      description: "A force is sensed, and is not yet known to be a touch.",
       on: {
         "touch.confirmed": "CONTACT_CONFIRMED",
         "touch.faded": "APPROACH",
@@ -61,6 +60,7 @@ export const contactChart = contact.createMachine({
       },
     },
     CONTACT_CONFIRMED: {
+      description: "The touch has lasted, and pushes against the tool.",
       on: {
         "part.misaligned": "ALIGN",
         "part.aligned": "INSERT",
@@ -69,13 +69,27 @@ export const contactChart = contact.createMachine({
         "lease.granted": toIdle,
       },
     },
-    ALIGN: { on: { "part.aligned": "INSERT", ...toRecovery, ...leaving } },
-    INSERT: { on: { "part.misaligned": "ALIGN", "part.seated": "SEATED", ...toRecovery, ...leaving } },
-    SEARCH: { on: { "hole.found": "ALIGN", ...leaving } },
-    UNWEDGE: { on: { "part.freed": "ALIGN", ...leaving } },
-    SEATED: { on: leaving },
-    // Fallback makes the retreat. Here it means that this owner sends nothing more.
-    RETREAT: { on: { "lease.granted": [toIdle, toApproach] } },
+    ALIGN: {
+      description: "A sideways force acts, and the part gives way to it.",
+      on: { "part.aligned": "INSERT", ...toRecovery, ...leaving },
+    },
+    INSERT: {
+      description: "The sideways force is low, and the part advances.",
+      on: { "part.misaligned": "ALIGN", "part.seated": "SEATED", ...toRecovery, ...leaving },
+    },
+    SEARCH: {
+      description: "The part stands on the rim, and spirals to find the hole.",
+      on: { "hole.found": "ALIGN", ...leaving },
+    },
+    UNWEDGE: {
+      description: "The part is stuck short of its seat. It draws back and turns.",
+      on: { "part.freed": "ALIGN", ...leaving },
+    },
+    SEATED: { description: "The seating rule is met.", on: leaving },
+    RETREAT: {
+      description: "After an anomaly this owner sends nothing more. Fallback makes the retreat.",
+      on: { "lease.granted": [toIdle, toApproach] },
+    },
   },
 });
 

@@ -90,13 +90,14 @@ const respond = <Name extends Response>(response: Name) =>
 const byPerson = { target: VALIDATE, actions: "renewBudgets" } as const;
 
 const stopping = {
+  description: "The robot brakes, and the lease passes to fallback.",
   entry: "takeLease",
   on: { "lease.granted": { guard: "fallbackHolds", target: "recovering" } },
 } as const;
 
-/** At rest under fallback's lease, and free to go on by itself while its budget and the window last. */
 const recovering = <Onward>(spent: "recoveriesSpent" | "replansSpent", onward: Onward) =>
   ({
+    description: "It holds, and may go on by itself while its budget and the resume window last.",
     tags: "recovering",
     always: [
       { guard: "needsPerson", target: AWAIT_PERSON },
@@ -105,15 +106,19 @@ const recovering = <Onward>(spent: "recoveriesSpent" | "replansSpent", onward: O
     on: { "window.passed": { target: AWAIT_PERSON, actions: "reportWindow" }, "rest.confirmed": onward },
   }) as const;
 
-/** Nobody holds the lease. A reset starts no motion: that takes a separate resume. */
-const stop = (response: "CONTROLLER_STOP" | "E_STOP") =>
+const stop = (response: "CONTROLLER_STOP" | "E_STOP", description: string) =>
   ({
+    description,
     entry: [respond(response), "latchStop", "suspendTask"],
     tags: "awaitingPerson",
     initial: "latched",
     states: {
-      latched: { on: { "safety.cleared": "reset" } },
+      latched: {
+        description: "The stop stays until its cause is gone and a person resets.",
+        on: { "safety.cleared": "reset" },
+      },
       reset: {
+        description: "The stop is reset. Motion takes a separate resume or takeover.",
         on: {
           fault: { guard: "stopsAgain", target: "latched" },
           "person.resume": { target: VALIDATE, actions: ["unlatchStop", "renewBudgets"] },
@@ -123,9 +128,10 @@ const stop = (response: "CONTROLLER_STOP" | "E_STOP") =>
     },
   }) as const;
 
-/** The response to each reason code, and the way back. */
 export const fallbackChart = chart.createMachine({
   id: "fallback",
+  description:
+    "The response to each reason code, and the way back. A response gives way only to a more severe one.",
   context: ({ input }) => ({
     bounds: input,
     severity: 0,
@@ -152,13 +158,22 @@ export const fallbackChart = chart.createMachine({
     "policy.down": { actions: "notePolicy" },
   },
   states: {
-    RUNNING: { on: { "episode.started": { actions: "renewBudgets" } } },
-    VALIDATE: { entry: ["forgetFault", "resumeTask"], on: { "task.validated": "RUNNING" } },
+    RUNNING: {
+      description: "No response is in force.",
+      on: { "episode.started": { actions: "renewBudgets" } },
+    },
+    VALIDATE: {
+      description: "The task checks its evidence again before it goes on.",
+      entry: ["forgetFault", "resumeTask"],
+      on: { "task.validated": "RUNNING" },
+    },
     DEGRADED: {
+      description: "The policy is lost or unfit. Admission is closed, and the task is suspended.",
       entry: [respond("DEGRADED"), "suspendTask", "closeAdmission"],
       initial: "draining",
       states: {
         draining: {
+          description: "Actions that may still play do so.",
           always: { guard: "needsPerson", target: "stopping" },
           on: { "queue.drained": "stopping" },
         },
@@ -171,6 +186,7 @@ export const fallbackChart = chart.createMachine({
       },
     },
     REPLAN_OR_RETREAT: {
+      description: "The motion is infeasible. The robot stops, and the card may be tried afresh.",
       entry: [respond("REPLAN_OR_RETREAT"), "suspendTask"],
       initial: "stopping",
       states: {
@@ -179,6 +195,7 @@ export const fallbackChart = chart.createMachine({
       },
     },
     SAFE_HOLD: {
+      description: "The robot stops, and holds under fallback's lease.",
       entry: [respond("SAFE_HOLD"), "suspendTask"],
       initial: "stopping",
       on: { "person.resume": byPerson },
@@ -188,28 +205,32 @@ export const fallbackChart = chart.createMachine({
           on: { ...stopping.on, fault: { guard: "handoffFailed", target: "awaitingPerson" } },
         },
         recovering: recovering("recoveriesSpent", { target: VALIDATE, actions: "spendRecovery" } as const),
-        awaitingPerson: { tags: "awaitingPerson" },
+        awaitingPerson: { description: "Only a person can resume.", tags: "awaitingPerson" },
       },
     },
     HUMAN_RECOVERY: {
+      description: "A person is to decide how to go on.",
       entry: [respond("HUMAN_RECOVERY"), "suspendTaskForPerson"],
       tags: "awaitingPerson",
       initial: "holding",
       on: { "person.resume": byPerson },
       states: {
-        holding: { entry: "takeLease" },
+        holding: { description: "Fallback takes the lease, and holds.", entry: "takeLease" },
         driving: {
+          description: "The lease goes to the person.",
           entry: "giveLeaseToPerson",
           on: { fault: { guard: "jogMustEnd", target: "holding" } },
         },
       },
     },
     CONTACT_FALLBACK: {
+      description: "Contact went wrong. The tool stops and, if the skill allows, backs away.",
       entry: [respond("CONTACT_FALLBACK"), "suspendTask"],
       initial: "stopping",
       on: { fault: { guard: "personLetsGo", target: "HUMAN_RECOVERY.holding" } },
       states: {
         stopping: {
+          description: "Fallback takes the lease, to retreat with it.",
           entry: "takeLease",
           on: {
             "lease.granted": { guard: "fallbackHolds", target: "retreating" },
@@ -217,14 +238,19 @@ export const fallbackChart = chart.createMachine({
           },
         },
         retreating: {
+          description: "The last compliant motion is undone, slowly.",
           tags: "retreating",
           always: { guard: "retreatForbidden", target: "awaitingPerson" },
           on: { "retreat.ended": "awaitingPerson" },
         },
-        awaitingPerson: { tags: "awaitingPerson", on: { "person.resume": byPerson } },
+        awaitingPerson: {
+          description: "The arm holds. Only a person can resume.",
+          tags: "awaitingPerson",
+          on: { "person.resume": byPerson },
+        },
       },
     },
-    CONTROLLER_STOP: stop("CONTROLLER_STOP"),
-    E_STOP: stop("E_STOP"),
+    CONTROLLER_STOP: stop("CONTROLLER_STOP", "The gate has latched its stop, and nobody has the lease."),
+    E_STOP: stop("E_STOP", "An emergency stop is latched, and nobody has the lease."),
   },
 });

@@ -8,7 +8,6 @@ export type FeasibilityEvent =
   | { type: "path.checked"; fit: "fits" | "slowed" | "bent" }
   | { type: "motion.blocked"; finding: Finding };
 
-/** A checked path is followed only if this chart clears it. While `BLOCKED`, nothing is. */
 export const feasibilityChart = setup({
   types: { events: {} as FeasibilityEvent, emitted: {} as Signal },
   guards: {
@@ -22,6 +21,7 @@ export const feasibilityChart = setup({
   },
 }).createMachine({
   id: "feasibility",
+  description: "How much of a motion may be sent. A checked path is followed only if this chart clears it.",
   initial: "TRACKING",
   on: {
     "path.checked": [
@@ -33,9 +33,12 @@ export const feasibilityChart = setup({
     "lease.granted": ".TRACKING",
   },
   states: {
-    TRACKING: {},
-    SLOWING: {},
-    BENDING: {},
-    BLOCKED: { on: { "path.checked": {} } },
+    TRACKING: { description: "Motion is followed as it was proposed." },
+    SLOWING: { description: "The last path fits only when it is slowed." },
+    BENDING: { description: "The last path fits only when it is bent." },
+    BLOCKED: {
+      description: "No motion fits. No path is cleared until a new lease.",
+      on: { "path.checked": {} },
+    },
   },
 });

@@ -13,7 +13,6 @@ export type HumanEvent =
   | { type: "reset" }
   | { type: "abort" };
 
-/** A person's requests. Jogs count only in `DRIVING`. */
 export const humanChart = setup({
   types: { events: {} as HumanEvent, emitted: {} as Signal },
   guards: {
@@ -36,6 +35,7 @@ export const humanChart = setup({
   },
 }).createMachine({
   id: "human",
+  description: "A person's requests: hold, take over, hand back, resume, reset and abort.",
   initial: "WATCHING",
   on: {
     hold: { target: ".WATCHING", actions: "askHold" },
@@ -46,8 +46,9 @@ export const humanChart = setup({
     abort: { target: ".WATCHING", actions: "askAbort" },
   },
   states: {
-    WATCHING: {},
+    WATCHING: { description: "No person has the lease, or asks for it." },
     CLAIMING: {
+      description: "A person has asked for the lease, and waits for the handoff.",
       on: {
         // A claim made before a reset is void, or handing it back would serve as the resume.
         reset: { target: "WATCHING", actions: "askReset" },
@@ -55,6 +56,7 @@ export const humanChart = setup({
       },
     },
     DRIVING: {
+      description: "A person has the lease. Only here do jogs count.",
       on: {
         takeover: {},
         switch: { target: "CLAIMING", actions: "askOtherLease" },

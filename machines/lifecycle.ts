@@ -34,7 +34,6 @@ const whileAlive = {
   shutdown: { target: "STOPPING", actions: "stop" },
 } as const;
 
-/** One node of a bring-up. Only READY and DONE open the edges behind it, and only evidence leads there. */
 export const lifecycleChart = setup({
   types: {
     context: {} as Context,
@@ -60,6 +59,8 @@ export const lifecycleChart = setup({
   },
 }).createMachine({
   id: "lifecycle",
+  description:
+    "One node of a bring-up. Only READY and DONE open the edges behind it, and only evidence leads there.",
   context: ({ input }) => ({ ...input, lifecycleEpoch: 0, restarts: 0 }),
   initial: "WAITING",
   states: {

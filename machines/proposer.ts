@@ -22,7 +22,6 @@ export type ProposerEvent =
 
 const NOT_CONNECTED: Finding = { code: "POLICY_LOST", message: "No policy is connected." };
 
-/** When to ask the policy. Admission is open only in `FEEDING`. */
 export const proposerChart = setup({
   types: { context: {} as ProposerContext, events: {} as ProposerEvent, emitted: {} as Signal },
   guards: {
@@ -32,7 +31,7 @@ export const proposerChart = setup({
       event.type === "lease.granted" && card?.usesPolicy === true && event.lease.holder === card.holder,
     isNewCause: ({ context, event }) =>
       event.type === "link.lost" &&
-      (context.loss === NOT_CONNECTED || event.finding.code !== context.loss.code),
+      (context.loss.message === NOT_CONNECTED.message || event.finding.code !== context.loss.code),
     cardDrains: ({ context }) => context.card?.drains === true,
     goodActionsRemain: ({ event }) =>
       event.type === "chunk.refused" &&
@@ -55,6 +54,7 @@ export const proposerChart = setup({
   },
 }).createMachine({
   id: "proposer",
+  description: "When to ask the policy, and whether its chunks may enter.",
   context: { card: null, loss: NOT_CONNECTED },
   initial: "DEGRADED",
   on: {
@@ -63,6 +63,7 @@ export const proposerChart = setup({
   },
   states: {
     DEGRADED: {
+      description: "No policy is available until a handshake succeeds.",
       on: {
         "link.ready": { target: "READY", actions: ["noteLoss", "reportUp"] },
         "link.lost": { guard: "isNewCause", actions: ["noteLoss", "countOnly"] },
@@ -72,6 +73,7 @@ export const proposerChart = setup({
       },
     },
     READY: {
+      description: "The policy is connected, and no lease is for a card that uses it.",
       on: {
         "lease.granted": { guard: "leaseIsForCard", target: "FEEDING" },
         "link.lost": [
@@ -82,6 +84,7 @@ export const proposerChart = setup({
       },
     },
     FEEDING: {
+      description: "The card uses the policy. Only here is admission open.",
       initial: "stocked",
       on: {
         "lease.revoked": "READY",
@@ -97,11 +100,18 @@ export const proposerChart = setup({
         ],
       },
       states: {
-        stocked: { on: { "queue.low": { target: "asking", actions: "ask" } } },
-        asking: { on: { "reply.overdue": { actions: "ask" } } },
+        stocked: {
+          description: "No reply is awaited. It asks when the queue runs low.",
+          on: { "queue.low": { target: "asking", actions: "ask" } },
+        },
+        asking: {
+          description: "An observation is sent, and its chunk is awaited.",
+          on: { "reply.overdue": { actions: "ask" } },
+        },
       },
     },
     DRAINING: {
+      description: "The policy is lost, and the actions already admitted play out.",
       on: {
         "queue.dry": { target: "DEGRADED", actions: "reportDrained" },
         "lease.revoked": { target: "DEGRADED", actions: "reportDrained" },

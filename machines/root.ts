@@ -43,13 +43,21 @@ export function chartsFor(plan: TaskPlan, bounds: RecoveryBounds): ChartSet {
   };
 }
 
-/** Spawns the seven owners and the authority and energy charts, once, and outlives any that throws. */
 export function rootChart(charts: ChartSet): AnyStateMachine {
-  return createMachine({
-    id: "reins",
-    entry: Object.entries(charts).map(([id, { logic, input }]) =>
+  const actions = Object.fromEntries(
+    Object.entries(charts).map(([id, { logic, input }]) => [
+      `spawn ${id}`,
       spawnChild(logic, { id, input: input as never }),
-    ),
-    on: Object.fromEntries(Object.keys(charts).map((id) => [`xstate.error.actor.${id}`, {}])),
-  });
+    ]),
+  );
+  return createMachine(
+    {
+      id: "reins",
+      description:
+        "Spawns the seven owners and the authority and energy charts, once, and outlives any that throws.",
+      entry: Object.keys(actions),
+      on: Object.fromEntries(Object.keys(charts).map((id) => [`xstate.error.actor.${id}`, {}])),
+    },
+    { actions },
+  );
 }

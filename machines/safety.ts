@@ -5,7 +5,6 @@ import { fault, type Signal } from "./signals.ts";
 
 export type SafetyEvent = HeardBy<"safety"> | { type: "trip"; finding: Finding } | { type: "inputs.clear" };
 
-/** Mirrors stop inputs and watchdogs. A trip latches until its cause is gone and a person resets. */
 export const safetyChart = setup({
   types: { events: {} as SafetyEvent, emitted: {} as Signal },
   actions: {
@@ -14,11 +13,19 @@ export const safetyChart = setup({
   },
 }).createMachine({
   id: "safety",
+  description:
+    "Mirrors stop inputs and watchdogs. A trip latches until its cause is gone and a person resets.",
   initial: "CLEAR",
   on: { trip: { target: ".TRIPPED", actions: "reportTrip" } },
   states: {
-    CLEAR: {},
-    TRIPPED: { on: { "inputs.clear": "AWAITING_RESET" } },
-    AWAITING_RESET: { on: { "person.reset": { target: "CLEAR", actions: "reportClear" } } },
+    CLEAR: { description: "No stop input or watchdog has tripped." },
+    TRIPPED: {
+      description: "A stop input or a watchdog has tripped, and has not cleared.",
+      on: { "inputs.clear": "AWAITING_RESET" },
+    },
+    AWAITING_RESET: {
+      description: "The cause is gone. The trip stays latched until a person resets.",
+      on: { "person.reset": { target: "CLEAR", actions: "reportClear" } },
+    },
   },
 });

@@ -2,6 +2,7 @@ import { type AnyStateMachine, and, assign, emit, type MachineSnapshot, setup } 
 import type { Finding } from "./reasons.ts";
 import type { HeardBy } from "./routing.ts";
 import { type CardBrief, type Facts, fault, type Phase, type Signal } from "./signals.ts";
+import { describeCard, PHASE_DESCRIPTIONS } from "./task-descriptions.ts";
 
 /** A condition is a guard's name, or `not` and a name. */
 type Conditions = readonly string[];
@@ -188,6 +189,7 @@ function cardState(plan: TaskPlan, card: CardPlan): Built {
   const awaitsLedger = plan.isMission && holder !== null;
   return {
     id: `card-${name}`,
+    description: describeCard(card),
     entry: [
       { type: "noteResumePoint", params: { card: card.resumeAt } },
       {
@@ -217,7 +219,7 @@ function cardState(plan: TaskPlan, card: CardPlan): Built {
 function phaseStates(plan: TaskPlan): Built {
   const phases: Built = {};
   for (const card of plan.cards) {
-    phases[card.state] ??= { initial: card.name, states: {} };
+    phases[card.state] ??= { description: PHASE_DESCRIPTIONS[card.state], initial: card.name, states: {} };
     phases[card.state].states[card.name] = cardState(plan, card);
   }
   return phases;
@@ -231,6 +233,7 @@ function validateState(plan: TaskPlan): Built {
   });
   const resumePoints = [...new Set(plan.cards.map(({ resumeAt }) => resumeAt))];
   return {
+    description: "It waits for the evidence to start, or to resume at a card.",
     on: {
       evidence: [
         onward(plan.cards[0].name, ["not started", ...plan.preconditions]),
@@ -249,15 +252,21 @@ function taskStates(plan: TaskPlan): Built {
   const canSucceed = plan.cards.some(({ exits }) => exits.some(({ goto }) => goto === "done"));
   return {
     IDLE: {
+      description: "The task has not started.",
       on: { start: "VALIDATE", ...(plan.isMission && { "mission.resumed": { actions: "noteRestart" } }) },
     },
     VALIDATE: validateState(plan),
     ...phaseStates(plan),
-    SAFE_HOLD: held,
-    HUMAN_RECOVERY: held,
-    ...(plan.isMission && { RECOVER_REQUIRED: { on: { ...held.on, "task.suspend": {} } } }),
-    ...(canSucceed && { SUCCEEDED: ended }),
-    ABORT: ended,
+    SAFE_HOLD: { description: "Fallback has suspended the task.", ...held },
+    HUMAN_RECOVERY: { description: "The task is suspended for a person.", ...held },
+    ...(plan.isMission && {
+      RECOVER_REQUIRED: {
+        description: "The mission cannot go on by itself. A person resumes or aborts it.",
+        on: { ...held.on, "task.suspend": {} },
+      },
+    }),
+    ...(canSucceed && { SUCCEEDED: { description: "The evidence of success held.", ...ended } }),
+    ABORT: { description: "A person gave the task up.", ...ended },
   };
 }
 
@@ -300,6 +309,8 @@ export function taskChart(plan: TaskPlan): AnyStateMachine {
     },
   }).createMachine({
     id: "task",
+    description:
+      "Which card of the skill is in force. Evidence moves it on, and unknown never counts as true.",
     context: { resumeAt: null, attempt: 1 },
     initial: "IDLE",
     on: {

@@ -58,11 +58,13 @@ export { type CampaignWorkerOptions, runCampaignWorker } from "./campaign/worker
 export { findCell } from "./cell/find-cell.ts";
 export { hasEnd } from "./cell/has-end.ts";
 export { loadCell } from "./cell/load-cell.ts";
+export { type ExportedChart, exportCharts } from "./charts/export.ts";
 export { type CheckOptions, type CheckResult, checkCell } from "./check/check-cell.ts";
 export { type ConsoleOptions, type OpenConsole, openConsole } from "./console/open-console.ts";
 export { InputError } from "./errors.ts";
 export { FAULTS } from "./faults/spec.ts";
 export { type InitOptions, type InitResult, initCell } from "./init/init-cell.ts";
+export { type InspectorOptions, type OpenInspector, openInspector } from "./inspect/open-inspector.ts";
 export type { Entry as LedgerEntry, Whereabouts } from "./ledger/entries.ts";
 export { type Ledger, openLedger } from "./ledger/ledger.ts";
 export type { LedgerReport, MissionReport, MissionStep } from "./ledger/mission.ts";

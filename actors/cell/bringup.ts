@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { name, nonNegative, positive } from "./values.ts";
 
+export const DEFAULT_RESTARTS = 3;
+
 export const ROLES = ["bridge", "estimator", "policy", "runtime", "recorder", "dashboard", "other"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -69,7 +71,7 @@ const nodeSchema = z.strictObject({
   evidence: evidenceSchema.prefault({}),
   probe: probeSchema.optional().describe("For a program that reports no evidence itself."),
   startTimeoutS: positive.max(MAX_WAIT_S).default(60).describe("How long it may take to become ready."),
-  restarts: z.int().min(0).max(100).default(3),
+  restarts: z.int().min(0).max(100).default(DEFAULT_RESTARTS),
   onFailure: z
     .enum(["stop", "continue"])
     .default("stop")

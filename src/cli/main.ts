@@ -5,6 +5,7 @@ import { InputError } from "../index.ts";
 import { addAudit } from "./audit.ts";
 import { addBasin } from "./basin.ts";
 import { addCampaign } from "./campaign.ts";
+import { addCharts } from "./charts.ts";
 import { addCheck } from "./check.ts";
 import { addInit } from "./init.ts";
 import { addPromote } from "./promote.ts";
@@ -45,6 +46,7 @@ for (const add of [
   addValidate,
   addWorker,
   addVerify,
+  addCharts,
 ])
   add(program);
 

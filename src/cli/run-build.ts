@@ -5,6 +5,7 @@ import {
   type Extension,
   policyAt,
   type RuntimeBase,
+  type RuntimeOptions,
   simulate,
   standIn,
   trialBeside,
@@ -18,6 +19,7 @@ export async function buildRuntime(
   extension: Extension | undefined,
   flags: RunFlags,
   paced: boolean,
+  inspect: RuntimeOptions["inspect"],
 ): Promise<RuntimeBase> {
   const { seed, skill, episodes, fault: faults, out: record } = flags;
   const policy = flags.policy === undefined ? standIn(cell, { seed }) : policyAt(flags.policy, cell);
@@ -33,6 +35,7 @@ export async function buildRuntime(
     skill,
     faults,
     record,
+    inspect,
     ledger: flags.ledger,
     ...(episodes && { episodes }),
   };

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { FAULTS, InputError } from "../index.ts";
 import { collect, EXTENSION_HELP, positiveSeconds, wholeNumber } from "./flags.ts";
+import { type InspectFlags, inspectOption } from "./inspecting.ts";
 import { JSON_HELP, table } from "./output.ts";
 import { portOption, VIEW_HELP, type ViewFlags } from "./viewing.ts";
 
-export interface RunFlags extends ViewFlags {
+export interface RunFlags extends ViewFlags, InspectFlags {
   readonly policy?: string;
   readonly shadow?: string;
   readonly robot?: string;
@@ -68,6 +69,7 @@ export function declareRun(program: Command): Command {
     .option("--realtime", "pace the run, and take keys from the terminal")
     .option("--view", VIEW_HELP)
     .addOption(portOption())
+    .addOption(inspectOption())
     .option("--json", JSON_HELP)
     .addHelpText("after", faultHelp);
 }

@@ -7,11 +7,13 @@ import {
   InputError,
   loadCell,
   type RuntimeBase,
+  type RuntimeOptions,
   type Summary,
 } from "../index.ts";
 import { describeShadow } from "./describe-shadow.ts";
 import { describeSummary } from "./describe-summary.ts";
 import { importExtension } from "./flags.ts";
+import { withInspector } from "./inspecting.ts";
 import { KEYS_HELP, readKeys } from "./keys.ts";
 import { conclude, tell } from "./output.ts";
 import { showProgress } from "./progress.ts";
@@ -43,7 +45,7 @@ async function supervise(
       signal: abort.signal,
       durationS: flags.duration,
       attended,
-      watchable: flags.view,
+      watchable: flags.view || flags.inspect !== undefined,
     });
   } finally {
     releaseKeys?.();
@@ -59,14 +61,19 @@ function report(summary: Summary, flags: RunFlags): void {
   conclude(flags, summary, () => `\n${describeSummary(summary)}${shadowed}${unfinished}`, good);
 }
 
-async function play(cell: Cell, extension: Extension | undefined, flags: RunFlags): Promise<AbortSignal> {
+async function play(
+  cell: Cell,
+  extension: Extension | undefined,
+  flags: RunFlags,
+  inspect: RuntimeOptions["inspect"],
+): Promise<AbortSignal> {
   const endless =
     flags.duration === undefined &&
     flags.episodes === undefined &&
     !cell.robot.lockstep &&
     !hasEnd(cell, flags.skill);
   const paced = flags.realtime === true || endless || flags.policy !== undefined || flags.robot !== undefined;
-  const runtime = await buildRuntime(cell, extension, flags, paced);
+  const runtime = await buildRuntime(cell, extension, flags, paced, inspect);
   if (!flags.json) {
     tell(`Running ${cell.name} ${describePlace(runtime, paced)}${endless ? ", until you stop it" : ""}.`);
     showProgress(runtime);
@@ -91,7 +98,9 @@ async function run(source: string, flags: RunFlags): Promise<void> {
   if (Object.keys(cell.cameras).length > 0 && flags.robot === undefined)
     throw new InputError(`${source}: \`reins run\` cannot feed this cell's cameras. ${FRAMES_ADVICE}`);
   const { out = newRunFolder(cell.name) } = flags;
-  await withConsole(flags, { run: out }, () => play(cell, extension, { ...flags, out }));
+  await withConsole(flags, { run: out }, () =>
+    withInspector(flags, (inspect) => play(cell, extension, { ...flags, out }, inspect)),
+  );
 }
 
 export function addRun(program: Command): void {

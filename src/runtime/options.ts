@@ -2,9 +2,11 @@ import { z } from "zod";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
 import { isEpisodeCard } from "../../actors/episodes/cards.ts";
+import type { Inspector } from "../../actors/switchboard.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import type { Frame } from "../cameras/frame.ts";
 import { InputError } from "../errors.ts";
+import { checkInspector } from "../inspect/host-inspector.ts";
 import type { Policy, PolicyFunction } from "../policy/policy.ts";
 import { checkShadow } from "../shadow/check-shadow.ts";
 import { closest } from "../suggest.ts";
@@ -29,6 +31,8 @@ export interface CommonOptions extends PaperOptions {
   readonly record?: string;
   /** Each `kind[=value][@when]`. */
   readonly faults?: readonly string[];
+  /** XState's inspector, such as the `inspect` of `await openInspector()`. */
+  readonly inspect?: Inspector;
 }
 
 /** What a runtime offers, on either thread. */
@@ -57,6 +61,7 @@ const COMMON_KEYS = [
   "faults",
   "trial",
   "manifest",
+  "inspect",
 ];
 
 /** A misspelt limit would otherwise be no limit. */
@@ -101,6 +106,7 @@ export function checkOptions(options: CommonOptions, ownKeys: readonly string[])
     );
   }
   checkEpisodes(options);
+  checkInspector(options.inspect);
   checkShadow(policy, options.shadow);
   if (!z.uint32().safeParse(seed).success) {
     throw new InputError(`The seed is ${seed}. Give a whole number from 0 to ${2 ** 32 - 1}.`);

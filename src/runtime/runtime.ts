@@ -1,12 +1,12 @@
-import type { InspectionEvent } from "xstate";
 import type { Input } from "../../actors/inputs.ts";
 import { detached } from "../../actors/numbers.ts";
 import { type CommandPacket, TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
-import type { Inspector } from "../../actors/switchboard.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { Cameras } from "../cameras/cameras.ts";
 import { InputError } from "../errors.ts";
+import { betweenTicks } from "../inspect/host-inspector.ts";
+import { withoutRepeats } from "../inspect/without-repeats.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { MissionActions } from "../mission/action.ts";
 import { type Deliver, PolicyLink } from "../policy/link.ts";
@@ -24,7 +24,6 @@ import {
   checkRunOptions,
   type RuntimeBase,
 } from "./options.ts";
-import { guarded } from "./outlet.ts";
 import { personFor } from "./person.ts";
 import { release, releaseRobot } from "./release.ts";
 import { Session, type SessionOptions } from "./session.ts";
@@ -39,8 +38,6 @@ export interface RuntimeOptions extends CommonOptions, MissionActions {
   readonly extension?: Extension;
   /** Run in real time even though robot and policy are both simulated. */
   readonly paced?: boolean;
-  /** XState's inspector, such as `createBrowserInspector().inspect`. */
-  readonly inspect?: Inspector;
 }
 
 export interface Runtime extends RuntimeBase {
@@ -55,13 +52,6 @@ export interface Runtime extends RuntimeBase {
   readonly done: boolean;
   /** Whether nothing more will happen unless a person acts. */
   readonly awaitsPerson: boolean;
-}
-
-function inspectorFor(inspect: Inspector | undefined, view: HostView): Inspector | undefined {
-  if (!inspect) return undefined;
-  const next = (event: InspectionEvent): void =>
-    typeof inspect === "function" ? inspect(event) : inspect.next?.(event);
-  return (event) => view.later(() => guarded(next, view.report)(event));
 }
 
 type MakeSession = (options: SessionOptions) => Session;
@@ -87,7 +77,7 @@ export function createRuntime(options: RuntimeOptions): Promise<Runtime> {
 /** For a story, which needs the session itself. It is not public, so no host can change a robot's charts. */
 export async function stageRuntime(options: RuntimeOptions, make: MakeSession): Promise<Runtime> {
   const { cell, robot, seed = 0, faults = [] } = options;
-  checkOptions(options, ["robot", "extension", "paced", "inspect", "navigator", "armActions"]);
+  checkOptions(options, ["robot", "extension", "paced", "navigator", "armActions"]);
   if (typeof robot?.read !== "function" || typeof robot.write !== "function") {
     throw new InputError(
       "`robot` is no robot. Pass an object with `read` and `write`, or `await simulate(cell)`.",
@@ -102,7 +92,7 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
     arm?.connection.isVirtual ?? (isSimulated(robot) && policy.simulated === true && !options.paced);
   const clock = isVirtual ? "virtual" : "paced";
   const view: HostView = new HostView((chart) => session.core.snapshotOf(chart));
-  const inspect = inspectorFor(options.inspect, view);
+  const inspect = options.inspect && withoutRepeats(betweenTicks(options.inspect, view));
   const papers = await readPapers(options);
   let greeting: Input | undefined;
   let deliver: Deliver = (input) => {

@@ -3,6 +3,7 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { Input } from "../../actors/inputs.ts";
 import { type RequestPacket, TOPICS, type Topic, type Topics } from "../../actors/packets.ts";
 import type { ChartName } from "../../machines/routing.ts";
+import type { Inspected } from "../inspect/across-threads.ts";
 import type { RunOptions } from "../runtime/ending.ts";
 import type { ChartSnapshot } from "../runtime/host-view.ts";
 import type { Summary } from "../runtime/summary.ts";
@@ -27,6 +28,7 @@ export interface ThreadData extends Partial<Supervised> {
   readonly module: string | undefined;
   readonly robotUrl: string | undefined;
   readonly baseUrl: string | undefined;
+  readonly isInspected: boolean;
   /** A flag for each topic that the host watches, then the count of messages that it has yet to read. */
   readonly shared: Int32Array;
 }
@@ -45,7 +47,8 @@ export type ToThread =
 
 export type News =
   | { readonly topic: Topic; readonly packet: Topics[Topic] }
-  | { readonly chart: ChartName; readonly snapshot: ChartSnapshot };
+  | { readonly chart: ChartName; readonly snapshot: ChartSnapshot }
+  | Inspected;
 
 export type ToHost =
   | ({ readonly type: "ready" } & Standing)

@@ -1,11 +1,14 @@
 import { once } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import type { InspectionEvent } from "xstate";
 import type { Cell } from "../../actors/cell/cell.ts";
 import { TOPICS } from "../../actors/packets.ts";
 import type { Robot } from "../../actors/ports.ts";
 import type { Extension } from "../../actors/task/guards.ts";
 import { CHARTS, type ChartName } from "../../machines/routing.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { packed } from "../inspect/across-threads.ts";
+import { withoutRepeats } from "../inspect/without-repeats.ts";
 import type { MissionActions } from "../mission/action.ts";
 import { armBehind, robotAt } from "../remote/robot-at.ts";
 import { drive } from "../runtime/loop.ts";
@@ -45,7 +48,7 @@ function postUnlessBehind(message: ToHost): boolean {
 }
 
 /** Gathers what the host watches. The returned function sends it. */
-function gatherNews(session: Session): () => void {
+function gatherNews(session: Session, inspected: InspectionEvent[]): () => void {
   const chartNews = (chart: ChartName): News => {
     const { value, context } = session.core.snapshotOf(chart);
     return { chart, snapshot: { value, context } };
@@ -57,6 +60,7 @@ function gatherNews(session: Session): () => void {
   });
   session.stream("transition").subscribe(({ machine }) => news.push(chartNews(machine)));
   return () => {
+    if (inspected.length > 0) news.push(...inspected.splice(0).flatMap(packed));
     dropped = postUnlessBehind({ type: "news", news, dropped }) ? 0 : dropped + news.length;
     news.length = 0;
   };
@@ -83,7 +87,9 @@ async function serve(robot: Robot, { extension, navigator, armActions }: WorkerM
   // Until the thread is ready, the host sends nothing but what came of its handshake.
   const greeting = awaitsHandshake(data.papers) ? (await once(port, "message"))[0].input : undefined;
   const clock = armBehind(robot)?.connection.isVirtual ? "virtual" : "paced";
-  const session = new Session({ ...data, robot, extension, navigator, armActions, greeting, clock });
+  const inspected: InspectionEvent[] = [];
+  const inspect = data.isInspected ? withoutRepeats((event) => inspected.push(event)) : undefined;
+  const session = new Session({ ...data, inspect, robot, extension, navigator, armActions, greeting, clock });
   const policy = new HostPolicy(postUnlessBehind);
   session.policy = policy;
   // A driver's own callbacks run on this thread. If one throws, the robot must still be stopped.
@@ -94,7 +100,7 @@ async function serve(robot: Robot, { extension, navigator, armActions }: WorkerM
       message: `The driver threw: ${messageOf(error)}`,
     });
   });
-  const sendNews = gatherNews(session);
+  const sendNews = gatherNews(session, inspected);
   await session.openFiles();
   if (clock === "paced") warmUp(data.cell, session.kind);
   sendNews();

@@ -8,6 +8,8 @@ import { TOPICS } from "../../actors/packets.ts";
 import type { ChartName } from "../../machines/routing.ts";
 import { Cameras } from "../cameras/cameras.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { type Inspected, unpackingFor } from "../inspect/across-threads.ts";
+import { betweenTicks } from "../inspect/host-inspector.ts";
 import { PolicyLink } from "../policy/link.ts";
 import { asPolicy, labelOf } from "../policy/policy.ts";
 import type { ExecutorFacts } from "../remote/facts.ts";
@@ -51,6 +53,7 @@ class ControlThread {
   readonly vitals$ = new Subject<Vitals>();
   shadow: Shadow | null = null;
   private readonly worker: Worker;
+  private readonly inspect: ((inspected: Inspected) => void) | undefined;
   private feed: FrameFeed | null = null;
   private isVirtual = false;
   private calls = 0;
@@ -73,8 +76,10 @@ class ControlThread {
       module: url?.toString(),
       robotUrl: options.robot,
       baseUrl: options.base,
+      isInspected: options.inspect !== undefined,
     };
     this.view = new HostView((chart) => this.snapshots.get(chart) as ChartSnapshot);
+    this.inspect = options.inspect && unpackingFor(betweenTicks(options.inspect, this.view));
     this.cameras = new Cameras(cell, (input) => this.post({ type: "input", input }));
     this.link = new PolicyLink(policy, cell, this.cameras, (input, dueMs) =>
       this.post({ type: "reply", input, dueMs }),
@@ -140,6 +145,7 @@ class ControlThread {
       view.report(new Error(`The host fell behind, and missed ${dropped} packets. The record has them.`));
     for (const item of news) {
       if ("topic" in item) view.topics[item.topic].post(item.packet as never);
+      else if ("sessionId" in item) this.inspect?.(item);
       else {
         this.snapshots.set(item.chart, item.snapshot);
         view.chartChanged(item.chart, item.snapshot);
