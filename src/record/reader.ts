@@ -2,10 +2,11 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoaded } from "@foxglove/wasm-zstd";
 import { TOPICS, type Topic } from "../../actors/packets.ts";
-import { type Message, RECORD_FILE, type RecordHeader, SEAL_METADATA } from "./format/layout.ts";
+import { type Message, RECORD_FILE, type RecordHeader } from "./format/layout.ts";
 import { type Chunk, type Metadata, Opcode } from "./format/mcap.ts";
 import { decodeChunk } from "./read/decode-chunk.ts";
-import { type RecordStart, readPreamble } from "./read/read-preamble.ts";
+import { damagedChunk, NO_SUMMARY, sealOf, unreadableEnd } from "./read/problems.ts";
+import { channelsOf, type RecordStart, readPreamble } from "./read/read-preamble.ts";
 import { parseRecord, readRecords } from "./read/records.ts";
 
 export type { Message };
@@ -21,6 +22,9 @@ export interface RunRecord {
   readonly summary: object | null;
 }
 
+/** A record, or a part of one. */
+export type RecordPackets = Pick<RunRecord, "header" | "messages">;
+
 class FileRecord implements RunRecord {
   readonly header: RecordHeader;
   complete = false;
@@ -35,7 +39,7 @@ class FileRecord implements RunRecord {
   }
 
   async *messages(topics: readonly Topic[] = TOPICS): AsyncGenerator<readonly Message[]> {
-    const wanted = new Map(topics.map((topic) => [this.start.channels.get(topic) ?? -1, topic]));
+    const wanted = channelsOf(this.start, topics);
     this.problem = null;
     try {
       for await (const record of readRecords(this.file)) {
@@ -43,9 +47,9 @@ class FileRecord implements RunRecord {
         if (record[0] === Opcode.CHUNK) yield* this.readChunk(record, wanted);
       }
     } catch (error) {
-      this.problem ??= `The file cannot be read to its end: ${(error as Error).message}.`;
+      this.problem ??= unreadableEnd(error);
     }
-    if (this.summary === null) this.problem ??= "The file has no summary.";
+    if (this.summary === null) this.problem ??= NO_SUMMARY;
     this.complete = this.problem === null;
   }
 
@@ -53,22 +57,29 @@ class FileRecord implements RunRecord {
     try {
       yield* decodeChunk(parseRecord(record) as Chunk, wanted);
     } catch (error) {
-      this.problem ??= `A damaged chunk was skipped: ${(error as Error).message}.`;
+      this.problem ??= damagedChunk(error);
     }
   }
 
-  private readSeal({ name, metadata }: Metadata): void {
-    if (name !== SEAL_METADATA) return;
-    this.summary = JSON.parse(metadata.get("summary") ?? "null");
-    if (metadata.has("lost")) this.problem ??= `Packets were lost during the run. ${metadata.get("lost")}`;
+  private readSeal(metadata: Metadata): void {
+    const seal = sealOf(metadata);
+    if (!seal) return;
+    this.summary = seal.summary;
+    this.problem ??= seal.problem;
   }
 }
 
-/** `run` is a run's folder, or the record in it. */
-export async function openRecord(run: string): Promise<RunRecord> {
+/** Once this has returned, the record's chunks can be decoded. */
+export async function locateRecord(run: string): Promise<{ file: string; start: RecordStart }> {
   const found = await stat(run).catch(() => null);
   const file = found?.isDirectory() ? join(run, RECORD_FILE) : run;
   const start = await readPreamble(file);
   await isLoaded;
+  return { file, start };
+}
+
+/** `run` is a run's folder, or the record in it. */
+export async function openRecord(run: string): Promise<RunRecord> {
+  const { file, start } = await locateRecord(run);
   return new FileRecord(file, start);
 }

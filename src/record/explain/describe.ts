@@ -24,7 +24,7 @@ function title({ code, count, t, card }: Occurrence): string {
 }
 
 /** Without the card, which the title names. */
-function messageOf({ message, card }: Occurrence): string {
+export function messageOf({ message, card }: Occurrence): string {
   const prefix = `${card}: `;
   return message.startsWith(prefix) ? message.slice(prefix.length) : message;
 }

@@ -1,7 +1,7 @@
 import { length } from "../../../actors/contact/vectors.ts";
 import type { ContactPacket } from "../../../actors/packets.ts";
 import { REASONS, type ReasonCode } from "../../../machines/reasons.ts";
-import type { RunRecord } from "../reader.ts";
+import type { RecordPackets } from "../reader.ts";
 import type { Occurrence } from "./fault-history.ts";
 import { clockLayer, DIRECTION_CODES, directionLayer, healthLayer, type Seen } from "./sensor-layers.ts";
 import { lastOf, readStretch, type Stretch } from "./stretch.ts";
@@ -163,7 +163,7 @@ export function overrules({ cleared }: Diagnosis, cause: ReasonCode): boolean {
 }
 
 /** From the record's packets alone. Null unless the run failed under compliant control, for a reason of contact's. */
-export async function diagnose(record: RunRecord, cause: Occurrence): Promise<Diagnosis | null> {
+export async function diagnose(record: RecordPackets, cause: Occurrence): Promise<Diagnosis | null> {
   const stretch =
     concernsContact(cause) && cause.response !== null ? await readStretch(record, cause.t) : null;
   if (!stretch || cause.t - stretch.ticks[stretch.ticks.length - 1].state.t > IN_CONTACT_MS) return null;

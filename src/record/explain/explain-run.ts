@@ -1,7 +1,7 @@
 import type { EnergyVerdict } from "../../../machines/energy.ts";
 import { RESPONSES, type Response } from "../../../machines/reasons.ts";
 import type { ContactFigures } from "../figures/contact-tally.ts";
-import { openRecord } from "../reader.ts";
+import { openRecord, type RecordPackets } from "../reader.ts";
 import { type Diagnosis, diagnose, overrules } from "./diagnosis.ts";
 import { FaultHistory, type Occurrence } from "./fault-history.ts";
 import { type MissionStep, stepOf } from "./mission-steps.ts";
@@ -59,6 +59,22 @@ function energyOf({ figures }: Ending): Explanation["energy"] {
   );
 }
 
+/** The fault that stands at the end, if the outcome has one, with the response to it and what to change. */
+export async function explainCause(
+  record: RecordPackets,
+  standing: Pick<FaultHistory, "cause" | "response">,
+  outcome: string | null,
+): Promise<Pick<Explanation, "cause" | "endedIn" | "diagnosis">> {
+  const cause = outcome === "succeeded" || outcome === "running" ? null : standing.cause;
+  const response = cause && (standing.response ?? cause.response);
+  const diagnosis = cause && (await diagnose(record, cause));
+  return {
+    cause: cause && { ...cause, advice: adviceOn(cause, diagnosis, outcome) },
+    endedIn: response && describeResponse(response, outcome),
+    diagnosis,
+  };
+}
+
 /** Why did it stop? */
 export async function explainRun(run: string): Promise<Explanation> {
   const record = await openRecord(run);
@@ -73,19 +89,15 @@ export async function explainRun(run: string): Promise<Explanation> {
   }
   const ending = (record.summary ?? {}) as Ending;
   const outcome = ending.outcome ?? null;
-  const cause = outcome === "succeeded" || outcome === "running" ? null : history.cause;
-  const response = cause && (history.response ?? cause.response);
-  const diagnosis = cause && (await diagnose(record, cause));
+  const ended = await explainCause(record, history, outcome);
   return {
     outcome,
-    cause: cause && { ...cause, advice: adviceOn(cause, diagnosis, outcome) },
-    endedIn: response && describeResponse(response, outcome),
-    diagnosis,
+    ...ended,
     energy: energyOf(ending),
     steps: steps.some(({ state }) => state === "STOWED_VERIFIED" || state === "RECOVER_REQUIRED")
       ? steps
       : [],
-    followed: [...history.standing.values()].filter((fault) => fault !== cause),
+    followed: [...history.standing.values()].filter((fault) => !ended.cause || fault !== history.cause),
     recovered: [...history.recovered.values()],
     notes: [...history.notes.values()],
     complete: record.complete,

@@ -1,10 +1,10 @@
 import type { ContactSettings } from "../../../actors/cell/contact.ts";
 import type { ContactPacket, StatePacket } from "../../../actors/packets.ts";
-import type { RunRecord } from "../reader.ts";
+import type { RecordPackets } from "../reader.ts";
 import { type Fit, fitToTruth } from "./truth-fit.ts";
 
 /** So that a long run cannot make it grow. */
-const MOST_TICKS = 30_000;
+export const MOST_TICKS = 30_000;
 /** A handoff leaves a shorter gap than this in the `contact` topic. */
 const NEW_STRETCH_AFTER_MS = 1000;
 
@@ -29,7 +29,7 @@ export function lastOf({ ticks }: Stretch, spanMs: number): readonly Tick[] {
 }
 
 /** Null if there was none. Of the header it reads only the cell's settings. */
-export async function readStretch(record: RunRecord, untilMs: number): Promise<Stretch | null> {
+export async function readStretch(record: RecordPackets, untilMs: number): Promise<Stretch | null> {
   const settings = record.header.cell.contact;
   if (!settings) return null;
   let ticks: Tick[] = [];

@@ -34,6 +34,20 @@ export interface CardFigures {
 /** A projection is large from this share of the card's `maxBend` on. */
 export const LARGE_SHARE_OF_BEND = 0.5;
 
+export function projectionDistanceOf(
+  proposed: readonly number[],
+  projected: readonly number[],
+  isGripper: readonly boolean[],
+): number {
+  let distance = 0;
+  for (let joint = 0; joint < projected.length; joint++) {
+    const gap = Math.abs(proposed[joint] - projected[joint]);
+    // A gripper that is asked to close past its limit is ordinary.
+    if (gap > distance && !isGripper[joint]) distance = gap;
+  }
+  return distance;
+}
+
 /** Gathers one card's figures. */
 export class CardTally {
   timeMs = 0;
@@ -109,12 +123,7 @@ export class CardTally {
   }
 
   private addProjection(proposed: readonly number[], projected: readonly number[]): void {
-    let distance = 0;
-    for (let joint = 0; joint < projected.length; joint++) {
-      const gap = Math.abs(proposed[joint] - projected[joint]);
-      // A gripper that is asked to close past its limit is ordinary.
-      if (gap > distance && !this.isGripper[joint]) distance = gap;
-    }
+    const distance = projectionDistanceOf(proposed, projected, this.isGripper);
     this.projectionDistance.add(distance);
     if (distance >= this.terms.maxBend * LARGE_SHARE_OF_BEND) this.largeProjections++;
   }

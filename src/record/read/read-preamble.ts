@@ -1,3 +1,4 @@
+import type { Topic } from "../../../actors/packets.ts";
 import { InputError } from "../../errors.ts";
 import { FORMAT_VERSION, HEADER_METADATA, type RecordHeader } from "../format/layout.ts";
 import { Opcode } from "../format/mcap.ts";
@@ -7,6 +8,13 @@ export interface RecordStart {
   readonly header: RecordHeader;
   /** Channel ids by topic. */
   readonly channels: ReadonlyMap<string, number>;
+}
+
+/** Those of the topics that the record has, by channel id. */
+export function channelsOf({ channels }: RecordStart, topics: readonly Topic[]): Map<number, Topic> {
+  return new Map(
+    topics.flatMap((topic) => (channels.has(topic) ? [[channels.get(topic) as number, topic]] : [])),
+  );
 }
 
 function parseHeader(file: string, fields: Map<string, string>): RecordHeader {
