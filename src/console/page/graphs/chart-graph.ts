@@ -6,7 +6,7 @@ export const ANY_STATE = "(any)";
 export const ANY_STATE_TEXT = "any state";
 const START_PX = 9;
 
-const parentOf = (path: string): string => path.split(".").slice(0, -1).join(".");
+export const parentOf = (path: string): string => path.split(".").slice(0, -1).join(".");
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
 
 /** Whether the path is that state or lies in it. Every path lies in the chart's root, which is empty. */

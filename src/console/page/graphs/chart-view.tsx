@@ -11,18 +11,27 @@ import {
   graphOf,
   isWithin,
   nameOf,
+  parentOf,
 } from "./chart-graph.ts";
 import { Diagram } from "./diagram.tsx";
+import type { Graph } from "./graph.ts";
 import type { EdgeLook } from "./place-labels.ts";
 import type { NodeLook } from "./shapes.tsx";
-import { Trigger } from "./trigger.tsx";
+import { NO_EVENT_TEXT, Trigger } from "./trigger.tsx";
 
 const LABEL_CHARACTERS = 24;
 const MOST_LABELLED_EDGES = 4;
 
-/** Breaks between words, and keeps a long word whole. */
+/** Breaks between words, but never parts a `not` from its fact. */
 const wrap = (text: string): string[] =>
-  text.match(new RegExp(`\\S.{0,${LABEL_CHARACTERS - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  text.match(new RegExp(`\\S.{0,${LABEL_CHARACTERS - 1}}(?<!\\bnot)(?=\\s|$)|(not )?\\S+`, "g")) ?? [];
+
+/** An arrow that leaves its group may end out of sight, so it names its target. */
+function labelOf(merged: readonly DrawnEdge[]): string[] {
+  const [{ from, to }] = merged;
+  const events = new Set(merged.map(({ event }) => event || NO_EVENT_TEXT));
+  return parentOf(from) === parentOf(to) ? [...events] : [...events, `→ ${nameOf(to)}`];
+}
 
 function edgeLooksOf(
   chart: ChartDrawing,
@@ -37,8 +46,8 @@ function edgeLooksOf(
   }
   const arrows = new Set(leaving.map(arrowOf));
   for (const arrow of arrows) {
-    const events = leaving.filter((edge) => arrowOf(edge) === arrow).map(({ event }) => event || "at once");
-    const label = arrows.size > MOST_LABELLED_EDGES ? [] : [...new Set(events)];
+    const merged = leaving.filter((edge) => arrowOf(edge) === arrow);
+    const label = arrows.size > MOST_LABELLED_EDGES ? [] : labelOf(merged);
     if (!looks.has(arrow)) looks.set(arrow, { tone: "open", label });
   }
   return looks;
@@ -53,6 +62,35 @@ function WaysOut({ edges }: { edges: readonly DrawnEdge[] }): JSX.Element {
         </li>
       ))}
     </ul>
+  );
+}
+
+function LastInFull({ last }: { last: TransitionPacket }): JSX.Element {
+  return (
+    <p>
+      <span class="graph-muted">Last transition</span> <b>{`${last.fromPath} → ${last.toPath}`}</b>
+      <br />
+      <Trigger event={last.event} guard={last.guard} reasons={last.reasons} />
+    </p>
+  );
+}
+
+/** The keyboard's way to what a click on a state does. */
+function StateChooser(props: { graph: Graph; chosen: string; choose(id: string): void }): JSX.Element {
+  const states = props.graph.nodes.filter(({ shape }) => shape !== "start");
+  return (
+    <select
+      aria-label="State to describe"
+      value={props.chosen}
+      onChange={({ currentTarget }) => props.choose(currentTarget.value)}
+    >
+      <option value="">● Active state</option>
+      {states.map(({ id }) => (
+        <option key={id} value={id}>
+          {id === ANY_STATE ? ANY_STATE_TEXT : id}
+        </option>
+      ))}
+    </select>
   );
 }
 
@@ -96,35 +134,17 @@ export function ChartView({ chart, path, last }: ChartViewProps): JSX.Element {
         follows={shown}
         onChoose={(id) => setChosen(id === chosen || id === path ? "" : id)}
       />
-      <div class="graph-details">
-        <p class="graph-muted">{chart.description}</p>
-        {last && (
-          <p class="graph-last">
-            <span class="graph-muted">Last</span>{" "}
-            <b>
-              {last.fromPath} → {last.toPath}
-            </b>{" "}
-            <Trigger event={last.event} guard={last.guard} reasons={last.reasons} />
+      <div class="graph-words">
+        <div class="graph-details">
+          {last && <LastInFull last={last} />}
+          <p class="graph-muted">{chart.description}</p>
+        </div>
+        <div class="graph-details">
+          <p>
+            <StateChooser graph={graph} chosen={chosen} choose={setChosen} /> {shown && describe(shown)}
           </p>
-        )}
-        <p>
-          <select
-            aria-label="State to describe"
-            value={chosen}
-            onChange={({ currentTarget }) => setChosen(currentTarget.value)}
-          >
-            <option value="">● Active state</option>
-            {graph.nodes
-              .filter(({ shape }) => shape !== "start")
-              .map(({ id }) => (
-                <option key={id} value={id}>
-                  {id === ANY_STATE ? ANY_STATE_TEXT : id}
-                </option>
-              ))}
-          </select>{" "}
-          {shown && describe(shown)}
-        </p>
-        <WaysOut edges={leaving} />
+          <WaysOut edges={leaving} />
+        </div>
       </div>
     </>
   );

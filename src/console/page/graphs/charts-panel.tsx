@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { TransitionPacket } from "../../../../actors/packets.ts";
 import { CHARTS, type ChartName } from "../../../../machines/routing.ts";
 import type { PanelProps } from "../view.ts";
+import { nameOf } from "./chart-graph.ts";
 import { ChartView } from "./chart-view.tsx";
 import { TimeLink } from "./time-link.tsx";
 import { Trigger } from "./trigger.tsx";
@@ -13,6 +14,17 @@ function chartAfterKey(key: string, selected: ChartName): ChartName | undefined 
   const at = CHARTS.indexOf(selected);
   const places: Record<string, number> = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: -1 };
   return key in places ? CHARTS.at(places[key] % CHARTS.length) : undefined;
+}
+
+function StatePath({ path }: { path?: string }): JSX.Element {
+  if (path === undefined) return <span>not yet known</span>;
+  const [top] = path.split(".");
+  return (
+    <span>
+      <b>{top}</b>
+      {path.slice(top.length)}
+    </span>
+  );
 }
 
 interface TabsProps extends Pick<PanelProps, "moment"> {
@@ -43,17 +55,16 @@ function Tabs({ moment, selected, select }: TabsProps): JSX.Element {
           title={moment?.charts[name]?.path}
           onClick={() => select(name)}
         >
-          <span class="graph-muted">{name}</span> <b>{moment?.charts[name]?.path ?? "not yet known"}</b>
+          <span class="graph-muted">{name}</span> <StatePath path={moment?.charts[name]?.path} />
         </button>
       ))}
     </div>
   );
 }
 
-/** Leaves out the parent that both states share. */
+/** At the level at which the state changed. */
 function moveOf({ from, to, fromPath, toPath }: TransitionPacket): string {
-  const short = (path: string): string => (from === to && path.slice(from.length + 1)) || path;
-  return `${short(fromPath)} → ${short(toPath)}`;
+  return from === to ? `${nameOf(fromPath)} → ${nameOf(toPath)}` : `${from} → ${to}`;
 }
 
 function LastTransition({ last, panel }: { last: TransitionPacket; panel: PanelProps }): JSX.Element {

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { seconds } from "../format.ts";
 import type { PanelProps } from "../view.ts";
 import "./graphs.css";
@@ -6,10 +7,20 @@ import "./graphs.css";
 const ENDINGS = ["SUCCEEDED", "ABORT"];
 const STOPS = ["SAFE_HOLD", "HUMAN_RECOVERY", "RECOVER_REQUIRED", "ABORT"];
 
+/** Scrolls the list alone, since `scrollIntoView` would move the page too. */
+function reveal(step: Element | undefined): void {
+  if (!step?.parentElement) return;
+  const [row, view] = [step.getBoundingClientRect(), step.parentElement.getBoundingClientRect()];
+  if (row.top < view.top || row.bottom > view.bottom)
+    step.parentElement.scrollBy(0, row.top - view.top - (view.height - row.height) / 2);
+}
+
 export function MissionPanel({ status: { steps, endMs }, cursorMs, setCursor }: PanelProps): JSX.Element {
   const present = steps.findLastIndex(({ t }) => t <= cursorMs);
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => reveal(list.current?.children[present]), [present]);
   return (
-    <ol class="graph-steps" aria-label="The mission's steps">
+    <ol ref={list} class="graph-steps" aria-label="The mission's steps">
       {steps.map(({ t, state, card }, index) => {
         const durationMs = (steps[index + 1]?.t ?? endMs) - t;
         const isStop = STOPS.includes(state);
