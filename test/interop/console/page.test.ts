@@ -58,9 +58,28 @@ test("the rejected chunk C41 gives its three reasons, and the address shares the
   await page.getByRole("toolbar", { name: "Reasons" }).hover();
   await page.mouse.wheel(0, -300);
   await expect.poll(() => rangeMs(page)).toBeLessThan(whole / 2);
+});
 
-  await page.setViewportSize({ width: 390, height: 844 });
-  await expect.poll(() => page.evaluate("document.documentElement.scrollWidth"), PATIENCE).toBe(390);
+test("a phone has no sideways scroll, and fingers zoom and pan", async () => {
+  const page = await openC41({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
+  const lane = await page.getByTitle(/^FREE_SPACE.hover/).boundingBox();
+  const screen = await page.context().newCDPSession(page);
+  async function swipe(...steps: number[][]) {
+    for (const [index, xs] of [...steps, []].entries())
+      await screen.send("Input.dispatchTouchEvent", {
+        type: index === 0 ? "touchStart" : xs.length > 0 ? "touchMove" : "touchEnd",
+        touchPoints: xs.map((x, id) => ({ x, y: Number(lane?.y) + 10, id })),
+      });
+  }
+  const whole = await rangeMs(page);
+  await swipe([200, 240], [180, 260], [140, 300]);
+  await expect.poll(() => rangeMs(page), PATIENCE).toBeCloseTo(whole / 4, -2);
+  const fromMs = () => slider(page).evaluate(({ min }) => Number(min));
+  const beforeMs = await fromMs();
+  await swipe([300], [250], [150]);
+  await expect.poll(fromMs, PATIENCE).toBeGreaterThan(beforeMs + whole / 10);
+  await region(page, "Owners").locator("svg").first().waitFor();
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
 });
 
 test("the keyboard alone scrubs, jumps, zooms, plays and reaches a chunk", async () => {

@@ -72,6 +72,7 @@ export function RunPage({ info, status, error }: Props) {
     document.body.dataset.ready = String(isDrawn);
   }, [isDrawn]);
 
+  const noteHere = note.atMs === cursor.cursorMs ? note.text : "";
   const trouble = error ?? view.error;
   return (
     <>
@@ -81,7 +82,7 @@ export function RunPage({ info, status, error }: Props) {
         {status.problem !== null && <Notice title="The record is incomplete.">{status.problem}</Notice>}
         <CauseBanner {...view} />
         <div class="bench">
-          <Timeline view={view} controls={controls} note={note.atMs === cursor.cursorMs ? note.text : ""} />
+          <Timeline view={view} controls={controls} note={trouble ? "▲ Out of date" : noteHere} />
           <div class="side">
             <div class="side-stack">
               <Details {...view} />
