@@ -48,7 +48,7 @@ export interface RunInfo {
   readonly hasBase: boolean;
   readonly charts: Readonly<Record<ChartName, ChartDrawing>>;
   readonly model: RobotModel;
-  /** In the map's frame with a base, and otherwise in the arm's. Parts stand where the cell expects them. */
+  /** In the map's frame with a base, and otherwise in the arm's. A part's pose is in `Moment.parts`, not here. */
   readonly scene: readonly SceneSolid[];
   readonly workspace: { readonly min: Vec3; readonly max: Vec3 } | null;
 }
@@ -141,7 +141,7 @@ export type SeriesName = (typeof SERIES)[number];
 
 /** Its size is bounded, however long the stretch. */
 export interface Stretch {
-  /** The start of each bucket. */
+  /** Each bucket's first sample. Buckets with none are left out, but for one in each hole of the record. */
   readonly t: readonly number[];
   /** A series with no sample in the stretch is left out. */
   readonly series: Partial<Readonly<Record<SeriesName, Band>>>;

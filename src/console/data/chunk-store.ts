@@ -1,5 +1,6 @@
 import type { Cell } from "../../../actors/cell/cell.ts";
-import { resolveSkill, type Skill } from "../../../actors/cell/resolve-skill.ts";
+import type { Skill } from "../../../actors/cell/resolve-skill.ts";
+import { skillToRun } from "../../../actors/episodes/cards.ts";
 import { TOPICS, type Topic, type Topics } from "../../../actors/packets.ts";
 import type { Message, RecordHeader } from "../../record/format/layout.ts";
 import { type ChunkPlace, ChunkTable } from "../../record/read/chunk-table.ts";
@@ -37,7 +38,7 @@ export class ChunkStore {
   ) {
     this.header = start.header;
     this.cell = start.header.cell;
-    this.skill = resolveSkill(this.cell, start.header.skill);
+    this.skill = skillToRun(this.cell, start.header.skill, start.header.episodes);
     this.table = new ChunkTable(file);
   }
 

@@ -4,6 +4,7 @@ import { FaultHistory } from "../../record/explain/fault-history.ts";
 import { type MissionStep, stepOf } from "../../record/explain/mission-steps.ts";
 import type { Message } from "../../record/format/layout.ts";
 import type { ChunkPlace } from "../../record/read/chunk-table.ts";
+import { type FirstPermit, permitIn } from "./bringup.ts";
 import { type ChunkStore, isShort } from "./chunk-store.ts";
 import { Overview } from "./overview.ts";
 import { Recall } from "./recall.ts";
@@ -24,6 +25,7 @@ export class Digest {
   readonly recall: Recall;
   /** A mission's newest. */
   readonly steps: MissionStep[] = [];
+  firstPermit: FirstPermit | null = null;
   private readonly sampler: Sampler;
   private readonly eventTopics: readonly Topic[];
   private readonly hasEvents: (place: ChunkPlace) => boolean;
@@ -39,7 +41,12 @@ export class Digest {
     this.overview = new Overview(store.cell.limits.joints);
     this.sampler = new Sampler(store.cell, store.skill, this.overview);
     this.recall = new Recall(store);
-    this.eventTopics = ["reason", "chunk", ...this.recall.topics];
+    this.eventTopics = [
+      "reason",
+      "chunk",
+      ...this.recall.topics,
+      ...(store.header.supervision ? (["input"] as const) : []),
+    ];
     this.hasEvents = store.holding(this.eventTopics);
   }
 
@@ -96,6 +103,7 @@ export class Digest {
       const { topic, packet } = message;
       this.timeline.addEvent(message);
       if (topic === "reason") this.history.addReason(packet);
+      if (topic === "input") this.firstPermit ??= permitIn(packet);
       if (topic !== "transition") continue;
       this.history.addTransition(packet);
       if (packet.machine === "task" && this.store.skill.isMission) this.steps.push(stepOf(packet));

@@ -1,6 +1,8 @@
+import { readBringup } from "../../bringup/manifest.ts";
 import { locateRecord } from "../../record/reader.ts";
 import type { Summary } from "../../runtime/summary.ts";
 import type { Moment, RunInfo, RunStatus, StoryCard, Stretch, StretchQuery } from "../protocol.ts";
+import { nodesOf, recordOfBringup } from "./bringup.ts";
 import { Causes } from "./causes.ts";
 import { checkStretch, checkTime } from "./check-query.ts";
 import { ChunkStore } from "./chunk-store.ts";
@@ -11,6 +13,8 @@ import { stretchOf } from "./stretch.ts";
 
 /** A writer adds a chunk at least every 250 ms. */
 const SILENT_AFTER_MS = 3000;
+/** A bring-up goes on shutting its nodes down after the record is sealed. */
+const SHUTDOWN_MS = 15_000;
 
 export interface RunViewOptions {
   readonly story?: StoryCard;
@@ -37,6 +41,7 @@ class RecordView implements RunView {
   constructor(
     private readonly store: ChunkStore,
     private readonly options: RunViewOptions,
+    private readonly folders: { readonly bringup: string; readonly record: string } | null,
   ) {
     this.info = infoOf(store.header, store.skill, options.story ?? null);
     this.digest = new Digest(store);
@@ -45,23 +50,25 @@ class RecordView implements RunView {
   }
 
   async status(): Promise<RunStatus> {
-    const { store, digest, causes } = this;
+    const { store, digest, causes, folders } = this;
     const { table } = store;
     // Asked first: a writer that seals and leaves between the two must not look cut off.
     const hasWriter = this.options.isLive?.();
     this.catchUp();
-    const isWritten = hasWriter ?? Math.abs(Date.now() - table.modifiedAtMs) < SILENT_AFTER_MS;
+    const silentMs = Math.abs(Date.now() - table.modifiedAtMs);
+    const isWritten = hasWriter ?? silentMs < SILENT_AFTER_MS;
     const summary = (table.seal?.summary ?? null) as Summary | null;
-    const state = summary ? "sealed" : isWritten ? "live" : "cut";
+    const manifest = folders && readBringup(folders.bringup);
+    const isLive = (isWritten && !summary) || (manifest?.seal === null && silentMs < SHUTDOWN_MS);
     return {
-      state,
+      state: isLive ? "live" : summary ? "sealed" : "cut",
       endMs: table.endMs,
       readShare: digest.share,
       outcome: summary?.outcome ?? null,
       problem: store.damage ?? table.seal?.problem ?? (isWritten ? null : table.endProblem),
       recovered: causes.recovered(),
       steps: [...digest.steps],
-      bringup: null,
+      bringup: folders && manifest && nodesOf(manifest, folders, digest.firstPermit),
       cause: await causes.standing(summary),
     };
   }
@@ -93,6 +100,11 @@ class RecordView implements RunView {
 
 /** `folder` is a run's or a bring-up's. */
 export async function openRunView(folder: string, options: RunViewOptions = {}): Promise<RunView> {
-  const { file, start } = await locateRecord(folder);
-  return new RecordView(new ChunkStore(file, start), options);
+  const record = recordOfBringup(folder);
+  const { file, start } = await locateRecord(record ?? folder);
+  return new RecordView(
+    new ChunkStore(file, start),
+    options,
+    record === null ? null : { bringup: folder, record },
+  );
 }
