@@ -8,7 +8,7 @@ import { Notice, RunHeader } from "./header.tsx";
 import { Help } from "./help.tsx";
 import { type Controls, useKeys } from "./keys.ts";
 import { linkedNumber, linkTo } from "./link.ts";
-import { Panel } from "./panel.tsx";
+import { lowerPanels, Panel } from "./panel.tsx";
 import { clamp } from "./ranges.ts";
 import { type Cursor, useCursor } from "./use-cursor.ts";
 import { usePlayer } from "./use-player.ts";
@@ -87,12 +87,11 @@ export function RunPage({ info, status, error }: Props) {
             <div class="side-stack">
               <Details {...view} />
               <Panel name="scene" view={view} />
-              {status.steps.length > 0 && <Panel name="mission" view={view} />}
             </div>
           </div>
-          <Panel name="plots" view={view} />
-          <Panel name="charts" view={view} />
-          {status.bringup !== null && <Panel name="bringup" view={view} />}
+          {lowerPanels(status).map((name) => (
+            <Panel key={name} name={name} view={view} />
+          ))}
         </div>
       </main>
       <Help dialog={help} />

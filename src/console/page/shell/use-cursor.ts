@@ -36,7 +36,7 @@ function linkedPlace(): Place | null {
 }
 
 function restingPlace({ state, cause, endMs }: RunStatus, followedMs: number): Place {
-  if (state === "live") return { cursorMs: endMs, range: around(endMs, followedMs, 1) };
+  if (state === "live") return { cursorMs: endMs, range: around(Math.ceil(endMs), followedMs, 1) };
   const cursorMs = cause?.t ?? endMs;
   return { cursorMs, range: around(cursorMs, OPENING_MS, CAUSE_SHARE) };
 }

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { percent } from "../format.ts";
 import type { Controls } from "../shell/keys.ts";
+import { PanelLinks } from "../shell/panel.tsx";
 import { contains, shareOf } from "../shell/ranges.ts";
 import { VERDICT_GLYPHS } from "../shell/verdicts.ts";
 import type { PanelProps } from "../view.ts";
@@ -23,7 +24,7 @@ function Lane({ name, children }: { name: string; children: ComponentChildren })
   );
 }
 
-function Legend({ omitted, hasBringup }: { omitted: number; hasBringup: boolean }) {
+function Legend({ omitted, children }: { omitted: number; children: ComponentChildren }) {
   return (
     <div class="timeline-legend muted">
       <span>
@@ -39,11 +40,7 @@ function Legend({ omitted, hasBringup }: { omitted: number; hasBringup: boolean 
       </span>
       <span>◇ note</span>
       {omitted > 0 && <strong>{omitted} more do not fit: zoom in</strong>}
-      <nav aria-label="Panels">
-        <a href="#plots">Plots</a>
-        <a href="#charts">Owners</a>
-        {hasBringup && <a href="#bringup">Bring-up</a>}
-      </nav>
+      {children}
     </div>
   );
 }
@@ -102,7 +99,9 @@ export function Timeline({ view, controls, note }: { view: PanelProps; controls:
           {line("cursor-line", cursorMs)}
         </div>
       </div>
-      <Legend omitted={stretch?.omitted ?? 0} hasBringup={status.bringup !== null} />
+      <Legend omitted={stretch?.omitted ?? 0}>
+        <PanelLinks status={status} />
+      </Legend>
     </section>
   );
 }
