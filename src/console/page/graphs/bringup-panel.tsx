@@ -52,6 +52,10 @@ function upsetsOf({
   });
 }
 
+/** The nodes that a failure takes along may be noted just before it, but the cause is to be read first. */
+const CAUSE_LEAD_MS = 5;
+const rankOf = ({ t, to }: { t: number; to: string }): number => (to === "FAILING" ? t - CAUSE_LEAD_MS : t);
+
 export function BringupPanel(panel: PanelProps): JSX.Element {
   const nodes = panel.status.bringup ?? [];
   const graph = useMemo(() => graphOf(nodes), [nodes]);
@@ -68,7 +72,7 @@ export function BringupPanel(panel: PanelProps): JSX.Element {
       { tone: present.get(from)?.tone === "good" ? "open" : "closed", label: [] },
     ]),
   );
-  const upsets = nodes.flatMap(upsetsOf).toSorted((one, other) => one.t - other.t);
+  const upsets = nodes.flatMap(upsetsOf).toSorted((one, other) => rankOf(one) - rankOf(other));
   return (
     <div class="graph-panel">
       <div class="graph-bringup">

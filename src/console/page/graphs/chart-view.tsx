@@ -113,7 +113,7 @@ export function ChartView({ chart, path, last }: ChartViewProps): JSX.Element {
   const edgeLooks = useMemo(() => edgeLooksOf(chart, leaving, last), [chart, leaving, JSON.stringify(last)]);
   const describe = (id: string): string =>
     chart.states.find((state) => state.path === id)?.description ??
-    "These transitions are open in every state.";
+    "Open in every state that does not handle the event itself.";
   const lookOf = (id: string): NodeLook => {
     const isActive = isWithin(path, id);
     const name = id === ANY_STATE ? ANY_STATE_TEXT : nameOf(id);

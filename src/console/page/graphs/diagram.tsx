@@ -94,7 +94,7 @@ function View(props: DiagramProps & { layout: Layout }): JSX.Element {
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
       <section class="graph-view" ref={scroller} tabIndex={0} aria-label="Diagram">
-        {scale > 0 && <Drawing {...props} frame={frame} scale={scale} />}
+        {view.width > 0 && <Drawing {...props} frame={frame} scale={scale} />}
       </section>
       {!fits && (
         <button type="button" class="graph-zoom" onClick={() => setWhole(!isWhole)}>

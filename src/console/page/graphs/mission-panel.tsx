@@ -12,7 +12,7 @@ function reveal(step: Element | undefined): void {
   if (!step?.parentElement) return;
   const [row, view] = [step.getBoundingClientRect(), step.parentElement.getBoundingClientRect()];
   if (row.top < view.top || row.bottom > view.bottom)
-    step.parentElement.scrollBy(0, row.top - view.top - (view.height - row.height) / 2);
+    step.parentElement.scrollBy(0, row.top - view.top - row.height);
 }
 
 export function MissionPanel({ status: { steps, endMs }, cursorMs, setCursor }: PanelProps): JSX.Element {
