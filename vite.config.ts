@@ -14,5 +14,12 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,
+    rolldownOptions: {
+      output: {
+        // ELK's worker is copied as it is, and is no ES module, as `.js` would claim in this package.
+        assetFileNames: ({ names }) =>
+          `assets/[name]-[hash]${names[0].endsWith(".js") ? ".cjs" : "[extname]"}`,
+      },
+    },
   },
 });
