@@ -119,6 +119,7 @@ export class Digest {
       this.sampler.add(message);
       if (message.topic === "command") this.timeline.addCommand(message.packet);
     }
+    this.sampler.flush();
     this.ticksRead++;
   }
 }

@@ -9,6 +9,8 @@ import { SERIES, type SeriesName } from "../protocol.ts";
 
 const SERIES_AT = Object.fromEntries(SERIES.map((name, at) => [name, at])) as Record<SeriesName, number>;
 const OF_A_JOINT: readonly SeriesName[] = ["proposed", "sent", "measured", "sentVelocity"];
+/** After these inputs the commands go on from somewhere else, which is no motion. */
+const JUMPS = ["teleport", "executor.stopped"];
 
 /** Where a series is in a row. Each joint has a place for every series, and uses those that are a joint's. */
 export function columnOf(name: SeriesName, joint: number): number {
@@ -31,6 +33,8 @@ export class Sampler {
   private readonly forceBoundN: number;
   private state: StatePacket | null = null;
   private contact: ContactPacket | null = null;
+  private command: CommandPacket | null = null;
+  private hasJumped = false;
   private before: CommandPacket | null = null;
 
   constructor(
@@ -44,23 +48,37 @@ export class Sampler {
   }
 
   add({ topic, packet }: Message): void {
-    if (topic === "state") this.state = packet;
-    else if (topic === "contact") this.contact = packet;
-    else if (topic === "command") this.endTick(packet);
-    // After these the commands go on from somewhere else, which is no motion.
-    else if (topic === "input" && ["teleport", "executor.stopped"].includes(packet.input.type))
-      this.before = null;
+    if (topic === "state") {
+      this.putTick(true);
+      this.before = this.command;
+      this.state = packet;
+      this.command = null;
+    } else if (topic === "contact") this.contact = packet;
+    else if (topic === "command") {
+      if (this.hasJumped) this.before = null;
+      this.hasJumped = false;
+      this.command = packet;
+    } else if (topic === "input") this.hasJumped ||= JUMPS.includes(packet.input.type);
   }
 
-  private endTick(command: CommandPacket): void {
+  /**
+   * Gives the newest tick, but for the sensor's reading: a contact packet may yet come.
+   * To give a tick twice does no harm.
+   */
+  flush(): void {
+    this.putTick(false);
+  }
+
+  private putTick(hasEnded: boolean): void {
+    const { command, contact } = this;
+    if (!command) return;
     const state = this.state?.cycle === command.cycle ? this.state : null;
     this.row.fill(Number.NaN);
     this.putMotion(command, state);
     this.putProposal(command);
-    if (this.contact?.cycle === command.cycle) this.putContact(this.contact);
-    else if (state?.wrench) this.putWrench(state.wrench);
+    if (contact?.cycle === command.cycle) this.putContact(contact);
+    else if (hasEnded && state?.wrench) this.putWrench(state.wrench);
     this.sink.add(command.t, this.row);
-    this.before = command;
   }
 
   private putMotion({ sent, proposed, cycle }: CommandPacket, state: StatePacket | null): void {

@@ -29,6 +29,7 @@ function exactStretch(
       if (message.topic === "command") timeline.addCommand(message.packet);
       else timeline.addEvent(message);
     }
+    sampler.flush();
   }
   timeline.phases.extendTo(last.endMs);
   const after = store.table.places.slice(

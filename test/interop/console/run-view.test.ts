@@ -1,0 +1,117 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import {
+  bringUp,
+  createRuntime,
+  explainBringup,
+  explainRun,
+  loadCell,
+  simulate,
+  standIn,
+} from "../../../src/index.ts";
+import { everyTick, exported, play, view } from "../../console/runs.ts";
+import { scratchFolder } from "../../record/packets.ts";
+
+async function simulated(name: string, options: object = {}) {
+  const [cell, record] = [await loadCell(name), join(scratchFolder(), "run")];
+  const runtime = await createRuntime({
+    cell,
+    robot: await simulate(cell),
+    policy: standIn(cell),
+    record,
+  });
+  await runtime.run(options);
+  return record;
+}
+
+it("names the cause that explain names, with its diagnosis, before the seal and after", async () => {
+  const run = await play("wrench-saturation");
+  const { cause, diagnosis, endedIn } = await explainRun(run);
+  const bytes = readFileSync(join(run, "record.mcap"));
+  const unsealed = join(scratchFolder(), "record.mcap");
+  writeFileSync(unsealed, bytes.subarray(0, bytes.indexOf("reins.seal")));
+  for (const opened of [await view(run), await view(unsealed, () => true)]) {
+    const shown = (await opened.status()).cause;
+    expect(shown).toMatchObject({
+      code: "WRENCH_SATURATED",
+      t: cause?.t,
+      card: cause?.card,
+      advice: cause?.advice,
+    });
+    expect(shown?.what).toContain(diagnosis?.evidence);
+    expect(shown?.response).toContain(endedIn?.command);
+  }
+});
+
+it("shows a mission's steps, and its base and carton in the map", async () => {
+  const run = await simulated("deliver");
+  const opened = await view(run);
+  const { steps, endMs } = await opened.status();
+  expect(steps.length).toBeGreaterThan(10);
+  expect(steps).toEqual((await explainRun(run)).steps);
+  expect(opened.info.scene.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["place_table", "carton"]),
+  );
+  const { basePose, parts } = await opened.moment(endMs);
+  const [x, y, yaw] = (await exported(run, "state")).at(-1).base;
+  expect(basePose.position[0]).toBeCloseTo(x + 0.05 * Math.cos(yaw), 6);
+  expect(basePose.position[1]).toBeCloseTo(y + 0.05 * Math.sin(yaw), 6);
+  expect(Math.hypot(parts.carton.position[0] - 0.4, parts.carton.position[1] - 0.95)).toBeLessThan(0.08);
+  const driving = await opened.moment(steps.findLast(({ card }) => card === "to-place")?.t ?? 0);
+  // The heights of the cell's base.stow.payload.
+  expect(driving.parts.carton.position[2]).toBeGreaterThan(0.36);
+  expect(driving.parts.carton.position[2]).toBeLessThan(0.52);
+});
+
+it("answers for a long record before it has read it all, and then for the whole", async () => {
+  const run = await simulated("follow", { durationS: 50 });
+  const opened = await view(run);
+  const { readShare, endMs } = await opened.status();
+  expect(readShare).toBeLessThan(1);
+  const end = { ...everyTick(endMs), fromMs: endMs - 1000 };
+  expect((await opened.stretch(end)).t).toHaveLength(1001);
+  await expect.poll(async () => (await opened.status()).readShare, { timeout: 60_000 }).toBe(1);
+  const whole = await opened.stretch({ ...everyTick(endMs, 1), buckets: 1 });
+  const sent = (await exported(run, "command")).map((command) => command.sent[1]).sort((a, b) => a - b);
+  expect(whole.series.sent).toEqual({ min: [Math.fround(sent[0])], max: [Math.fround(sent.at(-1))] });
+  expect(whole.chunks.map(({ chunkId }) => chunkId)).toEqual(
+    (await exported(run, "chunk")).map(({ chunkId }) => chunkId),
+  );
+  expect((await opened.stretch(end)).phases[0].label).toBe("FREE_SPACE.follow");
+  expect((await opened.moment(endMs - 1000)).charts.task?.path).toBe("FREE_SPACE.follow");
+});
+
+it("says why a bring-up has no record", async () => {
+  const out = join(scratchFolder(), "up");
+  const nodes = {
+    arm: { role: "bridge", command: [process.execPath, "-e", "process.exit(3)"] },
+    runtime: { role: "runtime", needs: ["arm"] },
+  };
+  const cell = await loadCell("follow", { overrides: { bringup: { nodes } } });
+  await (await bringUp({ cell, out })).run();
+  await expect(view(out)).rejects.toThrow(`no record to show. ${explainBringup(out)?.ending?.why}`);
+});
+
+it("puts a bring-up's nodes on the run's clock", async () => {
+  const out = join(scratchFolder(), "up");
+  const reins = spawn(process.execPath, ["dist/src/cli/main.js", "up", "--out", out], { stdio: "ignore" });
+  const exited = once(reins, "exit");
+  onTestFinished(() => void reins.kill("SIGINT"));
+  const firstLease = async () => (await exported(out, "command")).find(({ lease }) => lease !== null);
+  await expect.poll(firstLease, { timeout: 60_000, interval: 500 }).toBeDefined();
+  const opened = await view(out);
+  expect((await opened.status()).state).toBe("live");
+  reins.kill("SIGINT");
+  await exited;
+  const { state, bringup, endMs } = await opened.status();
+  const runtime = bringup?.find(({ role }) => role === "runtime");
+  const at = (name: string) => runtime?.transitions.find(({ to }) => to === name)?.t;
+  expect(state).toBe("sealed");
+  expect(at("STARTING")).toBeLessThan(0);
+  expect(at("READY")).toBeGreaterThan(0);
+  expect(at("READY")).toBeLessThanOrEqual((await firstLease()).t);
+  expect(at("STOPPED")).toBeGreaterThan(endMs);
+});
