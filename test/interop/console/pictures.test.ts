@@ -7,7 +7,7 @@ import { scratch } from "../../cli/reins.ts";
 import { PATIENCE, serve, useBrowser } from "./browser.ts";
 
 const open = useBrowser();
-const LAPTOP = { viewport: { width: 1366, height: 1100 } };
+const LAPTOP = { viewport: { width: 1366, height: 900 } };
 
 let c41: Awaited<ReturnType<typeof serve>>;
 const recorded = new Map();
@@ -46,8 +46,20 @@ function expectedAt(t: number, joint: number) {
   };
 }
 
-test("the plots read out the record's values at the cursor, and a click on one moves it", async () => {
-  const page = await open(`${c41.url}?t=1400&from=0&to=1800`, LAPTOP);
+async function openWithoutWebGl(query: string) {
+  const page = await open(`${c41.url}api/status`, LAPTOP);
+  await page.addInitScript(`
+    const { getContext } = HTMLCanvasElement.prototype;
+    HTMLCanvasElement.prototype.getContext = function (kind) {
+      return kind === "2d" ? getContext.call(this, kind) : null;
+    };`);
+  await page.goto(c41.url + query);
+  return page;
+}
+
+test("the plots need no WebGL, read out the record's values at the cursor, and scrub on a click", async () => {
+  const page = await openWithoutWebGl("?t=1400&from=0&to=1800");
+  await page.getByText("This browser has no WebGL").waitFor();
   await page.getByRole("banner").getByText("Sealed").waitFor();
   for await (const batch of (await openRecord(join(scratch, "c41"))).messages())
     for (const { topic, packet } of batch) recorded.set(`${topic} ${packet.t}`, packet);
@@ -98,16 +110,4 @@ test("the 3D picture shows both paths, and changes with the cursor and by keyboa
   await page.keyboard.press("ArrowLeft");
   await expect.poll(changedFrom(second), PATIENCE).toBeGreaterThan(1000);
   expect(await slider(page).inputValue()).toBe("1400");
-}, 30_000);
-
-test("without WebGL a sentence stands in for the picture", async () => {
-  const page = await open(`${c41.url}?stories`, LAPTOP);
-  await page.addInitScript(`
-    const { getContext } = HTMLCanvasElement.prototype;
-    HTMLCanvasElement.prototype.getContext = function (kind) {
-      return kind === "2d" ? getContext.call(this, kind) : null;
-    };`);
-  await page.goto(c41.url);
-  await page.getByText("This browser has no WebGL").waitFor();
-  await page.getByRole("figure", { name: "Position" }).waitFor();
 }, 30_000);
