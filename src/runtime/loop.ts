@@ -19,7 +19,7 @@ export async function settle({
 }: Session): Promise<void> {
   while (policy?.busy) await policy.busy;
   await shadow?.busy;
-  await scene?.busy;
+  await scene?.settled(ending);
   if (clock.kind === "virtual") await ledger?.busy;
   if (recorder?.behind) await recorder.catchUp();
   if (clock.kind === "paced" || !link.due) return;
@@ -62,7 +62,7 @@ export async function drive(session: Session, tick: () => void): Promise<void> {
     tick();
     while (policy?.busy) await policy.busy;
     if (session.shadow?.busy) await session.shadow.busy;
-    if (session.scene?.busy) await session.scene.busy;
+    if (session.scene?.busy) await session.scene.settled(ending);
     if (session.ledger?.busy) await session.ledger.busy;
     if (count % TICKS_PER_TURN === 0) await (recorder?.behind ? recorder.catchUp() : nextTurn());
   }

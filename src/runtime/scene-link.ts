@@ -1,10 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Bus } from "../../actors/bus.ts";
 import type { Robot } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
 import { within } from "../within.ts";
+import type { Ending } from "./ending.ts";
 import type { Inbox } from "./inbox.ts";
 
 const RESET_TIMEOUT_MS = 30_000;
+const INTERRUPT_CHECK_MS = 50;
 
 /** Between episodes: gets the scene reset, and tells the core whether a person is there. */
 export class SceneLink {
@@ -14,6 +17,7 @@ export class SceneLink {
   private wanted: number | null = null;
   private attended = false;
   private asked = 0;
+  private abort = new AbortController();
 
   constructor(
     private readonly robot: Robot,
@@ -36,8 +40,25 @@ export class SceneLink {
     else if (!attended) inbox.put({ type: "scene.reset" });
   }
 
+  /** Waits for the reset, unless the run is interrupted. */
+  async settled(ending: Pick<Ending, "isInterrupted">): Promise<void> {
+    while (this.busy) {
+      if (ending.isInterrupted) this.abandon();
+      else await Promise.race([this.busy, sleep(INTERRUPT_CHECK_MS)]);
+    }
+  }
+
+  /** Nothing more is heard of a reset that is under way, and its timer no longer keeps the process alive. */
+  abandon(): void {
+    this.asked++;
+    this.busy = null;
+    this.abort.abort();
+    this.abort = new AbortController();
+  }
+
   private reset(episode: number): void {
-    const asked = ++this.asked;
+    this.abandon();
+    const { asked } = this;
     const finish = (input: Parameters<Inbox["put"]>[0]): void => {
       if (asked !== this.asked) return;
       this.busy = null;
@@ -48,7 +69,7 @@ export class SceneLink {
     const succeed = (): void => finish({ type: "scene.reset" });
     try {
       const pending = this.robot.resetScene?.(episode);
-      if (pending) this.busy = within(pending, new AbortController(), RESET_TIMEOUT_MS).then(succeed, fail);
+      if (pending) this.busy = within(pending, this.abort, RESET_TIMEOUT_MS).then(succeed, fail);
       else succeed();
     } catch (error) {
       fail(error);

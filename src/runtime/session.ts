@@ -194,6 +194,7 @@ export class Session {
   }
 
   async finish(): Promise<Summary> {
+    this.scene?.abandon();
     this.keepHeldBack();
     return closeRunFiles(this, this.lossReported);
   }

@@ -133,6 +133,21 @@ it("stops the robot when the scene cannot be reset", async () => {
   expect([outcome, cause.message]).toEqual(["failed", "resetScene failed: the tray is stuck"]);
 });
 
+it.each(["signal", "close"])(
+  "stops waiting for a scene's reset at a %s",
+  { timeout: 20_000 },
+  async (way) => {
+    const interrupt = new AbortController();
+    const resetScene = () => {
+      setTimeout(() => (way === "signal" ? interrupt.abort() : runtime.close()), 5);
+      return new Promise(() => undefined);
+    };
+    const { runtime } = await host({ cell, robot: robotWith({}, { resetScene }), episodes: 1 });
+    const { cause } = await runtime.run({ signal: interrupt.signal });
+    expect(cause.code).toBe("INTERRUPTED");
+  },
+);
+
 it("returns from touching the table with the gripper closed", async () => {
   const { model } = await loadCell("insert");
   const touch = [
