@@ -1,7 +1,6 @@
 import {
   appendFileSync,
   closeSync,
-  existsSync,
   openSync,
   readFileSync,
   renameSync,
@@ -83,9 +82,18 @@ export class ManifestWriter {
   }
 }
 
+/** The seal removes it, which may happen at any moment while a console reads. */
+function journalIn(folder: string): string {
+  try {
+    return readFileSync(join(folder, JOURNAL_FILE), "utf8");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
+    throw error;
+  }
+}
+
 function parse(folder: string): BringupManifest {
-  const journalFile = join(folder, JOURNAL_FILE);
-  const journal = existsSync(journalFile) ? readFileSync(journalFile, "utf8") : "";
+  const journal = journalIn(folder);
   const manifest: BringupManifest = JSON.parse(readFileSync(join(folder, MANIFEST_FILE), "utf8"));
   if (manifest.version !== 1) throw new Error(`its version is ${manifest.version}, and this Reins reads 1`);
   if (manifest.seal !== null && manifest.seal !== sealOf(manifest))

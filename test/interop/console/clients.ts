@@ -16,20 +16,26 @@ export async function ask(url: string, path: string, { method = "GET", headers =
 
 export const answer = async (url: string, path: string) => JSON.parse((await ask(url, path)).body);
 
+export const untilStatus = (url: string, holds: (status) => boolean) =>
+  vi.waitUntil(async () => {
+    const status = await answer(url, "/api/status");
+    return holds(status) && status;
+  }, PATIENCE);
+
 /** Asks, and never reads. */
-export async function stall(url: string, path: string, times = 1) {
+export async function stall(url: string, path: string, times = 1, atEnd = onTestFinished) {
   const { hostname, host, port } = new URL(url);
   const socket = connect(Number(port), hostname).on("error", () => undefined);
-  onTestFinished(() => void socket.destroy());
+  atEnd(() => void socket.destroy());
   await once(socket, "connect");
   socket.pause().write(`GET ${path} HTTP/1.1\r\nHost: ${host}\r\n\r\n`.repeat(times));
   return socket;
 }
 
-/** Starts a command, and waits for its console's address. */
-export async function served(args: string[], env = {}) {
+/** Starts a command, and waits for its console's address. A concurrent test gives its own `atEnd`. */
+export async function served(args: string[], env = {}, atEnd = onTestFinished) {
   const started = start("src/cli/main.js", args, env);
-  onTestFinished(() => void started.child.kill("SIGKILL"));
+  atEnd(() => void started.child.kill("SIGKILL"));
   const printed = (pattern: RegExp) =>
     vi.waitUntil(() => pattern.exec(started.output.stdout + started.output.stderr)?.[0], PATIENCE);
   return { ...started, printed, url: await printed(/http:\/\/127\.0\.0\.1:\d+\//) };
