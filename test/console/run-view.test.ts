@@ -1,12 +1,12 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import { explainRun, InputError } from "../../dist/src/index.js";
 import { CHARTS } from "../../machines/routing.ts";
 import { Bands } from "../../src/console/data/bands.ts";
 import { Lane } from "../../src/console/data/lane.ts";
 import { Overview } from "../../src/console/data/overview.ts";
 import { SERIES } from "../../src/console/protocol.ts";
-import { explainRun, InputError } from "../../src/index.ts";
 import { scratchFolder } from "../record/packets.ts";
 import { everyTick, exported, play, view } from "./runs.ts";
 

@@ -2,8 +2,8 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openRunView } from "../../src/console/data/run-view.ts";
-import { exportTopic, findStory, runStory } from "../../src/index.ts";
+import { openRunView } from "../../dist/src/console/data/run-view.js";
+import { exportTopic, findStory, runStory } from "../../dist/src/index.js";
 
 export async function play(name: string) {
   const record = mkdtempSync(join(tmpdir(), "story-"));

@@ -10,7 +10,8 @@ import { createActor, createMachine } from "xstate";
 import { statePath } from "../../actors/switchboard.ts";
 import * as reinsApi from "../../dist/src/index.js";
 import { CHARTS } from "../../machines/routing.ts";
-import { exported, reins, scratch, start } from "../cli/reins.ts";
+import { reins, scratch, start } from "../cli/reins.ts";
+import { exported } from "../console/runs.ts";
 
 // No test here loads the page in a browser, which would fetch the hosted viewer.
 
@@ -168,23 +169,26 @@ it("has a page whose script relays to its own frame, once that has said that it 
   await until(() => expect(posted).toEqual(expect.arrayContaining(CHARTS.map((name) => [name, origin]))));
 });
 
-it.each([
+it.concurrent.for([
   ["simulated", ["--duration", "2"]],
   ["paced", ["--realtime"]],
-])("`reins run --inspect` shows a %s run, and stays open until Ctrl-C", async (name, flags) => {
-  const args = ["run", "follow", "--fault", FAULT, "--out", `inspected-${name}`, ...flags, "--inspect"];
-  const { child, output, ended } = start("src/cli/main.js", args);
-  onTestFinished(() => void child.kill());
-  await until(() => expect(output.stderr).toContain("stays open"));
-  const viewer = watch(output.stderr.match(/http:\S+/)[0]);
-  const transitions = await exported(`inspected-${name}`, "transition");
-  expect(transitions.map(({ guard }) => guard)).toContain("escalatesTo E_STOP");
-  await until(() => expectWholeRun(viewer, transitions));
-  child.kill("SIGINT");
-  expect((await ended).code).toBe(1);
-});
+])(
+  "`reins run --inspect` shows a %s run, and stays open until Ctrl-C",
+  async ([name, flags], { onTestFinished }) => {
+    const args = ["run", "follow", "--fault", FAULT, "--out", `inspected-${name}`, ...flags, "--inspect"];
+    const { child, output, ended } = start("src/cli/main.js", args);
+    onTestFinished(() => void child.kill());
+    await until(() => expect(output.stderr).toContain("stays open"));
+    const viewer = watch(output.stderr.match(/http:\S+/)[0]);
+    const transitions = await exported(join(scratch, `inspected-${name}`), "transition");
+    expect(transitions.map(({ guard }) => guard)).toContain("escalatesTo E_STOP");
+    await until(() => expectWholeRun(viewer, transitions));
+    child.kill("SIGINT");
+    expect((await ended).code).toBe(1);
+  },
+);
 
-it("`reins charts` writes each chart, and refuses an unknown skill", async () => {
+it.concurrent("`reins charts` writes each chart, and refuses an unknown skill", async () => {
   const { code, stdout } = await reins("charts", "deliver", "--out", "charts", "--json");
   const files = Object.keys(JSON.parse(stdout)).map((name) => `${name}.machine.mjs`);
   expect([code, files.length]).toEqual([0, 12]);

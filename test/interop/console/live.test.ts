@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { createRuntime, loadCell, openConsole, simulate, standIn } from "../../../src/index.ts";
+import { createRuntime, loadCell, openConsole, simulate, standIn } from "../../../dist/src/index.js";
 import { reins, scratch, start } from "../../cli/reins.ts";
-import { answer, PATIENCE, STRETCH, served, stall } from "./clients.ts";
+import { answer, PATIENCE, STRETCH, served, stall, untilStatus } from "./clients.ts";
 
 const summaryOf = (run: string) => JSON.parse(readFileSync(join(scratch, run, "summary.json"), "utf8"));
 const statusOf = (pid?: number) => readFileSync(`/proc/${pid}/status`, "utf8");
@@ -18,15 +18,33 @@ function hasEnded(pid: number) {
   }
 }
 
-const untilStatus = (url: string, holds: (status: { state: string; endMs: number }) => boolean) =>
-  vi.waitUntil(async () => holds(await answer(url, "/api/status")), PATIENCE);
 const untilMoving = (url: string) => untilStatus(url, ({ state, endMs }) => state === "live" && endMs > 300);
 
+vi.setConfig({ maxConcurrency: 3 });
+
 describe.runIf(process.platform === "linux")("a console beside a run", { timeout: 120_000 }, () => {
-  it("changes neither the commands nor the run's memory, whatever its clients do", async () => {
+  // This one keeps real time, so it goes alone. The others mostly wait.
+  it("outlives the terminal's Ctrl-C, until the robot has stopped and the record is sealed", async () => {
+    const { url, child, ended } = await served(["run", "follow", "--view", "--out", "interrupted"]);
+    const server = serverOf(child.pid);
+    await untilMoving(url);
+    process.kill(server, "SIGINT");
+    await untilMoving(url);
+    child.kill("SIGINT");
+    expect((await ended).code).toBe(1);
+    expect([summaryOf("interrupted").outcome, hasEnded(server)]).toEqual(["held", true]);
+  });
+
+  it.concurrent("changes neither the commands nor the run's memory, whatever its clients do", async ({
+    onTestFinished,
+  }) => {
     const args = ["run", "follow", "--duration", "3", "--seed", "5"];
     const watched = async (out: string, meddle: (url: string) => Promise<void>) => {
-      const { url, child, ended, printed } = await served([...args, "--view", "--out", out]);
+      const { url, child, ended, printed } = await served(
+        [...args, "--view", "--out", out],
+        {},
+        onTestFinished,
+      );
       await meddle(url);
       await printed(/stays open/);
       const peakKb = peakKbOf(child.pid);
@@ -41,9 +59,9 @@ describe.runIf(process.platform === "linux")("a console beside a run", { timeout
       watched("pestered", async (url) => {
         await untilMoving(url);
         for (let client = 0; client < 20; client++) {
-          await stall(url, STRETCH);
-          await stall(url, STRETCH, 200);
-          (await stall(url, STRETCH)).resetAndDestroy();
+          await stall(url, STRETCH, 1, onTestFinished);
+          await stall(url, STRETCH, 200, onTestFinished);
+          (await stall(url, STRETCH, 1, onTestFinished)).resetAndDestroy();
         }
       }),
     ]);
@@ -52,8 +70,14 @@ describe.runIf(process.platform === "linux")("a console beside a run", { timeout
     expect(pestered.peakKb / alone.peakKb).toBeLessThan(1.1);
   });
 
-  it("holds a watched run to wall time, and ends with it under --json though the server was killed", async () => {
-    const { child, ended } = await served(["run", "follow", "--duration", "2", "--view", "--json"]);
+  it.concurrent("holds a watched run to wall time, and ends with it under --json though the server was killed", async ({
+    onTestFinished,
+  }) => {
+    const { child, ended } = await served(
+      ["run", "follow", "--duration", "2", "--view", "--json"],
+      {},
+      onTestFinished,
+    );
     const startMs = performance.now();
     process.kill(serverOf(child.pid), "SIGKILL");
     const { code, stdout } = await ended;
@@ -61,22 +85,17 @@ describe.runIf(process.platform === "linux")("a console beside a run", { timeout
     expect(performance.now() - startMs).toBeGreaterThan(1900);
   });
 
-  it("outlives the terminal's Ctrl-C, until the robot has stopped and the record is sealed", async () => {
-    const { url, child, ended } = await served(["run", "follow", "--view", "--out", "interrupted"]);
-    const server = serverOf(child.pid);
-    await untilMoving(url);
-    process.kill(server, "SIGINT");
-    await untilMoving(url);
-    child.kill("SIGINT");
-    expect((await ended).code).toBe(1);
-    expect([summaryOf("interrupted").outcome, hasEnded(server)]).toEqual(["held", true]);
-  });
-
-  it("follows another process's record until that is killed, which leaves no orphan", async () => {
-    const writer = await served(["run", "follow", "--view", "--out", "killed"]);
+  it.concurrent("follows another process's record until that is killed, which leaves no orphan", async ({
+    onTestFinished,
+  }) => {
+    const writer = await served(
+      ["run", "follow", "--duration", "600", "--view", "--out", "killed"],
+      {},
+      onTestFinished,
+    );
     const server = serverOf(writer.child.pid);
     await untilMoving(writer.url);
-    const { url } = await served(["view", "killed"]);
+    const { url } = await served(["view", "killed"], {}, onTestFinished);
     const { endMs: firstEndMs } = await answer(url, "/api/status");
     await untilStatus(url, ({ state, endMs }) => state === "live" && endMs > firstEndMs);
     writer.child.kill("SIGKILL");
@@ -84,14 +103,27 @@ describe.runIf(process.platform === "linux")("a console beside a run", { timeout
     await untilStatus(url, ({ state }) => state === "cut");
   });
 
-  it("leaves no orphan when its host is killed as it starts", async () => {
+  it.concurrent("`reins story --view` shows the story, and stays open until Ctrl-C", async ({
+    onTestFinished,
+  }) => {
+    const { url, child, ended, printed } = await served(["story", "c41", "--view"], {}, onTestFinished);
+    expect((await answer(url, "/api/run")).story).toMatchObject({ name: "c41", group: expect.any(String) });
+    await printed(/stays open/);
+    const { endMs } = await untilStatus(url, ({ state }) => state === "sealed");
+    const { chunks } = await answer(url, `/api/stretch?fromMs=0&toMs=${endMs}&buckets=1&joint=0`);
+    expect(chunks.map(({ verdict }) => verdict)).toContain("rejected");
+    child.kill("SIGINT");
+    expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining("went as expected") });
+  });
+
+  it.concurrent("leaves no orphan when its host is killed as it starts", async () => {
     const { child } = start("src/cli/main.js", ["view"]);
     const server = await vi.waitUntil(() => serverOf(child.pid), { ...PATIENCE, interval: 5 });
     child.kill("SIGKILL");
     await vi.waitUntil(() => hasEnded(server), PATIENCE);
   });
 
-  it("can tell a writer that has nothing to write from a dead one", async () => {
+  it.concurrent("can tell a writer that has nothing to write from a dead one", async () => {
     const [cell, record] = [await loadCell("follow"), join(scratch, "waiting")];
     const runtime = await createRuntime({ cell, robot: await simulate(cell), policy: standIn(cell), record });
     const times = new Set<number>();
@@ -99,7 +131,7 @@ describe.runIf(process.platform === "linux")("a console beside a run", { timeout
     await runtime.close();
   });
 
-  it("exits 2 before anything is recorded, on a taken port or a bad run", async () => {
+  it.concurrent("exits 2 before anything is recorded, on a taken port or a bad run", async () => {
     const taken = await openConsole();
     const port = new URL(taken.url).port;
     const cases = [

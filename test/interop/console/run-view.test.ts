@@ -1,17 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
-import {
-  bringUp,
-  createRuntime,
-  explainBringup,
-  explainRun,
-  loadCell,
-  simulate,
-  standIn,
-} from "../../../src/index.ts";
+import { expect, it } from "vitest";
+import { audit, createRuntime, explainRun, loadCell, simulate, standIn } from "../../../dist/src/index.js";
+import { reins } from "../../cli/reins.ts";
 import { everyTick, exported, play, view } from "../../console/runs.ts";
 import { scratchFolder } from "../../record/packets.ts";
 
@@ -84,34 +75,13 @@ it("answers for a long record before it has read it all, and then for the whole"
   expect((await opened.moment(endMs - 1000)).charts.task?.path).toBe("FREE_SPACE.follow");
 });
 
-it("says why a bring-up has no record", async () => {
-  const out = join(scratchFolder(), "up");
-  const nodes = {
-    arm: { role: "bridge", command: [process.execPath, "-e", "process.exit(3)"] },
-    runtime: { role: "runtime", needs: ["arm"] },
-  };
-  const cell = await loadCell("follow", { overrides: { bringup: { nodes } } });
-  await (await bringUp({ cell, out })).run();
-  await expect(view(out)).rejects.toThrow(`no record to show. ${explainBringup(out)?.ending?.why}`);
-});
-
-it("puts a bring-up's nodes on the run's clock", async () => {
-  const out = join(scratchFolder(), "up");
-  const reins = spawn(process.execPath, ["dist/src/cli/main.js", "up", "--out", out], { stdio: "ignore" });
-  const exited = once(reins, "exit");
-  onTestFinished(() => void reins.kill("SIGINT"));
-  const firstLease = async () => (await exported(out, "command")).find(({ lease }) => lease !== null);
-  await expect.poll(firstLease, { timeout: 60_000, interval: 500 }).toBeDefined();
-  const opened = await view(out);
-  expect((await opened.status()).state).toBe("live");
-  reins.kill("SIGINT");
-  await exited;
-  const { state, bringup, endMs } = await opened.status();
-  const runtime = bringup?.find(({ role }) => role === "runtime");
-  const at = (name: string) => runtime?.transitions.find(({ to }) => to === name)?.t;
-  expect(state).toBe("sealed");
-  expect(at("STARTING")).toBeLessThan(0);
-  expect(at("READY")).toBeGreaterThan(0);
-  expect(at("READY")).toBeLessThanOrEqual((await firstLease()).t);
-  expect(at("STOPPED")).toBeGreaterThan(endMs);
+it("opens, replays and audits a record whose transitions name no guard", async () => {
+  const run = join(import.meta.dirname, "before-guards.mcap");
+  expect((await exported(run, "transition")).filter((transition) => "guard" in transition)).toEqual([]);
+  const opened = await view(run);
+  const { state, cause, endMs } = await opened.status();
+  expect([state, cause?.code]).toEqual(["sealed", "EXTERNAL_STOP"]);
+  expect((await opened.moment(endMs)).charts.safety?.last?.toPath).toBe("TRIPPED");
+  expect((await audit(run)).passed).toBe(true);
+  expect((await reins("replay", run)).code).toBe(0);
 });

@@ -10,15 +10,15 @@ import {
   openConsole,
   readyStories,
   runStory,
-} from "../../../src/index.ts";
+} from "../../../dist/src/index.js";
 import { scratch } from "../../cli/reins.ts";
 import { answer, ask, PATIENCE, STRETCH, served, stall } from "./clients.ts";
 
 const run = join(scratch, "record");
 const ROUTES = ["/", "/api/run", "/api/status", STRETCH, "/api/moment?t=100", "/api/stories"];
-const shortStories = (await readyStories()).filter(
-  ({ cell, durationS }) => cell === "follow" && durationS <= 2,
-);
+const shortStories = (await readyStories())
+  .filter(({ cell, durationS }) => cell === "follow" && durationS <= 2)
+  .sort((one, other) => one.durationS - other.durationS);
 let opened: OpenConsole;
 let url: string;
 
