@@ -1,31 +1,20 @@
 import { setImmediate } from "node:timers/promises";
 import { TOPICS, type Topic } from "../../../actors/packets.ts";
-import { REASONS, RESPONSES } from "../../../machines/reasons.ts";
-import { messageOf } from "../../record/explain/describe.ts";
-import { type Explanation, explainCause } from "../../record/explain/explain-run.ts";
+import { REASONS } from "../../../machines/reasons.ts";
+import { explainCause } from "../../record/explain/explain-run.ts";
 import type { FaultHistory, Occurrence } from "../../record/explain/fault-history.ts";
 import { MOST_TICKS } from "../../record/explain/stretch.ts";
 import type { Message, RecordPackets } from "../../record/reader.ts";
 import type { Summary } from "../../runtime/summary.ts";
 import type { Cause } from "../protocol.ts";
+import { howItRecovered, whatHappened, whatReinsDid } from "./cause-words.ts";
 import type { ChunkStore } from "./chunk-store.ts";
 import type { Digest } from "./digest.ts";
 
 type Standing = Pick<FaultHistory, "cause" | "response">;
 
-const sentence = (text: string): string => (/[.!?]$/.test(text) ? text : `${text}.`);
-
-function responseWords(endedIn: Explanation["endedIn"]): string {
-  if (!endedIn) return "Reins had no motion to stop.";
-  const { response, command, recovery } = endedIn;
-  return `Reins answered with ${response}: ${command}. To go on, it needs ${recovery}.`;
-}
-
-function causeOf(occurrence: Occurrence, response: string, more: readonly string[] = []): Cause {
-  const { t, code, card, advice } = occurrence;
-  // The reason's own sentence is the plain one. The message has the names and the numbers.
-  const said = new Set([REASONS[code]?.trigger ?? code, messageOf(occurrence), ...more].map(sentence));
-  return { t, code, card, what: [...said].join(" "), response, advice };
+function causeOf({ t, code, card, advice }: Occurrence, what: string, response: string): Cause {
+  return { t, code, card, what, response, advice };
 }
 
 /** Only the spell of compliant control that a diagnosis looks at. */
@@ -60,12 +49,9 @@ export class Causes {
   }
 
   recovered(): Cause[] {
-    return [...this.digest.history.recovered.values()].map((fault) => {
-      const answer =
-        fault.response && `Reins answered with ${fault.response}: ${RESPONSES[fault.response].command}. `;
-      const times = fault.count > 1 ? ` It happened ${fault.count} times.` : "";
-      return causeOf(fault, `${answer ?? ""}The run went on.${times}`);
-    });
+    return [...this.digest.history.recovered.values()].map((fault) =>
+      causeOf(fault, whatHappened(fault), howItRecovered(fault)),
+    );
   }
 
   /** Half a history may name a fault that the run came back from, so until it is whole only the seal is asked. */
@@ -81,7 +67,6 @@ export class Causes {
   private async explain(standing: Standing, outcome: string | null): Promise<Cause | null> {
     const record = contactBefore(this.store, standing.cause?.t ?? 0);
     const { cause, endedIn, diagnosis } = await explainCause(record, standing, outcome);
-    const layer = diagnosis ? [`The first layer at fault is ${diagnosis.layer}`, diagnosis.evidence] : [];
-    return cause && causeOf(cause, responseWords(endedIn), layer);
+    return cause && causeOf(cause, whatHappened(cause, diagnosis), whatReinsDid(endedIn?.response));
   }
 }

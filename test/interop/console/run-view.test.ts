@@ -20,7 +20,7 @@ async function simulated(name: string, options: object = {}) {
 
 it("names the cause that explain names, with its diagnosis, before the seal and after", async () => {
   const run = await play("wrench-saturation");
-  const { cause, diagnosis, endedIn } = await explainRun(run);
+  const { cause, diagnosis } = await explainRun(run);
   const bytes = readFileSync(join(run, "record.mcap"));
   const unsealed = join(scratchFolder(), "record.mcap");
   writeFileSync(unsealed, bytes.subarray(0, bytes.indexOf("reins.seal")));
@@ -32,8 +32,10 @@ it("names the cause that explain names, with its diagnosis, before the seal and 
       card: cause?.card,
       advice: cause?.advice,
     });
-    expect(shown?.what).toContain(diagnosis?.evidence);
-    expect(shown?.response).toContain(endedIn?.command);
+    expect(shown?.what).toContain(diagnosis?.evidence.replace("WRENCH_SATURATED came first. ", ""));
+    expect(shown?.what).toContain(diagnosis?.layer);
+    expect(shown?.response).toMatch(/back it out.*needs a person/);
+    expect(`${shown?.what} ${shown?.response}`).not.toMatch(/[A-Z]_[A-Z]|(^|\. )[a-z]/);
   }
 });
 
