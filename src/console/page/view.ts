@@ -1,3 +1,4 @@
+import type { ChartName } from "../../../machines/routing.ts";
 import type { Moment, RunInfo, RunStatus, Stretch } from "../protocol.ts";
 
 export interface TimeRange {
@@ -14,6 +15,9 @@ export interface PanelProps {
   readonly range: TimeRange;
   readonly cursorMs: number;
   readonly joint: number;
+  /** The chart that is drawn. */
+  readonly chart: ChartName;
+  setChart(name: ChartName): void;
   setCursor(ms: number): void;
   setRange(range: TimeRange): void;
   setJoint(index: number): void;

@@ -82,6 +82,18 @@ test("a phone has no sideways scroll, and fingers zoom and pan", async () => {
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
 });
 
+test("the first screen leads to the last rejection, and from an owner's state to its chart", async () => {
+  const page = await openC41();
+  await page.getByRole("link", { name: "Why was C41 rejected?" }).press("Enter");
+  await codesAtCursor(page).toEqual(C41_REASONS);
+  const state = page.getByRole("navigation", { name: "States" }).getByRole("button", { name: /^fallback/ });
+  await textOf(state).toMatch(/RUNNING$/);
+  expect((await state.boundingBox())?.y).toBeLessThan(600);
+  await page.getByRole("tabpanel").waitFor({ state: "attached" });
+  await state.press("Enter");
+  await textOf(page.locator("[role=tab][aria-selected=true]:focus")).toMatch(/^fallback/);
+});
+
 test("the keyboard alone scrubs, jumps, zooms, plays and reaches a chunk", async () => {
   const page = await openC41();
   const press = (key: string) => page.keyboard.press(key);

@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { TransitionPacket } from "../../../../actors/packets.ts";
 import { CHARTS, type ChartName } from "../../../../machines/routing.ts";
 import type { PanelProps } from "../view.ts";
@@ -80,8 +79,7 @@ function LastTransition({ last, panel }: { last: TransitionPacket; panel: PanelP
 }
 
 export function ChartsPanel(panel: PanelProps): JSX.Element {
-  const { info, moment } = panel;
-  const [selected, select] = useState<ChartName>("task");
+  const { info, moment, chart: selected, setChart: select } = panel;
   const shown = moment?.charts[selected];
   return (
     <div class="graph-panel">

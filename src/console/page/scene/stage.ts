@@ -1,4 +1,4 @@
-import { Fog, Scene, Sphere, WebGLRenderer } from "three";
+import { Fog, Scene, Sphere, Vector3, WebGLRenderer } from "three";
 import type { Moment, RunInfo } from "../../protocol.ts";
 import { type Surface, themeValue } from "../canvas.ts";
 import { Materials } from "./materials.ts";
@@ -25,9 +25,11 @@ export class Stage {
   private readonly surroundings: Surroundings;
   private readonly viewpoint: Viewpoint;
   private readonly onScale: (pxPerM: number) => void;
+  private readonly hasBase: boolean;
   /** What the wide shot frames, in the arm's frame. */
   private extent: Sphere | null = null;
   private shot: Shot = "robot";
+  private moment: Moment | null = null;
   private size = { width: 0, height: 0 };
   private frame: number | null = null;
 
@@ -44,6 +46,7 @@ export class Stage {
     this.surroundings = new Surroundings(info.scene, this.materials);
     this.viewpoint = new Viewpoint(canvas, () => this.repaint());
     this.onScale = onScale;
+    this.hasBase = info.hasBase;
     this.scene.fog = this.fog;
     this.scene.add(this.robot.root, this.surroundings.root, ...this.paths.map(({ line }) => line));
     canvas.addEventListener("webglcontextrestored", () => {
@@ -53,6 +56,7 @@ export class Stage {
   }
 
   show(moment: Moment, surface: Surface): void {
+    this.moment = moment;
     this.resize(surface);
     this.followTheme();
     this.robot.pose(moment);
@@ -60,8 +64,7 @@ export class Stage {
     this.paths[0].set(moment.proposedPath);
     this.paths[1].set(moment.sentPath);
     if (!this.extent) this.take(this.shot);
-    // The wide shot only ever widens, so that it does not pump as the arm moves.
-    this.extent?.union(new Sphere(this.robot.root.worldToLocal(this.robot.toolPoint()), CLOSE_UP_RADIUS_M));
+    this.widen(moment);
     this.viewpoint.follow(this.subject(this.shot));
     this.surroundings.centreOn(this.subject("robot"));
     this.renderer.shadowMap.needsUpdate = true;
@@ -74,6 +77,7 @@ export class Stage {
     this.extent = this.robot.bounds().getBoundingSphere(new Sphere());
     this.extent.radius *= ELBOW_ROOM;
     this.robot.root.worldToLocal(this.extent.center);
+    if (this.moment) this.widen(this.moment);
     this.viewpoint.frame(this.subject(shot));
   }
 
@@ -86,6 +90,18 @@ export class Stage {
     this.viewpoint.close();
     this.renderer.dispose();
     this.renderer.forceContextLoss();
+  }
+
+  /** The wide shot only ever widens, so that it does not pump as the arm moves. */
+  private widen({ proposedPath, sentPath }: Moment): void {
+    const { root } = this.robot;
+    const body = this.robot.bounds().getBoundingSphere(new Sphere());
+    root.worldToLocal(body.center);
+    this.extent?.union(body);
+    // A drive's path is metres long, and would leave the robot a speck.
+    if (this.hasBase) return;
+    for (const point of [...proposedPath, ...sentPath].flat())
+      this.extent?.union(new Sphere(root.worldToLocal(new Vector3(...point)), CLOSE_UP_RADIUS_M));
   }
 
   private subject(shot: Shot): Sphere {

@@ -41,7 +41,7 @@ export class Viewpoint {
   }
 
   frame({ center, radius }: Sphere): void {
-    const distanceM = radius / (HALF_FIELD_TAN * Math.min(1, this.camera.aspect));
+    const distanceM = radius / Math.sin(Math.atan(HALF_FIELD_TAN * Math.min(1, this.camera.aspect)));
     this.subject.set(center, radius);
     this.controls.target.copy(center);
     this.camera.position.copy(center).addScaledVector(TOWARDS_CAMERA, distanceM);

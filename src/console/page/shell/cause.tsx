@@ -1,19 +1,14 @@
 import type { Cause, RunStatus } from "../../protocol.ts";
 import { seconds } from "../format.ts";
 import type { PanelProps } from "../view.ts";
-import { linkTo } from "./link.ts";
+import { MomentLink } from "./moment-link.tsx";
 
 function CauseLink({ cause, setCursor }: { cause: Cause; setCursor(ms: number): void }) {
-  function follow(event: MouseEvent): void {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    setCursor(cause.t);
-  }
   return (
-    <a href={linkTo({ cursorMs: cause.t })} title={cause.what} onClick={follow}>
+    <MomentLink t={cause.t} title={cause.what} setCursor={setCursor}>
       <code>{cause.code}</code> at {seconds(cause.t)}
       {cause.card !== null && `, in ${cause.card}`}
-    </a>
+    </MomentLink>
   );
 }
 

@@ -2,6 +2,7 @@ import type { Finding } from "../../../../machines/reasons.ts";
 import type { ChunkBar, Moment } from "../../protocol.ts";
 import { figure, seconds } from "../format.ts";
 import type { PanelProps } from "../view.ts";
+import { MomentLink } from "./moment-link.tsx";
 import { VERDICT_GLYPHS } from "./verdicts.ts";
 
 type Fact = readonly [name: string, value: string | null];
@@ -74,10 +75,11 @@ const factsOf = (moment: Moment): Fact[] => [
 ];
 
 /** What is selected is whatever happened at the cursor, so a link to a moment shares the selection too. */
-export function Details({ stretch, moment, cursorMs }: PanelProps) {
+export function Details({ stretch, moment, cursorMs, setCursor }: PanelProps) {
   const chunks = stretch?.chunks.filter(({ verdictMs }) => verdictMs === cursorMs) ?? [];
   const told = new Set(chunks.flatMap(({ findings }) => findings.map(({ code }) => code)));
   const reasons = stretch?.reasons.filter(({ t, code }) => t === cursorMs && !told.has(code)) ?? [];
+  const rejected = stretch?.chunks.findLast(({ verdict }) => verdict === "rejected");
   return (
     <section class="panel details" aria-label="At the cursor">
       <div class="panel-head">
@@ -92,7 +94,14 @@ export function Details({ stretch, moment, cursorMs }: PanelProps) {
         {reasons.length > 0 && <Findings findings={reasons} />}
       </div>
       {chunks.length + reasons.length === 0 && (
-        <p class="hint muted">Select a chunk or a reason on the timeline to read it here.</p>
+        <p class="hint muted">
+          Select a chunk or a reason on the timeline to read it here.{" "}
+          {rejected && (
+            <MomentLink t={rejected.verdictMs} setCursor={setCursor}>
+              Why was {rejected.chunkId} rejected?
+            </MomentLink>
+          )}
+        </p>
       )}
     </section>
   );

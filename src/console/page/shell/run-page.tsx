@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { ChartName } from "../../../../machines/routing.ts";
 import type { RunInfo, RunStatus } from "../../protocol.ts";
 import { Timeline } from "../timeline/timeline.tsx";
 import type { PanelProps } from "../view.ts";
@@ -8,6 +9,7 @@ import { Notice, RunHeader } from "./header.tsx";
 import { Help } from "./help.tsx";
 import { type Controls, useKeys } from "./keys.ts";
 import { linkedNumber, linkTo } from "./link.ts";
+import { OwnerStates } from "./owner-states.tsx";
 import { lowerPanels, Panel } from "./panel.tsx";
 import { clamp } from "./ranges.ts";
 import { type Cursor, useCursor } from "./use-cursor.ts";
@@ -37,6 +39,7 @@ function useView(info: RunInfo, status: RunStatus, cursor: Cursor): PanelProps &
   const [joint, setJoint] = useState(() =>
     clamp(Math.round(linkedNumber("joint") ?? 0), 0, info.joints.length - 1),
   );
+  const [chart, setChart] = useState<ChartName>("task");
   const read = `${status.state} ${status.readShare}`;
   const buckets = clamp(Math.round(innerWidth / 3), 200, 800);
   const version = `${read} ${Math.min(status.endMs, range.toMs)}`;
@@ -44,7 +47,7 @@ function useView(info: RunInfo, status: RunStatus, cursor: Cursor): PanelProps &
   const moment = useReply("moment", { t: cursorMs }, { version: read });
   useAddress(cursor, joint);
   return {
-    ...{ info, status, range, cursorMs, joint, setCursor, setRange, setJoint },
+    ...{ info, status, range, cursorMs, joint, chart, setCursor, setRange, setJoint, setChart },
     stretch: stretch.reply ?? null,
     moment: moment.reply ?? null,
     error: stretch.error ?? moment.error,
@@ -83,6 +86,7 @@ export function RunPage({ info, status, error }: Props) {
         <CauseBanner {...view} />
         <div class="bench">
           <Timeline view={view} controls={controls} note={trouble ? "▲ Out of date" : noteHere} />
+          <OwnerStates {...view} />
           <div class="side">
             <div class="side-stack">
               <Details {...view} />

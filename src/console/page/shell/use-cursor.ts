@@ -5,6 +5,7 @@ import { linkedNumber, type Place } from "./link.ts";
 import { around, clamp, contains, timeAt, widthOf, within, zoomed } from "./ranges.ts";
 
 const OPENING_MS = 20_000;
+const SHOWN_WHOLE_MS = 40_000;
 /** More is shown of what led up to a stop than of what followed it. */
 const CAUSE_SHARE = 0.7;
 
@@ -38,6 +39,7 @@ function linkedPlace(): Place | null {
 function restingPlace({ state, cause, endMs }: RunStatus, followedMs: number): Place {
   if (state === "live") return { cursorMs: endMs, range: around(Math.ceil(endMs), followedMs, 1) };
   const cursorMs = cause?.t ?? endMs;
+  if (endMs <= SHOWN_WHOLE_MS) return { cursorMs, range: { fromMs: 0, toMs: Math.ceil(endMs) } };
   return { cursorMs, range: around(cursorMs, OPENING_MS, CAUSE_SHARE) };
 }
 
