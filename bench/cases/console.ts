@@ -59,9 +59,15 @@ const withoutDrawing: Watcher = async (url) => {
   };
 };
 
-async function p99(seed: number, watch?: Watcher): Promise<number> {
+async function p99(seed: number, watch?: Watcher, priority?: number): Promise<number> {
   const record = newFolder();
-  const runtime = await createWorkerRuntime({ cell, policy: standIn(cell, { seed }), seed, record });
+  const runtime = await createWorkerRuntime({
+    cell,
+    policy: standIn(cell, { seed }),
+    seed,
+    record,
+    priority,
+  });
   const opened = watch && (await openConsole({ run: record, live: true }));
   const stopWatching = opened && (await watch(opened.url));
   const { outcome, latenessMs } = await runtime.run({ durationS: DURATION_S });
@@ -80,11 +86,22 @@ async function inTurns(measures: readonly ((round: number) => Promise<number>)[]
 }
 
 async function lateness(browser: Browser): Promise<Result[]> {
-  const watchers = [undefined, inChromium(browser), withoutDrawing];
-  const [none, ...watched] = await inTurns(watchers.map((watch) => (seed) => p99(seed, watch)));
-  return ["a console open in Chromium", "the page's requests with no drawing"].map((name, index) => {
-    const detail = `p99 ${watched[index].toFixed(3)} ms against ${none.toFixed(3)} ms`;
-    return atMost(`p99 lateness, ${name} / no console`, watched[index] / none, 1.2, detail);
+  const watched: Record<string, (seed: number) => Promise<number>> = {
+    "a console open in Chromium": (seed) => p99(seed, inChromium(browser)),
+    "the page's requests with no drawing": (seed) => p99(seed, withoutDrawing),
+    ...(process.getuid?.() === 0 && {
+      "a console open in Chromium and the loop at priority 50": (seed) => p99(seed, inChromium(browser), 50),
+    }),
+  };
+  const [none, ...figures] = await inTurns([p99, ...Object.values(watched)]);
+  return Object.keys(watched).map((name, index) => {
+    const detail = `p99 ${figures[index].toFixed(3)} ms against ${none.toFixed(3)} ms`;
+    return atMost(
+      `p99 lateness, ${name} / no console, ordinary priority`,
+      figures[index] / none,
+      1.2,
+      detail,
+    );
   });
 }
 

@@ -39,14 +39,14 @@ export async function buildRuntime(
     ledger: flags.ledger,
     ...(episodes && { episodes }),
   };
+  const inWorker = { ...common, module: flags.extension, priority: flags.priority };
   if (flags.robot !== undefined)
     return createWorkerRuntime({
-      ...common,
-      module: flags.extension,
+      ...inWorker,
       robot: flags.robot,
       base: flags.base,
       trial: flags.card === undefined ? trialBeside(cell) : { card: flags.card },
     });
-  if (paced) return createWorkerRuntime({ ...common, module: flags.extension });
+  if (paced) return createWorkerRuntime(inWorker);
   return createRuntime({ ...common, extension, robot: await simulate(cell, { seed }) });
 }

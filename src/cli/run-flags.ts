@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { FAULTS, InputError } from "../index.ts";
 import { collect, EXTENSION_HELP, positiveSeconds, wholeNumber } from "./flags.ts";
 import { type InspectFlags, inspectOption } from "./inspecting.ts";
@@ -21,6 +21,7 @@ export interface RunFlags extends ViewFlags, InspectFlags {
   readonly skill?: string;
   readonly extension?: string;
   readonly realtime?: boolean;
+  readonly priority?: number;
 }
 
 export function checkRunFlags(flags: RunFlags): void {
@@ -67,6 +68,11 @@ export function declareRun(program: Command): Command {
     .option("--skill <name>", "which of the cell's skills to run (default: the first)")
     .option("--extension <file>", EXTENSION_HELP)
     .option("--realtime", "pace the run, and take keys from the terminal")
+    .addOption(
+      new Option("--priority <1-99>", "pace the run at this real-time priority, on Linux")
+        .argParser(wholeNumber(1))
+        .implies({ realtime: true }),
+    )
     .option("--view", VIEW_HELP)
     .addOption(portOption())
     .addOption(inspectOption())

@@ -28,6 +28,7 @@ export interface ThreadData extends Partial<Supervised> {
   readonly module: string | undefined;
   readonly robotUrl: string | undefined;
   readonly baseUrl: string | undefined;
+  readonly priority: number | undefined;
   readonly isInspected: boolean;
   /** A flag for each topic that the host watches, then the count of messages that it has yet to read. */
   readonly shared: Int32Array;

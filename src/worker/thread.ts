@@ -20,6 +20,7 @@ import { simulate } from "../sim/simulate.ts";
 import { awaitsHandshake } from "../trial/papers.ts";
 import { HostPolicy } from "./host-policy.ts";
 import { type News, type ThreadData, type ToHost, type ToThread, UNREAD } from "./messages.ts";
+import { takeRealTimePriority } from "./priority.ts";
 import { watchVitals } from "./vitals.ts";
 
 /** What a worker's `module` may export. */
@@ -132,6 +133,7 @@ async function main(): Promise<ToHost> {
     );
   }
   checkExtension(data.cell, module.extension);
+  if (data.priority !== undefined) takeRealTimePriority(data.priority);
   const { cell, seed, robotUrl } = data;
   if (robotUrl !== undefined && module.robot)
     throw new InputError(`${data.module} exports a \`robot\`, and a robot's URL is given too. Keep one.`);

@@ -41,6 +41,8 @@ export interface WorkerRuntimeOptions extends CommonOptions {
   readonly base?: string;
   /** The file of a mission's ledger. */
   readonly ledger?: string;
+  /** On Linux: a real-time priority for the control thread, from 1 to 99, so that other programs cannot delay a tick. */
+  readonly priority?: number;
 }
 
 /** The host's end of a control thread. The policy, with its sockets and encoding, stays on this side. */
@@ -76,6 +78,7 @@ class ControlThread {
       module: url?.toString(),
       robotUrl: options.robot,
       baseUrl: options.base,
+      priority: options.priority,
       isInspected: options.inspect !== undefined,
     };
     this.view = new HostView((chart) => this.snapshots.get(chart) as ChartSnapshot);
@@ -182,7 +185,7 @@ export async function openThread(
   options: WorkerRuntimeOptions,
   supervised?: Supervised,
 ): Promise<ThreadRuntime> {
-  checkOptions(options, ["module", "robot", "base"]);
+  checkOptions(options, ["module", "robot", "base", "priority"]);
   if (options.robot !== undefined && typeof options.robot !== "string")
     throw new InputError(
       "A worker's `robot` is a URL, such as bridge://127.0.0.1:7447. Put a driver in `module`.",

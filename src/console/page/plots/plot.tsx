@@ -71,6 +71,9 @@ function Caption({ figure, values, stretch, setCursor, breachesMs }: PlotProps &
   );
 }
 
+/** A plot off screen waits until nothing has changed for this long. It is then there for a print of the page. */
+const SETTLED_MS = 1000;
+
 function Canvas({ figure, range, drawing }: PlotProps & { drawing: Drawing }): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   const painter = useRef<Painter | null>(null);
@@ -84,9 +87,14 @@ function Canvas({ figure, range, drawing }: PlotProps & { drawing: Drawing }): J
     [isDark],
   );
   useEffect(() => {
-    if (!surface.isShown || !element.current) return;
-    painter.current ??= new Painter(element.current, figure);
-    painter.current.paint(drawing, range, surface);
+    const paint = (): void => {
+      if (!element.current || surface.width === 0) return;
+      painter.current ??= new Painter(element.current, figure);
+      painter.current.paint(drawing, range, surface);
+    };
+    if (surface.isShown) return paint();
+    const timer = setTimeout(paint, SETTLED_MS);
+    return () => clearTimeout(timer);
   }, [drawing, range.fromMs, range.toMs, surface.isShown, surface.width, surface.height, isDark]);
   return <div class="plot-canvas" ref={element} />;
 }
