@@ -26,6 +26,8 @@ const DISTURBANCES: Partial<Record<Fault["kind"], Disturbance>> = {
   "look-alike": "addLookAlike",
 };
 
+const dueMsOf = ({ when }: Fault): number => (typeof when === "number" ? 1000 * when : Infinity);
+
 /** Plays faults on the inputs and on the simulated world. What it does is recorded like any input. */
 export class FaultInjector {
   readonly replies: ReplyFaults;
@@ -35,6 +37,8 @@ export class FaultInjector {
   private readonly wrench: WrenchFaults;
   private readonly pointless: readonly Fault[];
   private waiting: readonly Fault[];
+  /** Spares each tick a search of a long list. */
+  private nextDueMs = 0;
   private handbackAtMs = -Infinity;
   private frozenState: Reading | null = null;
   /** Empty unless a fault is to act on them. */
@@ -76,8 +80,9 @@ export class FaultInjector {
 
   advance(nowMs: number): void {
     this.active.nowMs = nowMs;
-    if (this.waiting.length > 0)
-      this.beginWhere(({ when }) => typeof when === "number" && 1000 * when <= nowMs);
+    if (nowMs < this.nextDueMs) return;
+    this.beginWhere((fault) => dueMsOf(fault) <= nowMs);
+    this.nextDueMs = this.waiting.reduce((first, fault) => Math.min(first, dueMsOf(fault)), Infinity);
   }
 
   onTransition(transition: TransitionPacket): void {

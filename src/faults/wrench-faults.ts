@@ -51,6 +51,8 @@ export class WrenchFaults {
 
   private delay(newest: Sample): Sample {
     const { active, history } = this;
+    // Without a sensor, or with a frozen one, the stamp stands still and nothing would ever grow old.
+    if (history.length > 0 && !(newest.wrenchT > history[history.length - 1].wrenchT)) history.pop();
     history.push(newest);
     if (history.length > 1 && history[0].wrenchT < newest.wrenchT - 2 * MAX_WRENCH_DELAY_MS) history.shift();
     const hiddenMs = active.value("hidden-delay");
