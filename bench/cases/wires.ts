@@ -1,23 +1,22 @@
 import { execFileSync } from "node:child_process";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { RequestPacket } from "../../actors/packets.ts";
-import { Random } from "../../actors/random.ts";
-import { type Cell, initCell, loadCell, type Robot } from "../../src/index.ts";
+import type { Cell } from "../../src/index.ts";
 import { envelopeOf } from "../../src/policy/envelope.ts";
 import { Session } from "../../src/runtime/session.ts";
 import { decodeActions } from "../../src/wires/groot/groot.ts";
 import { decodeTimedActions } from "../../src/wires/lerobot/timed-actions.ts";
 import * as openpi from "../../src/wires/openpi.ts";
 import * as openvla from "../../src/wires/openvla.ts";
-import { atMost, median, newFolder } from "../measure.ts";
+import { judge } from "../judge.ts";
+import { atMost, median, newFolder, type Result } from "../measure.ts";
 import { grootReply, openpiReply, openvlaReply, timedActions } from "../replies.ts";
+import { idealRobot, LATENCY_MS, ROOT, so101Cell, swayingChunks } from "../so101.ts";
 
 // From a 50×6 chunk's bytes to a checked and installed queue on the SO-101, while the last chunk plays.
+// The run is recorded, and copying the chunk into the record counts too.
 
-const [ACTIONS, WARM_UP, TIMED] = [50, 200, 500];
-const LATENCY_MS = 100;
-const NOISE_RAD = 0.002;
-const ROOT = join(import.meta.dirname, "../../..");
+const [WARM_UP, TIMED] = [200, 500];
 const IDENTITY = { checkpoint: "", configHash: "" };
 
 type Codec = readonly [encode: (rows: number[][]) => Buffer, decode: (bytes: Buffer) => unknown];
@@ -29,30 +28,9 @@ const WIRES: Record<string, Codec> = {
   OpenVLA: [openvlaReply, openvla.decodeReply],
 };
 
-/** Every joint sways about its home, with noise. */
-function chunkFor({ robot, limits }: Cell, { fingerprint }: RequestPacket, random: Random): number[][] {
-  return Array.from({ length: ACTIONS }, (_, step) =>
-    robot.home.map((home, joint) => {
-      const reach = Math.min(0.3, 0.9 * (limits.upper[joint] - home), 0.9 * (home - limits.lower[joint]));
-      const timeS = fingerprint.progressMs / 1000 + (step + 1) / 30;
-      return home + reach * Math.sin((1 + joint / 7) * timeS) + NOISE_RAD * random.normal();
-    }),
-  );
-}
-
-function idealRobot(cell: Cell): Robot {
-  let q: readonly number[] = cell.robot.home;
-  return {
-    simulated: true,
-    read: (atMs) => ({ q, atMs }),
-    write(position) {
-      q = position;
-    },
-  };
-}
-
 /** Each chunk's time is its decoding, plus all the work after the send on the ticks from its arrival to its verdict. */
-function medianMs(cell: Cell, [encode, decode]: Codec): number {
+async function medianMs(cell: Cell, [encode, decode]: Codec): Promise<number> {
+  const record = newFolder();
   const session = new Session({
     cell,
     robot: idealRobot(cell),
@@ -60,9 +38,11 @@ function medianMs(cell: Cell, [encode, decode]: Codec): number {
     faults: [],
     clock: "virtual",
     policyLabel: "",
+    record,
   });
+  await session.openFiles();
   const { core } = session;
-  const random = new Random(1, "noise");
+  const chunkFrom = swayingChunks(cell);
   const timesMs: number[] = [];
   let [spentMs, dueMs, ruled] = [0, Infinity, false];
   session.policy = {
@@ -83,34 +63,35 @@ function medianMs(cell: Cell, [encode, decode]: Codec): number {
   });
   while (timesMs.length < WARM_UP + TIMED) {
     session.tick();
+    if (session.recorder?.behind) await session.recorder.catchUp();
     if (core.awaitsPerson) throw new Error("The arm has stopped.");
     if (ruled) timesMs.push(spentMs);
     if (ruled) [dueMs, ruled] = [Infinity, false];
     for (const request of asked.splice(0)) {
-      const bytes = encode(chunkFor(cell, request, random));
+      const bytes = encode(chunkFrom(request.fingerprint.progressMs));
       const startMs = performance.now();
       const { envelope } = envelopeOf(decode(bytes), request, IDENTITY);
       [spentMs, dueMs] = [performance.now() - startMs, request.t + LATENCY_MS];
       session.deliver({ type: "chunk", envelope }, dueMs);
     }
   }
+  session.ending.interrupted = true;
+  while (!session.ending.done) session.tick();
+  await session.finish();
   core.close();
+  await judge(record, cell.folder);
   return median(timesMs.slice(WARM_UP));
 }
 
-const robot = resolve(ROOT, process.env.REINS_SHARED ?? "../shared", "robots/so101/so101_new_calib.urdf");
-const cell = await loadCell((await initCell({ robot, out: join(newFolder(), "cell.yaml") })).file);
-const [[, openpiMs], ...others] = Object.entries(WIRES).map(
-  ([name, codec]) => [name, medianMs(cell, codec)] as const,
-);
+const cell = await so101Cell();
 const peer = execFileSync(join(ROOT, ".venv/bin/python"), [join(ROOT, "bench/peers/lerobot_client.py")], {
   stdio: "pipe",
 });
 const peerMs: number = JSON.parse(String(peer)).medianMs;
-const rest = others.map(([name, ms]) => `${name} ${ms.toFixed(2)} ms`).join(", ");
-const detail = `${openpiMs.toFixed(2)} ms against ${peerMs.toFixed(2)} ms. On the other wires: ${rest}`;
-console.log(
-  JSON.stringify([
-    atMost("openpi chunk to checked queue / LeRobot's client", openpiMs / peerMs, 0.5, detail),
-  ]),
-);
+const results: Result[] = [];
+for (const [name, codec] of Object.entries(WIRES)) {
+  const ms = await medianMs(cell, codec);
+  const detail = `${ms.toFixed(2)} ms against ${peerMs.toFixed(2)} ms`;
+  results.push(atMost(`${name} chunk to checked queue / LeRobot's client`, ms / peerMs, 0.25, detail));
+}
+console.log(JSON.stringify(results));
