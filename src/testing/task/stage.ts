@@ -7,7 +7,8 @@ import type { Facts } from "../../../machines/signals.ts";
 import { asPolicy, type Policy, PolicyLost } from "../../policy/policy.ts";
 import { standIn } from "../../policy/stand-in.ts";
 import { writersAround } from "../../runtime/driver.ts";
-import { createRuntime, type Runtime } from "../../runtime/runtime.ts";
+import { type Runtime, stageRuntime } from "../../runtime/runtime.ts";
+import { Session } from "../../runtime/session.ts";
 import { simulate } from "../../sim/simulate.ts";
 import { closing, demand } from "../case.ts";
 import { type Move, watchMoves } from "../moves.ts";
@@ -111,14 +112,16 @@ export class Stage {
   private async open(policy: Policy): Promise<void> {
     const { cell } = this.options;
     const guards = (cell.extension?.guards ?? []).map((name) => [name, () => this.facts[name] ?? "unknown"]);
-    this.runtime = await createRuntime({
+    const options = {
       cell,
       skill: this.skill.name,
       robot: this.watchedRobot(),
       policy: this.severable(policy),
       extension: cell.extension ? { ...cell.extension, guards: Object.fromEntries(guards) } : undefined,
-      inspect: watchMoves("task", (move) => this.moves.push(move)),
-    });
+    };
+    // A host's inspector is spared the events that change nothing, and a path has to see those too.
+    const inspect = watchMoves("task", (move) => this.moves.push(move));
+    this.runtime = await stageRuntime(options, (given) => new Session({ ...given, inspect }));
     this.runtime.states$.subscribe((state) => {
       this.measured = state;
     });
