@@ -1,6 +1,8 @@
 // Imports the library, then has a run go wrong in several ways. Only the last line here may print.
 import { Session } from "node:inspector";
 import { setImmediate as nextTurn } from "node:timers/promises";
+// Newer versions of Node open standard error when this is first imported.
+import "node:util";
 
 function loadedScripts() {
   const urls = [];
