@@ -27,3 +27,9 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   });
   return scored.sort((a, b) => a.edits - b.edits)[0]?.candidate;
 }
+
+/** The cause and the fix, where a candidate looks just like `word`. An accent can be one character or two. */
+export function otherAccents(word: string, candidates: readonly string[]): string | undefined {
+  const twin = candidates.find((other) => other !== word && other.normalize() === word.normalize());
+  return twin && `Its accents are encoded in another way. Copy this spelling: "${twin}".`;
+}

@@ -1,4 +1,4 @@
-import { closest } from "../suggest.ts";
+import { closest, otherAccents } from "../suggest.ts";
 
 export type Path = readonly PropertyKey[];
 
@@ -37,7 +37,7 @@ export function counted(count: number, noun: string): string {
 /** The fix for a word that is none of `known`. */
 export function choiceAmong(word: string, known: readonly string[]): string {
   const meant = closest(word, known);
-  return meant ? `Did you mean "${meant}"?` : `Use one of: ${listed(known)}.`;
+  return otherAccents(word, known) ?? (meant ? `Did you mean "${meant}"?` : `Use one of: ${listed(known)}.`);
 }
 
 /** A problem if `name` is none of `known`. */

@@ -5,6 +5,7 @@ import { compileModel } from "../model/compile.ts";
 import { namesOf } from "../model/fields.ts";
 import { loadRobotModel } from "../model/load-model.ts";
 import { loadMujoco } from "../model/mujoco.ts";
+import { otherAccents } from "../suggest.ts";
 import { isFile, readyFolder, similarFile } from "./find-cell.ts";
 import { checkName, type Path, type Problem, type Problems, quoted } from "./problem.ts";
 
@@ -13,7 +14,7 @@ type Names = Record<"joint" | "body" | "site", string[]>;
 
 async function fixForMissing(name: string, folder: string): Promise<string> {
   const meant = await similarFile(name.replaceAll("\\", "/"), folder);
-  if (meant) return `Did you mean ${quoted(meant)}?`;
+  if (meant) return otherAccents(name, [meant]) ?? `Did you mean ${quoted(meant)}?`;
   if (name.startsWith("models/") && (await isFile(resolve(readyFolder(), name))))
     return `It is a ready cell's. Copy the folder ${resolve(readyFolder(), "models")} beside this file.`;
   return "Give its path from the cell file's folder.";

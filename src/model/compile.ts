@@ -8,14 +8,14 @@ import { loadMujoco } from "./mujoco.ts";
 import { collides } from "./solids.ts";
 import type { ModelSource } from "./source.ts";
 import { readUrdf } from "./urdf/urdf.ts";
-import { parseXml, withoutComments } from "./xml.ts";
+import { descriptionText, parseXml, slipOn } from "./xml.ts";
 
 /** Expanded files often keep the namespace, and a `$(find …)` inside a tag for Gazebo. */
 const XACRO = /<xacro:|\s(?:name|xyz|rpy|filename|size|radius|length|lower|upper)\s*=\s*["'][^"']*\$[{(]/;
 
 /** Reads a URDF or MJCF file and all that it names. */
 export async function readModelSource(file: string): Promise<ModelSource> {
-  const xml = withoutComments(new TextDecoder().decode(await readFile(file)));
+  const xml = descriptionText(await readFile(file), file);
   if (/\.xacro$/i.test(file) || XACRO.test(xml)) {
     const expanded = `${basename(file).replace(/(\.urdf)?(\.xacro)?$/i, "")}.expanded.urdf`;
     throw new Error(
@@ -33,6 +33,17 @@ function virtualPath(path: string): string {
   return path.replace(/^[A-Za-z]:/, "").replaceAll("\\", "/");
 }
 
+/** MuJoCo gives the line of a malformed element, but not which file it is in. */
+function slipBehind(said: string, { file, xml, files }: ModelSource): string {
+  const line = Number(/(?:bad format|XML parse error).*?line (?:number=)?(\d+)/is.exec(said)?.[1]);
+  if (!line) return "";
+  for (const [path, content] of new Map(files).set(file, xml)) {
+    const slip = typeof content === "string" && slipOn(content, line);
+    if (slip) return `.${slip} It is in ${path}.`;
+  }
+  return "";
+}
+
 /** Leaves nothing in MuJoCo's file system. */
 function compile(mujoco: MainModule, source: ModelSource): MjModel {
   // MuJoCo picks its reader by the extension.
@@ -46,7 +57,7 @@ function compile(mujoco: MainModule, source: ModelSource): MjModel {
     return mujoco.MjModel.from_xml_path(virtualPath(main));
   } catch (cause) {
     const said = cause instanceof Error ? cause.message.trim() : String(cause);
-    const reason = source.isTranslated ? said.replace(/,? line \d+/g, "") : said;
+    const reason = source.isTranslated ? said.replace(/,? line \d+/g, "") : said + slipBehind(said, source);
     throw new Error(`${source.file}: MuJoCo cannot load it. ${reason}`, { cause });
   } finally {
     for (const path of files.keys()) mujoco.FS.unlink(virtualPath(path));

@@ -1,5 +1,6 @@
-import { readFile } from "node:fs/promises";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 
 export interface Asset {
   readonly path: string;
@@ -17,17 +18,32 @@ function placesOf(reference: string, from: string): string[] {
   const above = foldersAbove(from);
   const [, pack, rest] = /^(?:package|model):\/\/([^/]*)\/(.*)$/.exec(name) ?? [];
   if (rest === undefined) {
-    const path = name.startsWith("file://") ? decodeURI(name.slice("file://".length)) : name;
+    const path = name.startsWith("file://") ? percentDecode(name.slice("file://".length)) : name;
     return above.map((folder) => resolve(folder, path));
   }
   const ros = process.env.ROS_PACKAGE_PATH?.split(delimiter).filter(Boolean) ?? [];
-  return [...above, ...ros].flatMap((folder) => [join(folder, pack, rest), join(folder, rest)]);
+  return [...new Set([rest, percentDecode(rest)])].flatMap((path) =>
+    [...above, ...ros].flatMap((folder) => [join(folder, pack, path), join(folder, path)]),
+  );
 }
 
-export async function readFirst(paths: Iterable<string>): Promise<Asset | null> {
-  for (const path of paths) {
-    const bytes = await readFile(path).catch(() => null);
-    if (bytes) return { path, bytes };
+/** Windows and macOS ignore case, and macOS how an accent is encoded, so descriptions made there may differ in both. */
+async function asOnDisk(path: string): Promise<string> {
+  if (dirname(path) === path || (await stat(path).catch(() => null))) return path;
+  const folder = await asOnDisk(dirname(path));
+  const folded = (name: string): string => name.normalize().toLowerCase();
+  const names = await readdir(folder).catch(() => []);
+  const alike = names.filter((name) => folded(name) === folded(basename(path)));
+  return join(folder, alike.length === 1 ? alike[0] : basename(path));
+}
+
+/** A file that is spelt exactly so wins. The asset's path is spelt as it was asked for. */
+export async function readFirst(paths: readonly string[]): Promise<Asset | null> {
+  for (const spell of [(path: string): string => path, asOnDisk]) {
+    for (const path of paths) {
+      const bytes = await readFile(await spell(path)).catch(() => null);
+      if (bytes) return { path, bytes };
+    }
   }
   return null;
 }

@@ -24,6 +24,23 @@ function binaryStlVertices(bytes: Uint8Array): number[] {
   );
 }
 
+/** Exporters in some locales write them, and MuJoCo would drop each number's decimals without a word. */
+function refuseDecimalCommas(file: string, text: string): void {
+  if (
+    /^[ \t]*(?:v|vertex)[ \t][-+.\de \t]*\d,\d|<(?:float_array[^<>]*>[-+.\de\s]*|unit [^<>]*meter=")\d,\d/im.test(
+      text,
+    )
+  )
+    throw new Error(`${file}: its numbers have decimal commas. Export it again, with points.`);
+}
+
+/** An OBJ file as MuJoCo reads it rightly. After a byte-order mark it would skip the first line. */
+export function soundObj(file: string, bytes: Uint8Array): Uint8Array {
+  const text = new TextDecoder().decode(bytes);
+  refuseDecimalCommas(file, text);
+  return new TextEncoder().encode(text);
+}
+
 function listedVertices(text: string, keyword: string): number[] {
   const line = new RegExp(`^[ \\t]*${keyword}\\s+(\\S+)\\s+(\\S+)\\s+(\\S+)`, "gim");
   return [...text.matchAll(line)].flatMap((match) => match.slice(1).map(Number));
@@ -33,6 +50,7 @@ function allVertices(file: string, bytes: Uint8Array): number[] {
   const kind = extname(file).toLowerCase();
   if (kind === ".stl" && isBinaryStl(bytes)) return binaryStlVertices(bytes);
   const text = new TextDecoder().decode(bytes);
+  refuseDecimalCommas(file, text);
   if (kind === ".stl") return listedVertices(text, "vertex");
   if (kind === ".obj") return listedVertices(text, "v");
   if (kind === ".dae") return colladaVertices(text, file);

@@ -1,8 +1,8 @@
 import { basename, dirname, parse, resolve } from "node:path";
 import { findAsset, readFirst } from "./find-asset.ts";
-import { isBinaryStl, meshVertices } from "./mesh.ts";
+import { isBinaryStl, meshVertices, soundObj } from "./mesh.ts";
 import { extended, type ModelSource } from "./source.ts";
-import { type Attributes, element, parseXml, withoutComments } from "./xml.ts";
+import { type Attributes, descriptionText, element, parseXml } from "./xml.ts";
 
 export const STAND_IN_VERTICES = "0 0 0 0.01 0 0 0 0.01 0 0 0 0.01";
 const NAMES_A_FILE = /<(\w+)\s[^<>]*\bfile[a-z]*\s*=[^<>]*?(?:\/>|>\s*<\/\1>)/g;
@@ -16,8 +16,7 @@ class MjcfReader {
   constructor(private readonly main: string) {}
 
   /** Includes come first, since any of them may say where the assets are. */
-  async gather(path: string, text: string): Promise<void> {
-    const xml = withoutComments(text);
+  async gather(path: string, xml: string): Promise<void> {
     this.files.set(path, xml);
     const named = [...xml.matchAll(/\s(?:mesh|texture|asset)dir\s*=\s*(["'])(.*?)\1/g)].map(
       (match) => match[2],
@@ -27,7 +26,7 @@ class MjcfReader {
     for (const [, , name] of xml.matchAll(/<(?:include|model)\s[^<>]*?\bfile\s*=\s*(["'])(.*?)\1/g)) {
       const found = await readFirst([this.main, path].map((from) => resolve(dirname(from), name)));
       if (found && !this.files.has(found.path))
-        await this.gather(found.path, new TextDecoder().decode(found.bytes));
+        await this.gather(found.path, descriptionText(found.bytes, found.path));
     }
   }
 
@@ -70,7 +69,8 @@ class MjcfReader {
     const found = (await Promise.all([...new Set(places)].map((place) => readFirst([place])))).filter(
       (asset) => asset !== null,
     );
-    for (const { path, bytes } of found) this.files.set(path, bytes);
+    for (const { path, bytes } of found)
+      this.files.set(path, /\.obj$/i.test(path) ? soundObj(path, bytes) : bytes);
     return found[0] ?? null;
   }
 }

@@ -1,4 +1,5 @@
 import { type XMLMetaData, XMLParser, XMLValidator } from "fast-xml-parser";
+import { slipIn } from "../typed-slips.ts";
 
 export interface XmlNode {
   readonly tag: string;
@@ -19,6 +20,8 @@ const parser = new XMLParser({
   ignoreDeclaration: true,
   ignorePiTags: true,
   captureMetaData: true,
+  // Without this, &#233; stays as it is. Python writes every accent so.
+  htmlEntities: true,
 });
 const PLACE = XMLParser.getMetaDataSymbol() as symbol;
 
@@ -47,13 +50,20 @@ function nodesOf(content: Parsed[], lineAt: (index: number) => number): XmlNode[
   });
 }
 
+/** A sentence on what was probably mistyped on that line, or nothing. */
+export function slipOn(xml: string, line: number): string {
+  const slip = slipIn(xml.split("\n", line)[line - 1] ?? "");
+  return slip ? ` Line ${line} has ${slip}` : "";
+}
+
 /** The root element. `file` is for messages. */
 export function parseXml(xml: string, file: string): XmlNode {
   const source = xml.trimStart();
   const verdict = XMLValidator.validate(source);
   if (verdict !== true) {
     const skipped = xml.slice(0, xml.length - source.length).split("\n").length - 1;
-    throw new Error(`${file}:${verdict.err.line + skipped}: this is not well-formed XML. ${verdict.err.msg}`);
+    const line = verdict.err.line + skipped;
+    throw new Error(`${file}:${line}: this is not well-formed XML. ${verdict.err.msg}${slipOn(xml, line)}`);
   }
   // The parser counts its indices in text with plain line ends.
   const plain = xml.replace(/\r\n?/g, "\n");
@@ -72,8 +82,16 @@ export function numbersIn(text: string): number[] {
   return text.match(/\S+/g)?.map(Number) ?? [];
 }
 
-export function withoutComments(xml: string): string {
+function withoutComments(xml: string): string {
   return xml.replace(/<!--[\s\S]*?-->/g, (comment) => comment.replace(/[^\n]/g, ""));
+}
+
+/** A description's text. Its comments go first, so they may be in any 8-bit encoding. */
+export function descriptionText(bytes: Uint8Array, file: string): string {
+  const xml = withoutComments(new TextDecoder().decode(bytes));
+  const at = xml.search(/[\0\ufffd]/);
+  if (at < 0) return xml;
+  throw new Error(`${file}:${lineCounter(xml)(at)}: this is not UTF-8 text. Save the file as UTF-8.`);
 }
 
 export type Attributes = Record<string, string | number | readonly number[] | undefined>;

@@ -1,10 +1,11 @@
+import { readBounded } from "../bounded-file.ts";
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { z } from "zod";
 import { InputError, messageOf } from "../errors.ts";
 
-const MAX_BYTES = 4 * 2 ** 20;
+const MAX_MIB = 4;
 
 /** A versioned kind of JSON file. */
 export interface Format<Value> {
@@ -25,12 +26,10 @@ function parseAs<Value>({ name, schema, fix }: Format<Value>, data: unknown, pla
 /** The file's JSON, not yet checked. */
 export async function readJson({ name, fix }: Format<unknown>, file: string): Promise<unknown> {
   try {
-    const stats = await stat(file);
-    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a file of at most 4 MB");
-    return JSON.parse(await readFile(file, "utf8"));
+    return JSON.parse(new TextDecoder().decode(readBounded(file, MAX_MIB)));
   } catch (error) {
     // The parser quotes the text, which would be a secret if a key file was given by mistake.
-    const cause = error instanceof SyntaxError ? "it is not JSON" : messageOf(error);
+    const cause = error instanceof SyntaxError ? "it is not JSON in UTF-8" : messageOf(error);
     throw new InputError(`${file}: the ${name} cannot be read (${cause}). ${fix}`);
   }
 }

@@ -1,7 +1,7 @@
 import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type YAMLMap } from "yaml";
 import { quoted } from "../problem.ts";
 import { FILE_LIMITS } from "./limits.ts";
-import { type Flaw, TOO_DEEP } from "./syntax.ts";
+import { type Flaw, pastingSlip, TOO_DEEP } from "./syntax.ts";
 
 export const MERGE_KEY = "<<";
 
@@ -72,6 +72,8 @@ export class Structure {
     if (isScalar(node) && /\p{Surrogate}/u.test(String(node.value))) {
       return this.flag(node, "this text has an escape for half a character. Type the character itself.");
     }
+    const slip = pastingSlip(node);
+    if (slip) return this.flag(node, slip);
     const items = isSeq(node) ? node.items : [];
     const children = isMap(node) ? node.items.flatMap(({ key, value }) => [key, value]) : items;
     const extents = children.map((child) => this.measure(child, depth + 1));

@@ -1,4 +1,4 @@
-import { type Document, type ErrorCode, visit, type YAMLError } from "yaml";
+import { type Document, type ErrorCode, isScalar, isSeq, type Node, visit, type YAMLError } from "yaml";
 import { quoted } from "../problem.ts";
 import { FILE_LIMITS } from "./limits.ts";
 
@@ -31,12 +31,47 @@ const BY_LINE: readonly (readonly [RegExp, string])[] = [
     /^[^#"']*[\u00a0\u2000-\u200b\u3000]/,
     "this line has a non-breaking, wide or invisible space. Use plain spaces.",
   ],
+  [/^[^#"']*[\uff1a\uff0c]/, "this line has a full-width colon or comma. Use a plain one."],
   [/^(<{7}|={7}|>{7})/, "this is the mark of a merge conflict. Resolve the conflict."],
   [/^\s*```/, "this is a Markdown code fence. Remove it."],
   [/^\s*(\/\/|;)/, "YAML has no such comment. Start it with #."],
   [/^[\s-]*\w+:[^\s]/, 'there is no space after the colon. Write "key: value".'],
   [/^[\s-]*\w+\s*=/, 'YAML has no "=". Write "key: value".'],
 ];
+
+/** Unquoted text that is valid YAML, and would be taken with characters that were not meant as part of it. */
+const IN_PLAIN_TEXT: readonly (readonly [RegExp, string])[] = [
+  [
+    /^[\u2018-\u201e].*[\u2018-\u201e]$/su,
+    "this is in curly quotes, which YAML takes as text. Use straight ones.",
+  ],
+  [
+    /^[\s\u200b]|[\s\u200b]$|\s#|^\d+[^\S ]\d+$/,
+    "there is a non-breaking, wide or invisible space here. Remove it, or use a plain one.",
+  ],
+  [/^[\u2212\u2013][\d.]+$/, "this has a typographic minus sign. Type it as a plain hyphen."],
+];
+
+/** In `[0,4, 0]` the comma with no space after it is a decimal mark. `[0,0,1]` and `[1,0,0, 0,1,0]` are lists. */
+function hasDecimalComma(items: readonly unknown[]): boolean {
+  const scalars = items.filter(isScalar).filter(({ type }) => type === "PLAIN");
+  if (scalars.length < items.length) return false;
+  const runs: string[] = [];
+  for (const [at, { range, source }] of scalars.entries()) {
+    const isJoined = at > 0 && range?.[0] === (scalars[at - 1].range?.[1] ?? 0) + 1;
+    runs.push(isJoined ? `${runs.pop()},${source}` : `${source}`);
+  }
+  const isSplitFault = (run: string): boolean => /[=@]-?\d+,\d/.test(run);
+  return runs.some((run) => isSplitFault(run) || (runs.length > 1 && /^[-+]?\d+,\d+$/.test(run)));
+}
+
+/** What is wrong with a node that parses, but not as its writer meant. */
+export function pastingSlip(node: Node): string | undefined {
+  if (isSeq(node) && node.flow && hasDecimalComma(node.items))
+    return "a comma with no space after it splits a number in this list. Write 1.5 for one number, or 1, 5 for two.";
+  if (!isScalar(node) || node.type !== "PLAIN") return undefined;
+  return IN_PLAIN_TEXT.find(([pattern]) => pattern.test(node.source ?? ""))?.[1];
+}
 
 function lineAt(text: string, offset: number): string {
   return text.slice(text.lastIndexOf("\n", Math.max(0, offset - 1)) + 1).split("\n", 1)[0];

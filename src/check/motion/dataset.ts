@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readBounded } from "../../bounded-file.ts";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Cell } from "../../../actors/cell/cell.ts";
@@ -12,6 +12,7 @@ import { parquetFiles, rowGroups } from "./parquet.ts";
 import { type Asked, type Followed, PIECE_ROWS, type Recording } from "./recording.ts";
 
 export const INFO_FILE = "meta/info.json";
+const MAX_INFO_MIB = 4;
 const [ACTION, STATE, EPISODE] = ["action", "observation.state", "episode_index"] as const;
 
 const infoSchema = z.object({
@@ -29,12 +30,13 @@ interface Batch {
   readonly states: number[][];
 }
 
-async function readInfo(file: string): Promise<Info> {
+function readInfo(file: string): Info {
   try {
-    return infoSchema.parse(JSON.parse(await readFile(file, "utf8")));
+    return infoSchema.parse(JSON.parse(new TextDecoder().decode(readBounded(file, MAX_INFO_MIB))));
   } catch (error) {
     const issue = error instanceof z.ZodError ? error.issues[0] : null;
-    const cause = issue ? `${issue.path.join(".")}: ${issue.message}` : messageOf(error);
+    const kind = error instanceof SyntaxError ? "it is not JSON in UTF-8: " : "";
+    const cause = issue ? `${issue.path.join(".")}: ${issue.message}` : kind + messageOf(error);
     throw new InputError(
       `${file}: ${cause}. Give a LeRobot dataset with the features ${ACTION} and ${STATE}.`,
     );
@@ -146,7 +148,7 @@ function pick(values: unknown, columns: readonly number[], place: string): numbe
 /** A LeRobot dataset of version 2 or 3, read as this card's policy would mean its numbers. */
 export async function openDataset(folder: string, cell: Cell, card: Card): Promise<Recording> {
   const file = join(folder, INFO_FILE);
-  const info = await readInfo(file);
+  const info = readInfo(file);
   if (info.fps === card.actions.rateHz) return new Dataset(folder, info, cell, card);
   throw new InputError(
     `${file}: it has ${info.fps} frames a second, and the cell plays ${card.actions.rateHz} actions. Set actions.rateHz to ${info.fps}.`,

@@ -32,7 +32,11 @@ function geomOf(collision: XmlNode, meshName: MeshNamer): string {
 
 /** Nothing where the link has no mass, which leaves MuJoCo to weigh its collision shapes. */
 function inertialOf(inertial: XmlNode): string {
-  const given = (tag: string, key: string): number => Number(select(inertial, tag)[0]?.attributes[key]) || 0;
+  const given = (tag: string, key: string): number => {
+    const [node] = select(inertial, tag);
+    // Exporters write "nan" for a part with no volume.
+    return /nan/i.test(node?.attributes[key] ?? "") ? 0 : numberOf(node, key, 0);
+  };
   const mass = given("mass", "value");
   if (!(mass > 0)) return "";
   // The diagonal alone is always a valid tensor, and the servos make the rest immaterial.

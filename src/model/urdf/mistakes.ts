@@ -16,7 +16,7 @@ const CHILDREN = new Map([
   ["geometry", ["box", "sphere", "cylinder", "capsule", "mesh"]],
 ]);
 const ATTRIBUTES = new Map([
-  ["origin", ["xyz", "rpy"]],
+  ["origin", ["xyz", "rpy", "quat_xyzw"]],
   ["axis", ["xyz"]],
   ["limit", ["lower", "upper", "velocity", "effort"]],
   ["mimic", ["joint", "multiplier", "offset"]],

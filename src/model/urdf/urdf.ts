@@ -1,3 +1,4 @@
+import { otherAccents } from "../../suggest.ts";
 import { findAsset, missingMesh } from "../find-asset.ts";
 import { meshVertices } from "../mesh.ts";
 import type { ModelSource } from "../source.ts";
@@ -44,8 +45,9 @@ class BodyTree {
 
   private linkNamed(name: string): XmlNode {
     const link = this.links.find((other) => nameOf(other) === name);
-    if (!link) throw new Error(`there is no link "${name}". Add it, or correct the name.`);
-    return link;
+    if (link) return link;
+    const accents = otherAccents(name, this.links.map(nameOf));
+    throw new Error(`there is no link "${name}". ${accents ?? "Add it, or correct the name."}`);
   }
 
   private bodyOf(link: XmlNode, joint?: XmlNode): string {

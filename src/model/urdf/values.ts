@@ -1,4 +1,5 @@
 import { quaternionFromRpy } from "../../../actors/geometry/pose.ts";
+import { slipIn } from "../../typed-slips.ts";
 import { type Attributes, numbersIn, select, type XmlNode } from "../xml.ts";
 
 /** A fault in a URDF, and the element that has it. */
@@ -21,9 +22,10 @@ export function numbersOf(node: XmlNode | undefined, key: string, fallback: read
   const values = text ? numbersIn(text) : [...fallback];
   if (values.length === fallback.length && values.every(Number.isFinite)) return values;
   const wanted = fallback.length === 1 ? "a number" : `${fallback.length} numbers with spaces between`;
+  const slip = slipIn(text ?? "");
   throw new Mistake(
     node,
-    `<${node?.tag}> has ${key}="${text ?? ""}". Write ${wanted}, with a point as decimal mark.`,
+    `<${node?.tag}> has ${key}="${text ?? ""}". Write ${wanted}.${slip ? ` It has ${slip}` : ""}`,
   );
 }
 
@@ -31,12 +33,21 @@ export function numberOf(node: XmlNode | undefined, key: string, fallback = Numb
   return numbersOf(node, key, [fallback])[0];
 }
 
+/** URDF 1.1 may give a quaternion in the place of `rpy`. Older readers take `rpy` where there are both. */
+function turnOf(origin: XmlNode | undefined): readonly number[] {
+  if (origin?.attributes.quat_xyzw === undefined || origin.attributes.rpy !== undefined)
+    return quaternionFromRpy(numbersOf(origin, "rpy", [0, 0, 0]));
+  const [x, y, z, w] = numbersOf(origin, "quat_xyzw", [0, 0, 0, 1]);
+  if (Math.hypot(x, y, z, w) > 1e-6) return [w, x, y, z];
+  throw new Mistake(origin, '<origin> has a quat_xyzw of zero. For no turn, write "0 0 0 1".');
+}
+
 /** A node's `<origin>`, as MJCF. */
 export function placeOf(node: XmlNode | undefined): Attributes {
   const [origin] = node ? select(node, "origin") : [];
   return {
     pos: numbersOf(origin, "xyz", [0, 0, 0]),
-    quat: quaternionFromRpy(numbersOf(origin, "rpy", [0, 0, 0])),
+    quat: turnOf(origin),
   };
 }
 
