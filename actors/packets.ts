@@ -58,7 +58,7 @@ export interface StatePacket extends Stamp, Reading {
 }
 
 /** Where a motion comes from. */
-export interface Provenance {
+interface Provenance {
   readonly chunkId: string | null;
   readonly observedAt: number | null;
   /** The last moment at which it may be sent. */

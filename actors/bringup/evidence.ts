@@ -71,7 +71,7 @@ export type RuntimeEvidence = {
   readonly robot: string;
 };
 
-export type RecorderEvidence = { readonly writing: boolean };
+type RecorderEvidence = { readonly writing: boolean };
 
 export interface EvidenceContext {
   readonly configGeneration: number;

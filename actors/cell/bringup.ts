@@ -3,7 +3,7 @@ import { name, nonNegative, positive } from "./values.ts";
 
 export const DEFAULT_RESTARTS = 3;
 
-export const ROLES = ["bridge", "estimator", "policy", "runtime", "recorder", "dashboard", "other"] as const;
+const ROLES = ["bridge", "estimator", "policy", "runtime", "recorder", "dashboard", "other"] as const;
 export type Role = (typeof ROLES)[number];
 
 export const MAX_NODES = 256;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { gripperSchema } from "./gripper.ts";
 import { nonNegative, positive, vec3 } from "./values.ts";
 
-export const COMMAND_KINDS = ["position", "velocity", "torque"] as const;
+const COMMAND_KINDS = ["position", "velocity", "torque"] as const;
 export type CommandKind = (typeof COMMAND_KINDS)[number];
 
 const driverSchema = z.strictObject({

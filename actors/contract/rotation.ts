@@ -27,7 +27,7 @@ function normalised(numbers: readonly number[]): number[] | null {
   return Math.abs(length - 1) > LENGTH_TOLERANCE ? null : numbers.map((value) => value / length);
 }
 
-export function readQuaternion(wxyz: readonly number[]): Quaternion | null {
+function readQuaternion(wxyz: readonly number[]): Quaternion | null {
   return normalised(wxyz) as Quaternion | null;
 }
 

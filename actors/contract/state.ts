@@ -17,7 +17,7 @@ export const ASPECTS = ["position", "fromTool", ...ROTATION_FORMS.filter((form) 
 export const WRENCH_PARTS = [WRENCH, ...WRENCH_AXES.map((axis) => `${WRENCH}.${axis}`)];
 export const ZEROS = /^zeros\.([1-9]\d{0,2})$/;
 
-export interface Seen {
+interface Seen {
   readonly q: readonly number[];
   readonly tool: Pose;
   readonly parts: Readonly<Record<string, Pose>>;

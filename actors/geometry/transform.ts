@@ -4,7 +4,7 @@ import { rotateVector } from "./pose.ts";
 /** A pose as twelve numbers, for hot loops: a row-major rotation, then a position. */
 export type Transform = Float64Array;
 
-export function transformFrom(x: Vec3, y: Vec3, z: Vec3, position: Vec3): Transform {
+function transformFrom(x: Vec3, y: Vec3, z: Vec3, position: Vec3): Transform {
   return Float64Array.of(x[0], y[0], z[0], x[1], y[1], z[1], x[2], y[2], z[2], ...position);
 }
 

@@ -22,7 +22,7 @@ import { ToolSpeed } from "./promises/tool-speed.ts";
 import { Torques } from "./promises/torques.ts";
 import { type AuditResult, judgedOver, Ledger } from "./result.ts";
 
-export interface RecordEnd {
+interface RecordEnd {
   readonly complete: boolean;
   readonly problem: string | null;
   readonly summary: object | null;

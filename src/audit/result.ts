@@ -12,7 +12,7 @@ export const PROMISES = {
 } as const;
 export type PromiseName = keyof typeof PROMISES;
 
-export interface Violation {
+interface Violation {
   readonly t: number;
   readonly cycle: number;
   readonly message: string;

@@ -9,7 +9,7 @@ import { openPool, share } from "./pool.ts";
 import type { Player, RunResult } from "./run-result.ts";
 
 /** Later failures get only their story, so that a broken cell does not fill the disk. */
-export const MAX_RECORDS = 50;
+const MAX_RECORDS = 50;
 const PROGRESS_EVERY_MS = 1000;
 
 /** Plays a plan's runs on threads or on Redis, into a journal that a later call resumes. */

@@ -12,8 +12,6 @@ import { parseSettings } from "./schema/parse-settings.ts";
 import { readYamlFile } from "./yaml/yaml-file.ts";
 
 export type { LoadOptions } from "./draft.ts";
-export { readyCells } from "./find-cell.ts";
-export { cellJsonSchema } from "./schema/outline.ts";
 
 /**
  * Reads and checks a cell, given as a YAML file or as the name of a ready one.

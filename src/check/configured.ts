@@ -7,7 +7,7 @@ import { type GraphRow, graphOf } from "./graph.ts";
 import { type OwnerRow, ownerMatrix } from "./owners.ts";
 
 /** One number of an action. */
-export interface Column {
+interface Column {
   readonly name: string;
   /** A joint, a tool frame, or the tool's wrench or stiffness. Null for a number that is ignored. */
   readonly drives: string | null;
@@ -17,7 +17,7 @@ export interface Column {
   readonly unit: string;
 }
 
-export interface CardRow extends Pick<Card, "name" | "state" | "holder" | "mode" | "exits"> {
+interface CardRow extends Pick<Card, "name" | "state" | "holder" | "mode" | "exits"> {
   readonly timeoutS: number | null;
   /** Null on a card that asks nothing of the policy. */
   readonly policy: {

@@ -8,7 +8,7 @@ import type { Entry } from "./entries.ts";
 import type { Answer, Order } from "./thread.ts";
 
 /** How long a disk may take over one write. */
-export const WRITE_TIMEOUT_MS = 5000;
+const WRITE_TIMEOUT_MS = 5000;
 const OPEN_TIMEOUT_MS = 30_000;
 
 /** A ledger that is open, and locked against every other coordinator. */

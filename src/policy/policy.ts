@@ -52,7 +52,7 @@ export type Actions =
   | { readonly data: ArrayLike<number>; readonly shape: readonly [count: number, width: number] };
 
 /** Envelope fields that a policy may state. Reins fills in the rest from its own record of the request. */
-export interface ReplyFields {
+interface ReplyFields {
   readonly chunkId?: string;
   readonly sequence?: number;
   readonly checkpoint?: string;

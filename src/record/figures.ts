@@ -4,8 +4,6 @@ import { isRecovery, responseEntered } from "./fallback-edges.ts";
 import { type CardFigures, CardTally } from "./figures/card-tally.ts";
 import { ChunkTracker } from "./figures/chunk-tracker.ts";
 
-export { judgeBudget, type TimingBudget } from "./figures/budget.ts";
-export type { Spread } from "./figures/distribution.ts";
 export type { CardFigures };
 
 export interface FiguresSummary {

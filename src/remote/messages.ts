@@ -1,3 +1,4 @@
+import { MAX_DEPTH, MAX_VALUES } from "../wires/codecs/arrays.ts";
 import { z } from "zod";
 import { MAX_IMAGE_SIDE } from "../../actors/cell/cameras.ts";
 import { MODES, RESOURCES } from "../../machines/signals.ts";
@@ -161,7 +162,6 @@ export type Hello = z.output<typeof hello>;
 export type Start = z.output<typeof start>;
 export type State = z.output<typeof state>;
 export type Command = z.output<typeof command>;
-export type FrameMessage = z.output<typeof frame>;
 export type FromExecutor = z.output<typeof fromExecutor>;
 export type FromRuntime = z.output<typeof fromRuntime>;
 
@@ -183,7 +183,7 @@ function unpacked(bytes: Uint8Array): unknown {
   try {
     return unpackTextKeyed(bytes);
   } catch {
-    throw new Error("A message is malformed: it is not plain MessagePack, or is too complex.");
+    throw new Error(`A message is malformed: it is not plain MessagePack, or has over ${MAX_VALUES} values, or is nested over ${MAX_DEPTH} deep.`);
   }
 }
 

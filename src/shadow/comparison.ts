@@ -7,7 +7,7 @@ import type { Judgement } from "./judge.ts";
 export type Side = "candidate" | "approved";
 
 /** What would have come of one policy's replies. A figure with no samples is null. */
-export interface SideFigures extends Pick<CardFigures, "proposals" | "verdicts" | "rejections" | "budget"> {
+interface SideFigures extends Pick<CardFigures, "proposals" | "verdicts" | "rejections" | "budget"> {
   readonly latencyMs: Spread | null;
   /** Of the admitted chunks, in rad or m. */
   readonly bentBy: Spread | null;

@@ -7,7 +7,7 @@ import { InputError, messageOf } from "../errors.ts";
 
 const configFolder = (): string => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "reins");
 const trustedFolder = (): string => join(configFolder(), "trusted");
-export const defaultKeyFile = (): string => join(configFolder(), "signing-key.pem");
+const defaultKeyFile = (): string => join(configFolder(), "signing-key.pem");
 
 export function fingerprintOf(publicKey: KeyObject): string {
   return hash("sha256", publicKey.export({ type: "spki", format: "der" })).slice(0, 32);

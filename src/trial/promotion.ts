@@ -22,7 +22,7 @@ const checkSchema = z.strictObject({
 export type Check = z.output<typeof checkSchema>;
 
 /** Untested is never passed, and neither is a stage with no checks. */
-export function statusOf(checks: readonly Pick<Check, "status">[]): Status {
+function statusOf(checks: readonly Pick<Check, "status">[]): Status {
   if (checks.some(({ status }) => status === "failed")) return "failed";
   return checks.length > 0 && checks.every(({ status }) => status === "passed") ? "passed" : "untested";
 }

@@ -16,7 +16,7 @@ export interface Finding {
   readonly run: Played;
 }
 
-export interface Judgement {
+interface Judgement {
   readonly findings: readonly Finding[];
   readonly plots: readonly LinePlot[];
 }

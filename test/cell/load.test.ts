@@ -3,8 +3,9 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse, stringify } from "yaml";
 import type { Extension } from "../../actors/task/guards.ts";
-import { cellJsonSchema, loadCell, readyCells } from "../../src/cell/load-cell.ts";
-import { everyKey } from "../../src/cell/schema/outline.ts";
+import { readyCells } from "../../src/cell/find-cell.ts";
+import { loadCell } from "../../src/cell/load-cell.ts";
+import { cellJsonSchema, everyKey } from "../../src/cell/schema/outline.ts";
 import { CELL, edited, load, MODEL, refusalOf, root, writeCell } from "./fixture.ts";
 
 const HOST: Extension = {

@@ -5,7 +5,8 @@ import { nodesOf, transitionsOf } from "../../machines/structure.ts";
 import { drawCharts } from "../../src/charts/draw.ts";
 import { everyChart } from "../../src/charts/export.ts";
 import { exportCharts } from "../../src/index.ts";
-import { chartModels, explore } from "../../src/testing/index.ts";
+import { chartModels } from "../../src/testing/chart-models.ts";
+import { explore } from "../../src/testing/explore.ts";
 import { readyCell } from "./cells.ts";
 
 /** Runs an exported file with the original's guards and actions. */

@@ -1,4 +1,4 @@
-import { stateOf } from "../../src/testing/index.ts";
+import { stateOf } from "../../src/testing/moves.ts";
 
 const unleased = ({ holder, lease, stopping }) => holder === "NONE" && lease === null && stopping;
 const heldBy = (command, ...holders) => unleased(command) || holders.includes(command.holder);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { chartModels, stateOf } from "../../src/testing/index.ts";
+import { chartModels } from "../../src/testing/chart-models.ts";
+import { stateOf } from "../../src/testing/moves.ts";
 import { episodeCell, readyCell, sortingCell, switchCell } from "./cells.ts";
 import { planFor } from "./play.ts";
 import { authority } from "./scenarios/authority.ts";

@@ -1,10 +1,14 @@
 import { expect } from "vitest";
-import { coverageOf, explore, labelOf, pathsThrough, stateOf } from "../../src/testing/index.ts";
+import { coverageOf } from "../../src/testing/coverage.ts";
+import { explore } from "../../src/testing/explore.ts";
+import { labelOf } from "../../src/testing/model.ts";
+import { stateOf } from "../../src/testing/moves.ts";
+import { pathsThrough } from "../../src/testing/paths.ts";
 import { MobileWorld } from "./mobile-world.ts";
 import { creep, IDENTITY, World } from "./world.ts";
 
 /** Between steps nobody answers, so that a chart hears only what its path causes. */
-export const QUIET = { reportsArrive: false, policyConnects: false, policy: null };
+const QUIET = { reportsArrive: false, policyConnects: false, policy: null };
 
 const topOf = (snapshot) => stateOf(snapshot).split(".")[0];
 
@@ -76,7 +80,7 @@ function probeRecovery(world, scenario) {
 }
 
 /** Plays a path on a new core. Returns the real actor's moves up to the path's end. */
-export function play(path, scenario) {
+function play(path, scenario) {
   const { cell, chart: watched, episodes } = scenario;
   const world = new (cell.base ? MobileWorld : World)(cell, { watched, episodes, connected: false }).calm(
     QUIET,

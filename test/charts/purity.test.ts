@@ -6,8 +6,9 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { transition } from "xstate";
 import { ROUTES } from "../../machines/routing.ts";
 import { nodesOf } from "../../machines/structure.ts";
+import { chartModels } from "../../src/testing/chart-models.ts";
 import { transitionNames } from "../../src/testing/declared.ts";
-import { chartModels, explore } from "../../src/testing/index.ts";
+import { explore } from "../../src/testing/explore.ts";
 import { readyCell, sortingCell } from "./cells.ts";
 
 const models = chartModels(await readyCell("insert", { recovery: { maxRecoveries: 1, maxReplans: 0 } }));

@@ -1,7 +1,7 @@
 import { Core } from "../../actors/core.ts";
 import { Executor } from "../../actors/executor/executor.ts";
 import { envelopeOf } from "../../src/policy/envelope.ts";
-import { watchMoves } from "../../src/testing/index.ts";
+import { watchMoves } from "../../src/testing/moves.ts";
 import { checkMeanings } from "./meanings.ts";
 import { StrictRobot } from "./strict-robot.ts";
 

@@ -16,7 +16,7 @@ function merged(base: any, over: any): any {
 }
 
 /** Writes a cell file with pieces of YAML merged into it, as a user would paste them. */
-export function pastedInto(file: string, ...pieces: (string | null)[]): string {
+function pastedInto(file: string, ...pieces: (string | null)[]): string {
   const cell = pieces.reduce(
     (base, piece) => merged(base, parse(piece ?? "{}")),
     parse(readFileSync(file, "utf8")),

@@ -2,7 +2,7 @@ import { createRuntime, loadCell } from "../../dist/src/index.js";
 import { writeCell } from "../cell/fixture.ts";
 
 const AXES = ["0 0 1", "0 1 0", "0 1 0", "0 0 1", "0 1 0", "0 0 1", "1 0 0"];
-export const RANGE = 1.745;
+const RANGE = 1.745;
 export const OPEN = 0.04;
 const BENT = [0.2, 0.4, 0.9, -0.3, 0.7, 0.55, -0.1];
 
@@ -16,7 +16,7 @@ function armXml({ name, joints, grip, y = 0 }, range) {
   );
 }
 
-export const numbered = (prefix, count) => Array.from({ length: count }, (_, at) => `${prefix}${at + 1}`);
+const numbered = (prefix, count) => Array.from({ length: count }, (_, at) => `${prefix}${at + 1}`);
 export const THREE = [{ name: "arm", joints: ["pan", "lift", "elbow"] }];
 export const SIX = [{ name: "arm", joints: numbered("j", 6), grip: "grip" }];
 export const SEVEN = [{ name: "arm", joints: numbered("j", 7), grip: "grip" }];

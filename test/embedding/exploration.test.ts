@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
 import { assign, createMachine } from "xstate";
 import { loadCell } from "../../src/index.ts";
-import { chartModels, explore, pathsThrough } from "../../src/testing/index.ts";
+import { chartModels } from "../../src/testing/chart-models.ts";
+import { explore } from "../../src/testing/explore.ts";
+import { pathsThrough } from "../../src/testing/paths.ts";
 
 const lapCounter = createMachine({
   id: "laps",

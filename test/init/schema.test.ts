@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { cellJsonSchema, readyCells } from "../../src/cell/load-cell.ts";
+import { readyCells } from "../../src/cell/find-cell.ts";
+import { cellJsonSchema } from "../../src/cell/schema/outline.ts";
 
 it("ships the current JSON Schema of a cell file (update it with `npx vitest run test/init -u`)", async () => {
   await expect(`${JSON.stringify(cellJsonSchema(), null, 2)}\n`).toMatchFileSnapshot(

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { chartModels } from "../../src/testing/index.ts";
+import { chartModels } from "../../src/testing/chart-models.ts";
 import { readyCell } from "../charts/cells.ts";
 import { planFor } from "../charts/play.ts";
 import { missionTask } from "../charts/scenarios/mission.ts";

@@ -8,7 +8,7 @@ const JOINTS = 6;
 const ACTIONS = 50;
 
 /** A noise-free motion that starts and ends at rest, tabulated each millisecond. */
-export class Shape {
+class Shape {
   readonly durationMs: number;
   private readonly table: Float64Array;
 

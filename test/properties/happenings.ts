@@ -21,7 +21,7 @@ export const motions = fc.record({
   jitter: fc.constantFrom(0, 0, 0.01, 0.2),
 });
 
-export function actionsOf({ count, reach, hertz, jitter }, { fingerprint, actionRateHz }) {
+function actionsOf({ count, reach, hertz, jitter }, { fingerprint, actionRateHz }) {
   return Array.from({ length: count }, (_, action) => {
     const wave = Math.sin((2 * Math.PI * hertz * (action + 1)) / actionRateHz);
     return fingerprint.q.map((at, joint) => at + reach[joint] * (wave + jitter * (-1) ** action));
@@ -30,7 +30,7 @@ export function actionsOf({ count, reach, hertz, jitter }, { fingerprint, action
 
 const oneOf = (kind, fields = {}) => fc.record({ kind: fc.constant(kind), ...fields });
 
-export const happenings = fc.oneof(
+const happenings = fc.oneof(
   { weight: 6, arbitrary: oneOf("motion", { motion: motions }) },
   {
     weight: 5,

@@ -2,7 +2,9 @@ import { describe, expect, it } from "vitest";
 import { resolveSkill } from "../../actors/cell/resolve-skill.ts";
 import type { CommandPacket } from "../../actors/packets.ts";
 import { CommandHash } from "../../src/record/command-hash.ts";
-import { type CardFigures, Figures, judgeBudget, type Spread } from "../../src/record/figures.ts";
+import { judgeBudget } from "../../src/record/figures/budget.ts";
+import type { Spread } from "../../src/record/figures/distribution.ts";
+import { type CardFigures, Figures } from "../../src/record/figures.ts";
 import type { Message } from "../../src/record/reader.ts";
 import { arrival, chunk, command, fallback, header, input, reason, state } from "./packets.ts";
 

@@ -81,7 +81,7 @@ export function command(t: number, changes: Partial<packets.CommandPacket> = {})
   return { topic: "command", packet: { ...stamp(t, "gate"), ...authority, ...motion, ...rest, ...changes } };
 }
 
-export function contact(t: number, changes: Partial<packets.ContactPacket> = {}): Sample<"contact"> {
+function contact(t: number, changes: Partial<packets.ContactPacket> = {}): Sample<"contact"> {
   const wrench = { raw: wave(6, t), filtered: wave(6, t + 0.1), sampleAgeMs: 2 };
   const law = { state: "INSERT", mode: "admittance", saturated: false, errorM: 1e-3 / 3 } as const;
   const energy = {

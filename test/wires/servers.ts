@@ -30,7 +30,7 @@ export interface MockOptions {
   readonly staleS?: number;
 }
 
-export interface Mock {
+interface Mock {
   readonly url: string;
   readonly port: number;
   /** What it was sent: `headers`, `setup`, `infer` or a GR00T endpoint. */

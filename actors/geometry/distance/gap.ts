@@ -3,7 +3,7 @@ import { copy, dot, scale, subtract, type Vector, vector } from "../vector.ts";
 import type { Convex } from "./convex.ts";
 
 /** A search ends once its two bounds are this close. */
-export const PRECISION_M = 1e-8;
+const PRECISION_M = 1e-8;
 
 /**
  * What is known of the signed distance between two shapes, in the second one's frame. That distance is

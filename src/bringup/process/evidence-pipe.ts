@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ProcessListeners } from "./types.ts";
 
-export const MAX_LINE_BYTES = 65_536;
+const MAX_LINE_BYTES = 65_536;
 const WINDOW_MS = 100;
 const LINES_PER_WINDOW = 20;
 const BYTES_PER_WINDOW = 4 * MAX_LINE_BYTES;

@@ -1,6 +1,6 @@
 import { type Html, html } from "./html.ts";
 
-export interface Series {
+interface Series {
   readonly name: string;
   readonly x: readonly number[];
   readonly y: readonly number[];

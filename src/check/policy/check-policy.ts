@@ -17,7 +17,7 @@ import { type CardTiming, timingOf, timingRemarks } from "./timing.ts";
 import { greet, type Trial, tryOnce } from "./trial.ts";
 
 /** One joint in the first reply at a pose. Both numbers are in the policy's units, as the cell declares them. */
-export interface FirstAction {
+interface FirstAction {
   readonly name: string;
   readonly state: number;
   readonly action: number;

@@ -6,7 +6,7 @@ import type { Occurrence } from "./fault-history.ts";
 import { clockLayer, DIRECTION_CODES, directionLayer, healthLayer, type Seen } from "./sensor-layers.ts";
 import { lastOf, readStretch, type Stretch } from "./stretch.ts";
 
-export interface LayerReport {
+interface LayerReport {
   readonly layer: string;
   readonly evidence: string;
 }

@@ -8,7 +8,7 @@ export interface Spread {
 }
 
 /** Steps of the histogram in one unit. */
-export const MILLISECOND_STEPS = 1e3;
+const MILLISECOND_STEPS = 1e3;
 export const DISTANCE_STEPS = 1e6;
 /** Larger values count as this, which keeps each a small integer. */
 const MAX_STEPS = 2 ** 30;

@@ -4,7 +4,7 @@ import type { Abstraction } from "../model.ts";
 import { bare, grantTo } from "./samples.ts";
 
 /** One for each response with and without a person, and those that a guard names. */
-export const SAMPLE_REASONS: readonly ReasonCode[] = [
+const SAMPLE_REASONS: readonly ReasonCode[] = [
   "POLICY_LOST",
   "PROPOSER_FAILED",
   "POSITION_LIMIT",

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { RESPONSES } from "../../../machines/reasons.ts";
-import { stateOf } from "../../../src/testing/index.ts";
+import { stateOf } from "../../../src/testing/moves.ts";
 import {
   ask,
   awaitRequest,

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { stateOf } from "../../../src/testing/index.ts";
+import { stateOf } from "../../../src/testing/moves.ts";
 import {
   acknowledge,
   ask,

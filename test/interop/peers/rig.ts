@@ -6,7 +6,7 @@ import { createRuntime, loadCell, policyAt, simulate } from "../../../dist/src/i
 
 export const PEERS = import.meta.dirname;
 /** What steady_policy.py asks of each joint with each action. */
-export const STEP = [0.004, -0.003, 0.002, 0.001, -0.002, 0.003];
+const STEP = [0.004, -0.003, 0.002, 0.001, -0.002, 0.003];
 export const PROMPT = "pick up the café's cup";
 export const SHAPE = [24, 32, 3] as const;
 export const PIXELS = Uint8Array.from({ length: 24 * 32 * 3 }, (_, at) => (at * at + 7 * at) % 251);

@@ -1,7 +1,7 @@
 import type { RunInfo, SeriesName } from "../../protocol.ts";
 import type { Stroke } from "../stroke.tsx";
 
-export interface Trace {
+interface Trace {
   readonly series: SeriesName;
   readonly label: string;
   readonly stroke: Stroke;

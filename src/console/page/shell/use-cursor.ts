@@ -9,7 +9,7 @@ const SHOWN_WHOLE_MS = 40_000;
 /** More is shown of what led up to a stop than of what followed it. */
 const CAUSE_SHARE = 0.7;
 
-export interface Moves {
+interface Moves {
   /** Moves the cursor, and the range too if the cursor would leave it. */
   setCursor(ms: number): void;
   setRange(range: TimeRange): void;
