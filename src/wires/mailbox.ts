@@ -1,8 +1,19 @@
 import { PolicyLost } from "../policy/policy.ts";
 
+const TLS_ADVICE: readonly (readonly [RegExp, string])[] = [
+  [
+    /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/,
+    "its certificate is not trusted. If it is yours, set NODE_EXTRA_CA_CERTS to its authority's PEM file",
+  ],
+  [/CERT_ALTNAME_INVALID/, "its certificate is for another host. Put the certificate's name in the URL"],
+  [/^EPROTO$|SSL_WRONG_VERSION/, "it does not speak TLS. Use ws://, or the port that has TLS"],
+];
+
 /** A failed socket, in the user's words. */
 export function lost(error: Error & { code?: unknown }): PolicyLost {
   if (error.code === "ECONNREFUSED") return new PolicyLost("the connection was refused (ECONNREFUSED)");
+  const advice = TLS_ADVICE.find(([code]) => code.test(String(error.code)))?.[1];
+  if (advice) return new PolicyLost(`${advice} (${error.code})`);
   return new PolicyLost(error.message || String(error.code));
 }
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
+import type { Cell } from "../../actors/cell/cell.ts";
 import { type Observation, PolicyLost, type Reply } from "../policy/policy.ts";
 import type { Address } from "./address.ts";
 import { actionsOf, bytesOf, dtypeOf, fieldsOf, type NdArray, readArray } from "./codecs/arrays.ts";
@@ -15,7 +16,7 @@ function encodeArray(array: NdArray): unknown {
   return binaryKeyed({ __ndarray__: true, data: bytesOf(array), dtype: dtypeOf(array), shape: array.shape });
 }
 
-export function encodeRequest(observation: Observation, withContext: boolean): Buffer {
+export function encodeRequest(observation: Observation, withContext: boolean, promptKey = "prompt"): Buffer {
   const { prompt, wants, skill, card, phase, mode, epoch, episode } = observation;
   const request: Record<string, unknown> = {};
   for (const [key, array] of [...vectorsOf(observation), ...Object.entries(observation.images)]) {
@@ -24,7 +25,9 @@ export function encodeRequest(observation: Observation, withContext: boolean): B
       request.images = { ...fieldsOf(request.images), [key.slice(NESTED_IMAGE.length)]: encodeArray(array) };
   }
   if (withContext) request.reins = { wants, skill, card, phase, mode, epoch, episode };
-  return pack({ ...request, prompt, ...committedOf(observation, encodeArray) });
+  // The server puts in its default prompt only where the key is absent.
+  if (prompt !== "") request[promptKey] = prompt;
+  return pack({ ...request, ...committedOf(observation, encodeArray) });
 }
 
 function arrayIn(node: Record<string, unknown>): NdArray | null {
@@ -75,7 +78,7 @@ function dial(address: Address): { socket: WebSocket; mailbox: Mailbox } {
   return { socket, mailbox };
 }
 
-export function open(address: Address): Wire {
+export function open(address: Address, cell: Cell): Wire {
   let line: ReturnType<typeof dial> | undefined;
   let declared: Record<string, unknown> | null = null;
   return {
@@ -93,7 +96,7 @@ export function open(address: Address): Wire {
     },
     async infer(observation, signal) {
       if (!line) throw new PolicyLost("it is not connected");
-      line.socket.send(encodeRequest(observation, declared !== null));
+      line.socket.send(encodeRequest(observation, declared !== null, cell.observation.promptKey));
       return decodeReply(await line.mailbox.next(signal));
     },
     async close() {

@@ -26,7 +26,7 @@ function encodeRequest(observation: Observation, address: Address, cell: Cell): 
   const arrays = [...vectorsOf(observation), ...images].map(([key, array]) => [key, encodeArray(array)]);
   return JSON.stringify({
     ...Object.fromEntries(arrays),
-    instruction: observation.prompt,
+    [cell.observation.promptKey ?? "instruction"]: observation.prompt,
     unnorm_key: address.url.searchParams.get("unnormKey") ?? cell.policy.openvla.unnormKey,
     ...committedOf(observation, encodeArray),
   });

@@ -125,7 +125,20 @@ describe.each(WIRES)("%s", (wire) => {
   });
 });
 
+test.each(WIRES)("%s sends the prompt under observation.promptKey", async (wire) => {
+  const cell = cellWith({}, { observation: { ...follow.observation, promptKey: "order" } });
+  const { ask, seen } = await pair(wire, {}, cell);
+  await ask();
+  expect(JSON.stringify(seen("infer")[0])).toMatch(/"order":\[*"wave"/);
+});
+
 describe("openpi", () => {
+  test("leaves an empty prompt out, so that the server's default applies", async () => {
+    const { ask, seen } = await pair("openpi");
+    await ask({ prompt: "" });
+    expect(Object.keys(seen("infer")[0])).toEqual(["state"]);
+  });
+
   test("by default sends only a float32 state and the prompt", async () => {
     const { ask, seen } = await pair("openpi");
     expect(await ask()).toMatchObject({ inferenceMs: 12.5 });
@@ -157,6 +170,16 @@ describe("LeRobot", () => {
         rename_map: { a: "b" },
       },
     ]);
+  });
+
+  test("a renamed image goes out under the policy's name", async () => {
+    const cell = cellWith({}, { cameras: { front: {} } });
+    const query = "?rename=observation.images.front:observation.images.camera1";
+    const { ask, seen } = await pair("lerobot", {}, cell, (url) => url + query);
+    await ask({ images: { front: { data: new Uint8Array(3), shape: [1, 1, 3] } } });
+    expect(seen("setup")[0].lerobot_features).toHaveProperty(["observation.images.camera1"]);
+    expect(JSON.stringify(seen("infer")[0])).toContain('"camera1":');
+    expect(JSON.stringify([seen("setup"), seen("infer")])).not.toContain("front");
   });
 
   test("a new connection to the same process does not load the model again", async () => {

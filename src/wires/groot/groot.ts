@@ -94,6 +94,8 @@ export function open(address: Address, cell: Cell): Wire {
       socket = new RequestSocket(address);
       await socket.opened(signal);
       modalities = readModalities(decodeReply(await call("get_modality_config", signal)));
+      const { promptKey } = cell.observation;
+      if (promptKey) modalities = { ...modalities, language: [promptKey] };
       checkCameras(modalities, cell);
       // The server may be in the middle of an earlier client's episode.
       if (!begun) await reset(signal);

@@ -14,11 +14,18 @@ const IMAGES = "observation.images.";
 
 const cameraOf = (key: string): string => (key.startsWith(IMAGES) ? key.slice(IMAGES.length) : key);
 
+const taskKeyOf = (cell: Cell): string => cell.observation.promptKey ?? "task";
+
+/** The server looks each image up among its policy's before it applies `rename_map`, so images are renamed here. */
+function imageName(key: string, { rename }: LerobotSettings): string {
+  return cameraOf(rename[IMAGES + cameraOf(key)] ?? key);
+}
+
 /** State, images and the task share one dict, so a joint cannot go under a name that is taken. */
-function stateKeys(names: readonly string[], cell: Cell): string[] {
+function stateKeys(names: readonly string[], cell: Cell, settings: LerobotSettings): string[] {
   const taken = new Set([
-    "task",
-    ...Object.entries(cell.cameras).map(([camera, { key = camera }]) => cameraOf(key)),
+    taskKeyOf(cell),
+    ...Object.entries(cell.cameras).map(([camera, { key = camera }]) => imageName(key, settings)),
   ]);
   return names.map((name, index) => {
     const key = taken.has(name) ? `${name}.${index}` : name;
@@ -31,7 +38,7 @@ function encodeSetup(settings: LerobotSettings, names: readonly string[], cell: 
   // The server resizes each image to what its policy wants, and never reads the shape given here.
   const images = Object.entries(cell.cameras).map(
     ([camera, { key = camera, size: [width, height] = [0, 0] }]) => [
-      IMAGES + cameraOf(key),
+      IMAGES + imageName(key, settings),
       { dtype: "image", shape: tuple(height, width, 3), names: ["height", "width", "channels"] },
     ],
   );
@@ -43,22 +50,30 @@ function encodeSetup(settings: LerobotSettings, names: readonly string[], cell: 
       lerobot_features: { "observation.state": state, ...Object.fromEntries(images) },
       actions_per_chunk: settings.actionsPerChunk,
       device: settings.device,
-      rename_map: settings.rename,
+      rename_map: Object.fromEntries(
+        Object.entries(settings.rename).filter(([from]) => !from.startsWith(IMAGES)),
+      ),
     }),
   );
 }
 
-function encodeObservation(observation: Observation, timestampS: number, timestep: number): Buffer {
+function encodeObservation(
+  observation: Observation,
+  timestampS: number,
+  timestep: number,
+  cell: Cell,
+  settings: LerobotSettings,
+): Buffer {
   const { state, stateNames, images, prompt } = observation;
   const values = Object.fromEntries([
     ...stateNames.map((name, index) => [name, float(state[index])]),
-    ...Object.entries(images).map(([key, image]) => [cameraOf(key), ndarray(image)]),
+    ...Object.entries(images).map(([key, image]) => [imageName(key, settings), ndarray(image)]),
   ]);
   return pickle(
     instance(named(HELPERS, "TimedObservation"), {
       timestamp: float(timestampS),
       timestep,
-      observation: { ...values, task: prompt, ...committedOf(observation, ndarray) },
+      observation: { ...values, [taskKeyOf(cell)]: prompt, ...committedOf(observation, ndarray) },
       // Otherwise the server drops an observation that is like the last.
       must_go: true,
     }),
@@ -68,7 +83,7 @@ function encodeObservation(observation: Observation, timestampS: number, timeste
 export function open(address: Address, cell: Cell): Wire {
   const settings = lerobotSettings(address, cell);
   let service: Service | undefined;
-  let stateNames = stateKeys(firstStateNames(cell), cell);
+  let stateNames = stateKeys(firstStateNames(cell), cell, settings);
   let loaded = false;
   /** The last observation that got actions. */
   let answered: Buffer | null = null;
@@ -107,11 +122,11 @@ export function open(address: Address, cell: Cell): Wire {
     async infer(observation, signal) {
       if (!service?.unbroken) throw new PolicyLost("the connection was lost");
       if (observation.state.length !== stateNames.length) {
-        [stateNames, loaded, answered] = [stateKeys(observation.stateNames, cell), false, null];
+        [stateNames, loaded, answered] = [stateKeys(observation.stateNames, cell, settings), false, null];
         throw new PolicyLost("this card's state has another width, so the server is set up again");
       }
       const sentS = Date.now() / 1000;
-      const request = encodeObservation({ ...observation, stateNames }, sentS, timestep++);
+      const request = encodeObservation({ ...observation, stateNames }, sentS, timestep++, cell, settings);
       const reply = await service.ask(request, signal);
       if (reply.length === 0) {
         const hint = Object.keys(cell.cameras).length === 0 ? ", such as a missing image" : "";
