@@ -4,17 +4,21 @@ import math
 import time
 import unittest
 from array import array
+from unittest.mock import Mock
 
 import isolated  # noqa: F401
 import rclpy
-from geometry_msgs.msg import WrenchStamped
+from geometry_msgs.msg import TwistStamped, WrenchStamped
+from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from reins_bridge.backend import InputError
 from reins_bridge.backends.ros2 import Ros2Backend
 from reins_bridge.backends.ros2.node import TopicFault
+from reins_bridge.backends.ros2_base import Ros2BaseBackend
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Bool, Float64MultiArray
+from test_msgs.action import NestedMessage
 
 POSE = dict(zip("abcdef", [0.0, -1.57, 1.57, 0.0, 1.0, 0.0], strict=True))
 ZEROS = dict.fromkeys(POSE, 0.0)
@@ -35,6 +39,12 @@ def eventually(check):
 def stamped(message, seconds):
     message.header.stamp.sec, message.header.stamp.nanosec = divmod(int(seconds * 1e9), 10**9)
     return message
+
+
+class Navigating(Ros2BaseBackend):
+    def action(self):
+        """No goal is sent here, so any action type will do."""
+        return Mock(load_type=lambda: NestedMessage)
 
 
 class Topics(unittest.TestCase):
@@ -255,6 +265,32 @@ class Topics(unittest.TestCase):
         self.assertTrue(self.reads(POSE).stop)
         eventually(lambda: self.assertFalse(self.backend.read().stop))
         self.faults("stop has been silent")
+
+    def base(self, kind, flags=""):
+        argv = f"--id cart --calibration c1 --max-age-ms 60000 {flags} --ros-args -r __ns:={self.space}"
+        self.backend = kind.from_args(argv.split())
+        self.addCleanup(self.backend.close)
+        self.backend.connect()
+        odometry = Odometry()
+        odometry.header.frame_id = "map"
+        self.publisher(Odometry, "odom").publish(odometry)
+
+    def test_a_controller_that_takes_stamped_twists_is_named(self):
+        self.node.create_subscription(TwistStamped, "cmd_vel", self.commands.append, 9)
+        self.base(Ros2BaseBackend)
+        self.faults("cmd_vel takes TwistStamped.*--stamped")
+
+    def test_a_navigator_that_gives_stamped_twists_fails_the_goal(self):
+        self.node.create_subscription(TwistStamped, "cmd_vel", self.commands.append, 9)
+        self.node.create_publisher(TwistStamped, "cmd_vel_proposed", 9)
+        self.base(Navigating, "--stamped --navigate-action go")
+
+        def fails():
+            self.backend.navigate(1, (1.0, 0.0, 0.0))
+            standing = getattr(self.backend.read(), "navigation", None)
+            self.assertRegex(getattr(standing, "message", ""), "has TwistStamped.*--stamped-proposals")
+
+        eventually(fails)
 
     def test_mistakes_in_flags_are_named(self):
         for flags, words in [

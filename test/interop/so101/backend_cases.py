@@ -157,6 +157,20 @@ class Cases(unittest.TestCase):
         for backend in (degrees, ranges):
             self.assertAlmostEqual(backend.read().q["shoulder_pan"], 45, delta=0.3)
 
+    def test_a_calibration_file_that_an_editor_spoilt_is_named(self):
+        text = json.dumps(SO101, indent=2)
+        for content in [
+            text.encode("utf-8-sig"),
+            text.encode("utf-16"),
+            text.replace('"', "\u201d").encode(),
+        ]:
+            (self.folder / "edited.json").write_bytes(content)
+            self.assertRaisesRegex(InputError, "not plain JSON.*edited.json", self.so101, name="edited")
+        (self.folder / "edited.json").write_bytes(text.replace("\n", "\r\n").replace("  ", "\t").encode())
+        self.assertEqual(
+            self.so101(name="edited").identity().calibration, self.so101().identity().calibration
+        )
+
     def test_mistakes_are_named(self):
         self.assertRaisesRegex(InputError, "typo.json: no calibration", self.so101(name="typo").connect)
         self.assertRaisesRegex(InputError, "so102", self.build, "--robot.type=so102")

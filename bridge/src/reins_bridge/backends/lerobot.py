@@ -20,7 +20,7 @@ from lerobot.robots import RobotConfig, make_robot_from_config
 from lerobot.utils.import_utils import register_third_party_plugins
 
 from ..backend import Backend, Description, Frame, Identity, InputError, Joint, Reading, Unit
-from .lerobot_arm import Arm, arms_of
+from .lerobot_arm import CALIBRATE, Arm, arms_of
 from .lerobot_cameras import Cameras
 
 # After a pause this long, a person may have cut the power or calibrated the servos.
@@ -98,6 +98,11 @@ class LeRobotBackend(Backend):
             backend = cls(draccus.parse(Flags, args=rest, exit_on_error=False).robot, own.unit)
         except Exception as error:
             cause = one_line(error) + (f": {error.__cause__}" if error.__cause__ else "")
+            if isinstance(error.__cause__, json.JSONDecodeError | UnicodeDecodeError):
+                raise InputError(
+                    f"The calibration file is not plain JSON in UTF-8. Mend it, or remove it. {CALIBRATE} "
+                    f"LeRobot says: {cause}"
+                ) from error
             raise InputError(f"--robot: {cause} Give the flags that `lerobot-teleoperate` takes.") from error
         if own.release:
             backend.release()

@@ -3,7 +3,7 @@
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from .node import TopicFault
+from .node import TopicFault, other_type
 
 # Reliable suits any subscriber. Not latched, so a controller that starts later gets no old target.
 QOS = QoSProfile(depth=1)
@@ -17,6 +17,10 @@ class CommandTopic:
 
     def check(self) -> None:
         if self._publisher.get_subscription_count() == 0:
+            own = self._publisher.msg_type
+            if wanted := other_type(self._node.get_subscriptions_info_by_topic(self.name), own):
+                fix = "Add or drop --stamped." if "Twist" in own.__name__ else "Use a forward controller."
+                raise TopicFault(f"{self.name} takes {wanted}, and the bridge sends {own.__name__}. {fix}")
             raise TopicFault(
                 f"{self.name} has no subscriber. Is the controller loaded, and is that its topic?"
             )

@@ -11,6 +11,7 @@ from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 from reins_bridge.backend import InputError
 
@@ -19,6 +20,12 @@ Topics = TypeVar("Topics")
 
 class TopicFault(Exception):
     """Something is wrong on a topic, which the message names."""
+
+
+def other_type(endpoints: list[TopicEndpointInfo], own: type) -> str | None:
+    """ROS connects nothing, and says nothing, where the two ends of a topic differ in type."""
+    names = {info.topic_type.rpartition("/")[2] for info in endpoints}
+    return min(names - {own.__name__}, default=None)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 
 from reins_bridge.backend import Navigation, Triple
+from reins_bridge.backends.ros2.node import other_type
 
 from .nav2 import Generated, NavigateToPose
 from .odometry import velocity_of
@@ -34,7 +35,7 @@ class Trip:
 
     def send(self, client: ActionClient, request: Generated) -> None:
         if not client.server_is_ready():
-            return self._end("failed", f"{self._name} has no action server. Is Nav2 active?")
+            return self.end("failed", f"{self._name} has no action server. Is Nav2 active?")
         client.send_goal_async(request, self._take_feedback).add_done_callback(self._take_answer)
 
     def propose(self, velocity: Triple) -> None:
@@ -52,7 +53,7 @@ class Trip:
     def _take_answer(self, answer: Generated) -> None:
         handle = answer.result()
         if not handle.accepted:
-            return self._end("failed", f"{self._name} rejected the goal.")
+            return self.end("failed", f"{self._name} rejected the goal.")
         handle.get_result_async().add_done_callback(self._take_result)
         with self._lock:
             self._handle = handle
@@ -67,13 +68,13 @@ class Trip:
     def _take_result(self, answer: Generated) -> None:
         reply = answer.result()
         if reply.status == GoalStatus.STATUS_SUCCEEDED:
-            self._end("arrived", None)
+            self.end("arrived", None)
         elif reply.status == GoalStatus.STATUS_CANCELED:
-            self._end("cancelled", f"{self._name} cancelled the goal.")
+            self.end("cancelled", f"{self._name} cancelled the goal.")
         else:
-            self._end("failed", f"{self._name} gave up: {self._action.error(reply.result) or 'no reason'}.")
+            self.end("failed", f"{self._name} gave up: {self._action.error(reply.result) or 'no reason'}.")
 
-    def _end(self, status: Literal["arrived", "failed", "cancelled"], message: str | None) -> None:
+    def end(self, status: Literal["arrived", "failed", "cancelled"], message: str | None) -> None:
         with self._lock:
             self.standing = replace(self.standing, status=status, message=message, proposal=None)
             self.ended.set()
@@ -87,7 +88,7 @@ class NavigationClient:
         self._name, self._frame = flags.navigate_action, flags.map_frame
         self._client = ActionClient(node, kind, self._name)
         self._trip: Trip | None = None
-        node.create_subscription(
+        self._proposals = node.create_subscription(
             TwistStamped if flags.stamped_proposals else Twist,
             flags.proposal_topic,
             self._take_proposal,
@@ -102,6 +103,10 @@ class NavigationClient:
         request = self._kind.Goal()
         self._action.fill_goal(request, self._stamped(*pose))
         self._trip = Trip(goal, self._name, self._action)
+        topic, own = self._proposals.topic_name, self._proposals.msg_type
+        if given := other_type(self._node.get_publishers_info_by_topic(topic), own):
+            why = f"{topic} has {given}, and the bridge takes {own.__name__}."
+            return self._trip.end("failed", f"{why} Add or drop --stamped-proposals.")
         self._trip.send(self._client, request)
 
     def cancel(self) -> None:
