@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import Database from "libsql";
 import { damaged, Refusal } from "./refusal.ts";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 /** "Rein" */
 const APPLICATION_ID = 0x5265696e;
 const HEADER = { bytes: 100, magic: "SQLite format 3\0", versionAt: 60, applicationAt: 68 };
@@ -88,6 +88,8 @@ export function createIfMissing(file: string): void {
 /** With a rollback journal a failed write leaves the file as it was. FULL syncs its truncation, but no deletion. */
 export function openDatabase(file: string): Database.Database {
   const database = connect(file, "rw");
+  // On macOS a plain sync stops at the drive's cache. Elsewhere this changes nothing.
+  database.exec("PRAGMA fullfsync = ON");
   database.exec("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL; PRAGMA cell_size_check = ON");
   return database;
 }
