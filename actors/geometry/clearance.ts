@@ -4,10 +4,9 @@ import type { MotionState } from "../motion/state.ts";
 import type { Work } from "../work.ts";
 import { type Bend, Bender } from "./clearance/bend.ts";
 import { notFinite } from "./clearance/findings.ts";
-import { Floors, PATH_TOLERANCE_M } from "./clearance/floors.ts";
 import { rowsOf } from "./clearance/joint-box.ts";
 import { PairList } from "./clearance/pairs.ts";
-import { marginOf, pathFloors } from "./clearance/path-floors.ts";
+import { PathFloors } from "./clearance/path-floors.ts";
 import { Scene } from "./clearance/scene.ts";
 import { SpeedCaps } from "./clearance/speed-caps.ts";
 import { StopCheck } from "./clearance/stop-check.ts";
@@ -57,9 +56,9 @@ export class Clearance {
   /** Whether a link is about as near a surface that it may touch as it may be sent into it. */
   mayBeTouching(q: Float64Array): boolean {
     this.followStance();
-    return this.list.pairs.some((pair) => {
+    return this.list.touching.some((pair) => {
       const zoneM = pair.clearanceM + (pair.touch?.depthM ?? 0);
-      return pair.touch !== null && pair.measureUnder(q, zoneM) < zoneM;
+      return pair.measureUnder(q, zoneM) < zoneM;
     });
   }
 
@@ -68,24 +67,22 @@ export class Clearance {
     const broken = this.findNonFinite(points, count);
     if (broken || count < 2) return broken;
     const rows = this.beginWork(points, count);
-    const floors = yield* pathFloors(this.scene, this.list, rows[0], roomM);
-    return yield* this.charged(sweep(this.scene, this.list.pairs, floors, rows));
+    const floors = yield* this.floorsFrom(rows[0], roomM);
+    return yield* this.charged(sweep(this.scene, floors, rows));
   }
 
   /** What would make `sweep` refuse every path from `from` to `goal`. */
   *checkGoal(from: Float64Array, goal: Float64Array): Work<Finding | null> {
     const broken = this.findNonFinite(from, 1) ?? this.findNonFinite(goal, 1);
     if (broken) return broken;
-    const floors = yield* pathFloors(this.scene, this.list, this.beginWork(from, 1)[0], 0);
-    return yield* this.charged(checkPoint(this.scene, this.list.pairs, floors, goal));
+    const floors = yield* this.floorsFrom(this.beginWork(from, 1)[0]);
+    return yield* this.charged(checkPoint(this.scene, floors, goal));
   }
 
   /** What is too near at `q` for a path to pass there, with no allowance for having started so. */
   *checkPose(q: Float64Array): Work<Finding | null> {
     this.beginWork(q, 1);
-    const floors = new Floors(this.list, this.scene.limits.isGripper, PATH_TOLERANCE_M);
-    for (const pair of this.list.pairs) floors.want(pair, pair.requiredM + marginOf(pair));
-    return yield* this.charged(checkPoint(this.scene, this.list.pairs, floors, q));
+    return yield* this.charged(checkPoint(this.scene, new PathFloors(this.scene, this.list), q));
   }
 
   /** Moves points out along contact normals, in place. The motion between them still needs a `sweep`. */
@@ -93,8 +90,8 @@ export class Clearance {
     const broken = this.findNonFinite(points, count);
     if (broken || count < 2) return { distanceRad: 0, binding: broken, refused: broken !== null };
     const rows = this.beginWork(points, count);
-    const floors = yield* pathFloors(this.scene, this.list, rows[0], 0);
-    return yield* this.charged(new Bender(this.scene, this.list.pairs, floors, rows).run(maxBendRad));
+    const floors = yield* this.floorsFrom(rows[0]);
+    return yield* this.charged(new Bender(this.scene, floors, rows).run(maxBendRad));
   }
 
   /** Writes, per point, the largest clock rate up to 1 that keeps the tool's speed and each touch's. */
@@ -107,8 +104,14 @@ export class Clearance {
   ): Work<Finding | null> {
     const rows = this.beginWork(points, count);
     return yield* this.charged(
-      new SpeedCaps(this.scene, stepS, this.list.tools).run(this.list.pairs, rows, toolSpeedMps, out),
+      new SpeedCaps(this.scene, stepS, this.list.tools).run(this.list.touching, rows, toolSpeedMps, out),
     );
+  }
+
+  private *floorsFrom(start: Float64Array, roomM = 0): Work<PathFloors> {
+    const floors = new PathFloors(this.scene, this.list, roomM);
+    yield* floors.startFrom(start);
+    return floors;
   }
 
   private catchUp(): void {

@@ -2,9 +2,9 @@ import type { Finding } from "../../../machines/reasons.ts";
 import type { Work } from "../../work.ts";
 import { TwistSolver } from "../twist.ts";
 import { tooNear } from "./findings.ts";
-import { type Floors, PATH_TOLERANCE_M } from "./floors.ts";
+import { PATH_TOLERANCE_M } from "./floors.ts";
 import type { Pair } from "./pair.ts";
-import { marginOf } from "./path-floors.ts";
+import { marginOf, type PathFloors } from "./path-floors.ts";
 import type { Scene } from "./scene.ts";
 
 export interface Bend {
@@ -29,8 +29,7 @@ const PUSH_UNITS = 2;
 /** One attempt to move a path's points out of whatever they are too near. The first point stays. */
 export class Bender {
   private readonly scene: Scene;
-  private readonly pairs: readonly Pair[];
-  private readonly floors: Floors;
+  private readonly floors: PathFloors;
   private readonly points: readonly Float64Array[];
   private readonly asked: readonly Float64Array[];
   private readonly solver: TwistSolver;
@@ -42,9 +41,8 @@ export class Bender {
   /** The last point at which a floor rose. The final floors would ask too much of the points before it. */
   private lastRise = 0;
 
-  constructor(scene: Scene, pairs: readonly Pair[], floors: Floors, points: readonly Float64Array[]) {
+  constructor(scene: Scene, floors: PathFloors, points: readonly Float64Array[]) {
     this.scene = scene;
-    this.pairs = pairs;
     this.floors = floors;
     this.points = points;
     this.asked = points.map((point) => point.slice());
@@ -107,8 +105,9 @@ export class Bender {
 
   /** Pushes one point out of each pair in turn, until a round finds nothing. */
   private *free(index: number): Work<boolean> {
-    const { scene, pairs } = this;
+    const { scene } = this;
     for (let round = 0; round < MAX_ROUNDS; round++) {
+      const pairs = this.floors.near(this.points, index);
       let pushes = 0;
       for (let i = 0; i < pairs.length; i++) {
         if (this.pushIfNear(pairs[i], index, round)) pushes++;
@@ -120,8 +119,7 @@ export class Bender {
   }
 
   private *raiseFloors(index: number): Work<void> {
-    for (const pair of this.pairs) {
-      if (!this.floors.isLowered(pair)) continue;
+    for (const pair of this.floors.lowered()) {
       const point = this.points[index];
       const beforeM = this.floors.over(pair, point, point);
       pair.measure(point);

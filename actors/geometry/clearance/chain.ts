@@ -26,18 +26,6 @@ export function jointsBetween({ links }: RobotModel, from: number, to: number): 
   return up.concat(down.reverse());
 }
 
-function boxCorners(body: Body, scene: Scene): Vector[] {
-  const { centre, halfSizeM } = body.convex;
-  const transform = body.place(scene.home);
-  return [0, 1, 2, 3, 4, 5, 6, 7].map((signs) => {
-    const corner = vector();
-    for (let axis = 0; axis < 3; axis++)
-      corner[axis] = centre[axis] + ((signs >> axis) & 1 ? 1 : -1) * halfSizeM[axis];
-    carry(transform, corner, corner);
-    return corner;
-  });
-}
-
 /** Bounds, true in every posture, on how a body's core moves as seen from another link. */
 export class Chain {
   /** For each joint on the way, from the body outwards: its place in a joint vector, */
@@ -59,7 +47,7 @@ export class Chain {
     this.leversM = new Float64Array(joints.length);
     this.turnsRad = new Float64Array(joints.length);
     // The body stays within `reachM` of the hull of `points`, which are fixed beside the next joint.
-    let points = boxCorners(body, scene);
+    let points = body.corners(body.place(scene.home));
     let reachM = 0;
     for (const [index, { link, joint }] of joints.entries()) {
       const gain = Math.abs(joint.multiplier);

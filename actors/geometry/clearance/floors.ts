@@ -13,15 +13,19 @@ const REST_REACH_RAD = 0.6;
 const REST_REACH_M = 0.1;
 const ROUNDING_M = 1e-6;
 
+const byIndex = (a: Pair, b: Pair): number => a.index - b.index;
+
 /** The least distance in force for each pair: the wanted one, or less for a pair found nearer than that. */
 export class Floors {
-  private readonly list: PairList;
+  protected readonly list: PairList;
   private readonly isGripper: readonly boolean[];
   private readonly toleranceM: number;
   private readonly wantedM: number[] = [];
   private readonly floorM: number[] = [];
   /** The floor when the pair was found too near. Only being found nearer still lowers it. */
   private readonly lowestM: number[] = [];
+  /** The only ones whose floor can be under the wanted one. */
+  private readonly started = new Set<Pair>();
 
   constructor(list: PairList, isGripper: readonly boolean[], toleranceM: number) {
     this.list = list;
@@ -29,9 +33,15 @@ export class Floors {
     this.toleranceM = toleranceM;
   }
 
-  /** Forgets the pair's past. Pairs must first be given in the order of their list. */
-  want({ index }: Pair, wantedM: number): void {
+  /** Forgets the pair's past. */
+  want(pair: Pair, wantedM: number): void {
+    const { index } = pair;
+    if (this.started.size > 0) this.started.delete(pair);
     this.wantedM[index] = this.floorM[index] = this.lowestM[index] = wantedM;
+  }
+
+  knows(pair: Pair): boolean {
+    return this.wantedM[pair.index] !== undefined;
   }
 
   wanted(pair: Pair): number {
@@ -42,9 +52,23 @@ export class Floors {
     return this.floorM[index] < this.wantedM[index];
   }
 
+  /** In the order of their list. */
+  lowered(): Pair[] {
+    const isInForce = (pair: Pair): boolean => this.list.pairs[pair.index] === pair && this.isLowered(pair);
+    return [...this.started].filter(isInForce).sort(byIndex);
+  }
+
+  /** A lowered floor must be followed however far its pair is, so that it rises again. */
+  withLowered(near: readonly Pair[]): readonly Pair[] {
+    if (near === this.list.pairs || this.started.size === 0) return near;
+    const missing = this.lowered().filter((pair) => !near.includes(pair));
+    return missing.length === 0 ? near : near.concat(missing).sort(byIndex);
+  }
+
   /** Lets the pair start from a distance, giving up margin before any of what is required. */
   startAt(pair: Pair, distanceM: number): void {
     const { index, requiredM } = pair;
+    this.started.add(pair);
     const lowestM = Math.max(distanceM - this.toleranceM, distanceM >= requiredM ? requiredM : -Infinity);
     this.floorM[index] = this.lowestM[index] = Math.min(this.wantedM[index], lowestM);
   }

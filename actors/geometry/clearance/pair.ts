@@ -1,7 +1,7 @@
 import { Gap } from "../distance/gap.ts";
 import type { Touch } from "../model.ts";
 import { carry, carryBack, relativeTransform, rotate, rotateBack } from "../transform.ts";
-import { cross, type Vector, vector } from "../vector.ts";
+import { cross, type Vector } from "../vector.ts";
 import type { Body } from "./body.ts";
 import type { Chain } from "./chain.ts";
 import type { JointBox } from "./joint-box.ts";
@@ -15,6 +15,15 @@ const RATES_UNITS = 0.3;
 const PROBE_UNITS = 0.3;
 const CONTACT_ROUNDS = 3;
 
+interface Memory {
+  readonly gap: Gap;
+  /** Where `gap` was measured. */
+  readonly anchor: Float64Array;
+  /** Per joint of the chain: the middle and half width of the rates at which points of the body recede. */
+  readonly rates: Float64Array;
+  readonly spreads: Float64Array;
+}
+
 /**
  * Two bodies that must stay apart. A pair remembers its last measurement and how each joint changes it,
  * which bounds the distance over a whole box of joint vectors for a few multiplications.
@@ -25,22 +34,15 @@ export class Pair {
   readonly code: PairCode;
   readonly clearanceM: number;
   readonly chain: Chain;
-  readonly gap: Gap;
   /** Its place in the list of pairs. */
   index = 0;
   touch: Touch | null = null;
   /** The distance at the taught rest pose, or infinity if that earns the pair nothing. */
   restM = Infinity;
   private readonly scene: Scene;
-  /** Where `gap` was measured. */
-  private readonly anchor: Float64Array;
-  /** Per joint of the chain: the middle and half width of the rates at which points of the body recede. */
-  private readonly rates: Float64Array;
-  private readonly spreads: Float64Array;
+  private remembered: Memory | null = null;
   /** An unmeasured gap bounds nothing, whatever the rates. */
   private ratesAreFresh = true;
-  private readonly point = vector();
-  private readonly normal = vector();
 
   constructor(moving: Body, other: Body, code: PairCode, clearanceM: number, chain: Chain, scene: Scene) {
     this.moving = moving;
@@ -49,10 +51,21 @@ export class Pair {
     this.clearanceM = clearanceM;
     this.scene = scene;
     this.chain = chain;
-    this.gap = new Gap(moving.convex, other.convex);
-    this.anchor = new Float64Array(scene.limits.count);
-    this.rates = new Float64Array(this.chain.sources.length);
-    this.spreads = new Float64Array(this.chain.sources.length);
+  }
+
+  get gap(): Gap {
+    return this.memory.gap;
+  }
+
+  /** Made at first use, since most pairs of a crowded world are never looked at. */
+  private get memory(): Memory {
+    this.remembered ??= {
+      gap: new Gap(this.moving.convex, this.other.convex),
+      anchor: new Float64Array(this.scene.limits.count),
+      rates: new Float64Array(this.chain.sources.length),
+      spreads: new Float64Array(this.chain.sources.length),
+    };
+    return this.remembered;
   }
 
   /** The least distance allowed. Negative for a touch. */
@@ -61,6 +74,7 @@ export class Pair {
   }
 
   forget(): void {
+    if (!this.remembered) return;
     this.gap.atLeastM = -Infinity;
     this.gap.atMostM = Infinity;
     this.ratesAreFresh = true;
@@ -69,7 +83,7 @@ export class Pair {
   /** The separation along the remembered direction, which turns with `other`. Never above the distance. */
   glance(q: Float64Array): number {
     this.moveTo(q);
-    this.gap.restart(this.point);
+    this.gap.restart(this.scene.point);
     return this.gap.atLeastM;
   }
 
@@ -100,7 +114,7 @@ export class Pair {
   /** A lower bound on the distance over the box with these opposite corners, by Taylor's theorem. */
   boundOver(a: Float64Array, b: Float64Array): number {
     if (!this.ratesAreFresh) this.findRates();
-    const { anchor, rates, spreads } = this;
+    const { gap, anchor, rates, spreads } = this.memory;
     const { sources, leversM, turnsRad } = this.chain;
     let lossM = 0;
     let travelM = 0;
@@ -116,12 +130,13 @@ export class Pair {
       travelM += leversM[i] * step;
     }
     this.scene.spent += BOUND_UNITS;
-    return this.gap.atLeastM - Math.min(travelM, lossM + curveM / 2);
+    return gap.atLeastM - Math.min(travelM, lossM + curveM / 2);
   }
 
   /** As last measured: the normal in the base frame, and the Jacobian of about the nearest point. */
   contact(normal: Vector, jacobian: Float64Array): void {
-    const { gap, point } = this;
+    const { gap } = this;
+    const { point } = this.scene;
     gap.leadingPoint(gap.normal, point);
     // Against a small obstacle the leading point can be a far corner of the same face.
     for (let round = 0; round < CONTACT_ROUNDS; round++) {
@@ -134,32 +149,34 @@ export class Pair {
   }
 
   private moveTo(q: Float64Array): void {
+    const { gap, anchor } = this.memory;
     const kinematics = this.scene.place(q);
-    relativeTransform(this.other.place(kinematics), this.moving.place(kinematics), this.gap.transform);
-    for (let joint = 0; joint < q.length; joint++) this.anchor[joint] = q[joint];
+    relativeTransform(this.other.place(kinematics), this.moving.place(kinematics), gap.transform);
+    for (let joint = 0; joint < q.length; joint++) anchor[joint] = q[joint];
     this.ratesAreFresh = false;
     this.scene.spent += LOOK_UNITS;
   }
 
-  /** Takes `point` and the normal from the frame of `other` to the base's. */
+  /** Takes the scene's `point` and the normal from the frame of `other` to the base's. */
   private differentiate(normal: Vector, jacobian: Float64Array): void {
-    const kinematics = this.scene.place(this.anchor);
+    const kinematics = this.scene.place(this.memory.anchor);
     const frame = this.other.place(kinematics);
-    carry(frame, this.point, this.point);
+    carry(frame, this.scene.point, this.scene.point);
     rotate(frame, this.gap.normal, normal);
-    kinematics.pointJacobian(this.moving.link, this.point, jacobian, this.other.link);
+    kinematics.pointJacobian(this.moving.link, this.scene.point, jacobian, this.other.link);
     this.scene.spent += RATES_UNITS;
   }
 
   private findRates(): void {
-    const { point: tilt, normal, scene } = this;
+    const { scene } = this;
+    const { rates, spreads } = this.memory;
     const { centre, halfSizeM } = this.moving.convex;
     const { sources } = this.chain;
-    const { jacobian } = scene;
+    const { jacobian, point: tilt, normal } = scene;
     const { count } = scene.limits;
-    carry(this.gap.transform, centre, this.point);
+    carry(this.gap.transform, centre, this.scene.point);
     this.differentiate(normal, jacobian);
-    const frame = this.moving.place(scene.place(this.anchor));
+    const frame = this.moving.place(scene.place(this.memory.anchor));
     for (let i = 0; i < sources.length; i++) {
       let rate = 0;
       for (let axis = 0; axis < 3; axis++) {
@@ -171,8 +188,8 @@ export class Pair {
       }
       cross(normal, tilt, tilt);
       rotateBack(frame, tilt, tilt);
-      this.rates[i] = rate;
-      this.spreads[i] =
+      rates[i] = rate;
+      spreads[i] =
         halfSizeM[0] * Math.abs(tilt[0]) +
         halfSizeM[1] * Math.abs(tilt[1]) +
         halfSizeM[2] * Math.abs(tilt[2]);

@@ -3,6 +3,7 @@ import type { Placement } from "../placement.ts";
 import { composePoses, quaternionFromRpy } from "../pose.ts";
 import { Body } from "./body.ts";
 import { Chain, jointsBetween } from "./chain.ts";
+import { Crowd } from "./crowd.ts";
 import { Pair, type PairCode } from "./pair.ts";
 import type { Scene } from "./scene.ts";
 import { ToolPoint } from "./tools.ts";
@@ -40,6 +41,8 @@ function workspaceWalls(workspace: World["workspace"]): Body[] {
 export class PairList {
   /** The robot's own pairs first, then the held part's. */
   pairs: readonly Pair[];
+  /** Those of them that may touch. */
+  touching: readonly Pair[] = [];
   rest: Float64Array | null = null;
   restWasFound = false;
   readonly tools: readonly ToolPoint[];
@@ -49,6 +52,8 @@ export class PairList {
   private readonly obstacles: readonly Standing[];
   /** Empty until the arm is placed in the map. */
   private mapped: readonly Standing[] = [];
+  private mappedBodies: ReadonlySet<Body> = new Set();
+  private sifter: Crowd | null = null;
   private fixed: readonly Pair[];
   private touches: readonly Touch[] = [];
   private held: HeldPart | null = null;
@@ -68,6 +73,11 @@ export class PairList {
     for (const [index, pair] of this.fixed.entries()) pair.index = index;
     this.pairs = this.fixed;
     if (rest) this.teach(rest);
+  }
+
+  get crowd(): Crowd {
+    if (this.sifter?.pairs !== this.pairs) this.sifter = new Crowd(this.scene, this.pairs);
+    return this.sifter;
   }
 
   /** Takes the pose that the arm was found folded in as its rest, unless one was taught. */
@@ -92,6 +102,7 @@ export class PairList {
   private addMapped(): void {
     const { touches, held } = this;
     this.mapped = (this.world.mapped ?? []).map(standing);
+    this.mappedBodies = new Set(this.mapped.map(([, body]) => body));
     const added = this.links.flatMap((body) => this.pairsOf(body, this.mapped, () => false));
     this.pairs = this.fixed = this.fixed.concat(added.filter(({ chain }) => chain.sources.length > 0));
     this.held = null;
@@ -99,7 +110,7 @@ export class PairList {
   }
 
   private isMapped({ other }: Pair): boolean {
-    return this.mapped.some(([, body]) => body === other);
+    return this.mappedBodies.has(other);
   }
 
   private teach(rest: readonly number[]): void {
@@ -122,7 +133,7 @@ export class PairList {
       this.pairs = held ? this.fixed.concat(this.heldPairs(held)) : this.fixed;
     this.held = held;
     this.touches = touches;
-    return this.pairs.filter((pair, index) => {
+    const changed = this.pairs.filter((pair, index) => {
       const beforeM = pair.requiredM;
       const applies = ({ links, surfaces }: Touch): boolean =>
         links.includes(pair.moving.name) && surfaces.includes(pair.other.name);
@@ -130,6 +141,8 @@ export class PairList {
       pair.touch = pair.code === "COLLISION" ? (touches.find(applies) ?? null) : null;
       return index >= keptCount || pair.requiredM !== beforeM;
     });
+    this.touching = this.pairs.filter((pair) => pair.touch);
+    return changed;
   }
 
   private pairsOf(body: Body, obstacles: readonly Standing[], isChecked: (link: Body) => boolean): Pair[] {

@@ -2,6 +2,7 @@ import type { StepLimits } from "../../motion/limits.ts";
 import { DistanceSolver } from "../distance/solver.ts";
 import { Kinematics } from "../kinematics.ts";
 import type { RobotModel } from "../model.ts";
+import { vector } from "../vector.ts";
 
 const SLICE_UNITS = 25;
 const PLACING_UNITS = 0.5;
@@ -19,6 +20,8 @@ export class Scene {
   /** The robot with every joint at zero. */
   readonly home: Kinematics;
   readonly jacobian: Float64Array;
+  readonly point = vector();
+  readonly normal = vector();
   /** In the units of `Work`. */
   spent = 0;
   private latest: Placement;

@@ -29,12 +29,11 @@ export class SpeedCaps {
 
   /** Each point gets the lower cap of the two segments that meet at it. */
   *run(
-    pairs: readonly Pair[],
+    touching: readonly Pair[],
     points: readonly Float64Array[],
     toolSpeedMps: number,
     out: Float64Array,
   ): Work<Finding | null> {
-    const touching = pairs.filter((pair) => pair.touch);
     out.fill(1, 0, points.length);
     for (let index = 1; index < points.length; index++) {
       const [from, to] = [points[index - 1], points[index]];

@@ -77,7 +77,7 @@ export class StopCheck {
     }
     this.nearCount = 0;
     this.ticksLeft = 2 * WATCH_TICKS;
-    const { pairs } = this.list;
+    const pairs = this.floors.withLowered(this.list.crowd.within(watched));
     for (let i = 0; i < pairs.length; i++) {
       const pair = pairs[i];
       const isFar = !this.floors.isLowered(pair) && pair.clears(watched, stop.points[0], pair.clearanceM);

@@ -4,6 +4,7 @@ import { tooNear } from "./findings.ts";
 import type { Floors } from "./floors.ts";
 import { JointBox } from "./joint-box.ts";
 import type { Pair } from "./pair.ts";
+import type { PathFloors } from "./path-floors.ts";
 import type { Scene } from "./scene.ts";
 import { Walk } from "./walk.ts";
 
@@ -18,8 +19,7 @@ const MAX_RATCHETS = 256;
 
 export function* sweep(
   scene: Scene,
-  pairs: readonly Pair[],
-  floors: Floors,
+  floors: PathFloors,
   points: readonly Float64Array[],
 ): Work<PathFinding | null> {
   const box = new JointBox(scene.limits.count);
@@ -28,7 +28,7 @@ export function* sweep(
     const last = Math.min(first + BLOCK_SEGMENTS, points.length - 1);
     box.surround(points, first, last);
     const near: Pair[] = [];
-    for (const pair of pairs) {
+    for (const pair of floors.near(points, first, last)) {
       if (floors.isLowered(pair) || !pair.clears(box, points[(first + last) >> 1], floors.wanted(pair)))
         near.push(pair);
       if (scene.sliceIsOver) yield scene.takeSpent();
@@ -60,13 +60,8 @@ function stride(walk: Walk, pair: Pair, floors: Floors, from: Float64Array, to: 
 }
 
 /** What keeps a path from ending at `goal`, whichever way it goes. */
-export function* checkPoint(
-  scene: Scene,
-  pairs: readonly Pair[],
-  floors: Floors,
-  goal: Float64Array,
-): Work<Finding | null> {
-  for (const pair of pairs) {
+export function* checkPoint(scene: Scene, floors: PathFloors, goal: Float64Array): Work<Finding | null> {
+  for (const pair of floors.near([goal], 0)) {
     const floorM = floors.over(pair, goal, goal);
     const distanceM = pair.measureUnder(goal, floorM);
     if (distanceM < floorM) return tooNear(pair, distanceM, floors.wanted(pair));
