@@ -13,6 +13,11 @@ import { readYamlFile } from "./yaml/yaml-file.ts";
 
 export type { LoadOptions } from "./draft.ts";
 
+/** A replay gets its cell through JSON, which has no -0. The first run must see the same numbers. */
+function asRecorded<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
+}
+
 /**
  * Reads and checks a cell, given as a YAML file or as the name of a ready one.
  * @throws InputError with one line for each mistake: its place, its cause and its fix.
@@ -25,7 +30,9 @@ export async function loadCell(source: string = DEFAULT_CELL, options: LoadOptio
   const draft = new Draft(file, options);
   const settings = parseSettings(draft);
   const hostGuards = Object.keys(extension?.guards ?? {});
-  const { model, problems: modelProblems } = await readModel(settings.robot, folder);
+  const { model: read, problems: modelProblems } = await readModel(settings.robot, folder);
+  // The checks index its hulls. The cell keeps the same objects, so that a run need not index them again.
+  const model = read && asRecorded(read);
   const problems = [
     ...modelProblems,
     ...(await checkFile(["simulation", "scene"], settings.simulation.scene, folder)),
@@ -40,6 +47,5 @@ export async function loadCell(source: string = DEFAULT_CELL, options: LoadOptio
   };
   const emptyBasins = [...checkBasins(content)];
   if (emptyBasins.length > 0) throw draft.refusal(emptyBasins);
-  // A replay gets its cell through JSON, which has no -0. The first run must see the same numbers.
-  return JSON.parse(JSON.stringify({ ...content, hash: hashCell(content), folder }));
+  return { ...asRecorded({ ...content, model: null, hash: hashCell(content), folder }), model };
 }

@@ -9,21 +9,45 @@ interface Cell {
   readonly vertices: Float64Array;
 }
 
-/** Each vertex's score at the four corners of a square of directions. */
-function cornerScores(vertices: Float64Array, face: number, u: number, v: number, half: number): number[] {
-  const [axis, sign] = [face >> 1, face & 1 ? -1 : 1];
-  const scores: number[] = [];
-  for (let at = 0; at < vertices.length; at += 3) {
-    const alongU = vertices[at + ((axis + 1) % 3)];
-    const alongV = vertices[at + ((axis + 2) % 3)];
-    const centre = sign * vertices[at + axis] + u * alongU + v * alongV;
-    const [sum, difference] = [half * (alongU + alongV), half * (alongU - alongV)];
-    scores.push(centre - sum, centre + difference, centre - difference, centre + sum);
-  }
-  return scores;
+/** Room for indexing one hull, which would otherwise make far more garbage than index. */
+interface Scratch {
+  /** Each vertex's score at the four corners of a square of directions. */
+  readonly scores: Float64Array;
+  readonly kept: Float64Array;
 }
 
-function beats(scores: readonly number[], a: number, b: number): boolean {
+/** Directions on one face of the cube, within `2 ** -depth` of a middle. */
+interface Square {
+  readonly face: number;
+  readonly u: number;
+  readonly v: number;
+  readonly depth: number;
+}
+
+function scoreCorners(vertices: Float64Array, { face, u, v, depth }: Square, scores: Float64Array): void {
+  const [axis, sign, half] = [face >> 1, face & 1 ? -1 : 1, 2 ** -depth];
+  const [axisU, axisV] = [(axis + 1) % 3, (axis + 2) % 3];
+  for (let from = 0, at = 0; from < vertices.length; from += 3, at += 4) {
+    const alongU = vertices[from + axisU];
+    const alongV = vertices[from + axisV];
+    const centre = sign * vertices[from + axis] + u * alongU + v * alongV;
+    const sum = half * (alongU + alongV);
+    const difference = half * (alongU - alongV);
+    scores[at] = centre - sum;
+    scores[at + 1] = centre + difference;
+    scores[at + 2] = centre - difference;
+    scores[at + 3] = centre + sum;
+  }
+}
+
+/** Where the scores of the best vertex at a corner begin. */
+function winnerAt(scores: Float64Array, end: number, corner: number): number {
+  let best = 0;
+  for (let at = 4; at < end; at += 4) if (scores[at + corner] > scores[best + corner]) best = at;
+  return best;
+}
+
+function beats(scores: Float64Array, a: number, b: number): boolean {
   return (
     scores[a] >= scores[b] &&
     scores[a + 1] >= scores[b + 1] &&
@@ -33,39 +57,34 @@ function beats(scores: readonly number[], a: number, b: number): boolean {
 }
 
 /** Drops each vertex that one rival beats at all four corners of a square, and so everywhere in it. */
-function contenders(vertices: Float64Array, face: number, u: number, v: number, half: number): Float64Array {
-  const scores = cornerScores(vertices, face, u, v, half);
-  const rivals = [0, 0, 0, 0];
-  for (let at = 0; at < scores.length; at++) {
-    const corner = at & 3;
-    if (scores[at] > scores[rivals[corner] + corner]) rivals[corner] = at - corner;
-  }
-  const [a, b, c, d] = rivals;
-  const kept: number[] = [];
-  for (let at = 0, from = 0; at < scores.length; at += 4, from += 3) {
+function contenders(vertices: Float64Array, square: Square, { scores, kept }: Scratch): Float64Array {
+  scoreCorners(vertices, square, scores);
+  const end = (vertices.length / 3) * 4;
+  const [a, b, c, d] = [0, 1, 2, 3].map((corner) => winnerAt(scores, end, corner));
+  let length = 0;
+  for (let at = 0, from = 0; at < end; at += 4, from += 3) {
     const isRival = at === a || at === b || at === c || at === d;
     if (
       isRival ||
       !(beats(scores, a, at) || beats(scores, b, at) || beats(scores, c, at) || beats(scores, d, at))
     )
-      kept.push(vertices[from], vertices[from + 1], vertices[from + 2]);
+      for (let axis = 0; axis < 3; axis++) kept[length++] = vertices[from + axis];
   }
-  return new Float64Array(kept);
+  return kept.slice(0, length);
 }
 
 const NO_VERTICES = new Float64Array(0);
 
-function cellOf(from: Float64Array, face: number, u: number, v: number, depth: number): Cell {
-  const half = 2 ** -depth;
-  const vertices = from.length <= 3 * LEAF_VERTICES ? from : contenders(from, face, u, v, half);
+function cellOf(from: Float64Array, square: Square, scratch: Scratch): Cell {
+  const { face, u, v, depth } = square;
+  const vertices = from.length <= 3 * LEAF_VERTICES ? from : contenders(from, square, scratch);
   if (depth === MAX_DEPTH || vertices.length <= 3 * LEAF_VERTICES) return { quarters: null, vertices };
+  const step = 2 ** -depth / 2;
   const quarters = [0, 1, 2, 3].map((quarter) =>
     cellOf(
       vertices,
-      face,
-      u + (quarter & 1 ? half : -half) / 2,
-      v + (quarter & 2 ? half : -half) / 2,
-      depth + 1,
+      { face, u: u + (quarter & 1 ? step : -step), v: v + (quarter & 2 ? step : -step), depth: depth + 1 },
+      scratch,
     ),
   );
   return { quarters, vertices: NO_VERTICES };
@@ -77,7 +96,8 @@ export class Hull {
 
   constructor(vertices: readonly number[]) {
     const all = new Float64Array(vertices);
-    this.faces = [0, 1, 2, 3, 4, 5].map((face) => cellOf(all, face, 0, 0, 0));
+    const scratch = { scores: new Float64Array((all.length / 3) * 4), kept: new Float64Array(all.length) };
+    this.faces = [0, 1, 2, 3, 4, 5].map((face) => cellOf(all, { face, u: 0, v: 0, depth: 0 }, scratch));
   }
 
   support(direction: Vector, out: Vector): void {
