@@ -6,7 +6,7 @@ import time
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import msgpack
 
@@ -72,17 +72,22 @@ def malformed(key: str, expected: str) -> Malformed:
     return Malformed(f"A message is malformed at `{key}`: expected {expected}.")
 
 
+def is_number(value: object) -> TypeGuard[float]:
+    """To Python a bool is an int too, and `true` must never become a target of 1."""
+    return type(value) in (int, float)
+
+
 def whole(message: Message, key: str) -> int:
     value = message.get(key)
     # JavaScript packs a large whole number as a float.
-    if isinstance(value, (int, float)) and value % 1 == 0 and abs(value) <= 2**53:
+    if is_number(value) and value % 1 == 0 and abs(value) <= 2**53:
         return int(value)
     raise malformed(key, "a whole number")
 
 
 def positive(message: Message, key: str) -> float:
     value = message.get(key)
-    if isinstance(value, (int, float)) and 0 < value < math.inf:
+    if is_number(value) and 0 < value < math.inf:
         return value
     raise malformed(key, "a positive number")
 
@@ -96,7 +101,7 @@ def text(message: Message, key: str) -> str:
 
 def numbers(message: Message, key: str, count: int) -> list[float]:
     values = message.get(key)
-    are_numbers = isinstance(values, list) and all(isinstance(value, (int, float)) for value in values)
+    are_numbers = isinstance(values, list) and all(map(is_number, values))
     if isinstance(values, list) and are_numbers and len(values) == count and math.isfinite(sum(values)):
         return [float(value) for value in values]
     raise malformed(key, f"{count} finite numbers")
@@ -129,16 +134,14 @@ def start_of(message: Message, known: Sequence[str], is_base: bool) -> Start:
 
 
 def command_of(message: Message, width: int, is_base: bool = False) -> Command:
+    sent, stop = array("d", numbers(message, "sent", width)), array("d")
     try:
-        sent = array("d", message["sent"])
-        stop = array("d", message.get("stop") or b"")
-    except (KeyError, TypeError, ValueError):
-        raise malformed("sent` or `stop", "numbers") from None
+        stop.frombytes(b"" if message.get("stop") is None else message["stop"])
+    except (TypeError, ValueError):
+        raise malformed("stop", f"rows of {width} finite numbers") from None
     if sys.byteorder == "big":
         stop.byteswap()
     # One NaN or infinity spoils a sum.
-    if len(sent) != width or not math.isfinite(sum(sent)):
-        raise malformed("sent", f"{width} finite numbers")
     if len(stop) % width or not math.isfinite(sum(stop)):
         raise malformed("stop", f"rows of {width} finite numbers")
     lease = None if message.get("lease") is None else text(message, "lease")
