@@ -8,3 +8,9 @@ export class InputError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : textOf(error);
 }
+
+/** Why a reader failed. The engine's words, such as a TypeError's, mean nothing to a user. */
+export function damageOf(error: unknown): string {
+  const isEngines = error instanceof Error && /^(Type|Range|Runtime)Error$/.test(error.name);
+  return isEngines ? "it is damaged" : messageOf(error);
+}

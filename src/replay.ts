@@ -5,6 +5,7 @@ import type { CommandPacket, StatePacket } from "../actors/packets.ts";
 import type { Extension } from "../actors/task/guards.ts";
 import { type ChangedSetting, changedSettings, requireReplayable } from "./record/changed-settings.ts";
 import { CommandHash } from "./record/command-hash.ts";
+import { refuseForeign } from "./record/read/foreign.ts";
 import { openRecord, type RunRecord } from "./record/reader.ts";
 import { checkExtension } from "./runtime/options.ts";
 import type { Summary } from "./runtime/summary.ts";
@@ -25,6 +26,8 @@ export interface ReplayResult {
   readonly recordedHash: string;
   readonly ticks: number;
   readonly firstDifference: { cycle: number; t: number; recorded: Gist; replayed: Gist } | null;
+  /** The version of Node that made the record, if it says. Another one may round a power differently. */
+  readonly recordedOnNode: string | null;
   /** How `options.cell` differs from the recorded one. */
   readonly changedSettings: readonly ChangedSetting[];
   /** Why the record is incomplete or at odds with its summary, if it is. */
@@ -61,9 +64,7 @@ function summaryProblem({ summary }: RunRecord, recordedHash: string): string | 
   return `The summary's commandHash is ${claimed}, but the record's commands give ${recordedHash}.`;
 }
 
-/** Feeds a record's inputs to a fresh core, and compares the commands bit for bit. */
-export async function replay(run: string, options: ReplayOptions = {}): Promise<ReplayResult> {
-  const record = await openRecord(run);
+async function replayRecord(record: RunRecord, options: ReplayOptions): Promise<ReplayResult> {
   const { cell = record.header.cell } = options;
   requireReplayable(record.header, cell);
   const { skill, seed, episodes, receiveOnly, supervision } = record.header;
@@ -112,7 +113,13 @@ export async function replay(run: string, options: ReplayOptions = {}): Promise<
     recordedHash: recordedHash.digest(),
     ticks: core.bus.cycle + 1,
     firstDifference,
+    recordedOnNode: record.header.node ?? null,
     changedSettings: changedSettings(record.header.cell, cell),
     problem,
   };
+}
+
+/** Feeds a record's inputs to a fresh core, and compares the commands bit for bit. */
+export async function replay(run: string, options: ReplayOptions = {}): Promise<ReplayResult> {
+  return replayRecord(await openRecord(run), options).catch((error) => refuseForeign(run, error));
 }

@@ -1,6 +1,9 @@
 import type { NodeSettings } from "../cell/bringup.ts";
 import type { Evidence, EvidenceContext } from "./evidence.ts";
 
+/** The most that is read of a manifest, and of its journal. */
+export const MAX_MANIFEST_MIB = 256;
+
 /** Every `…Ms` is on the monotonic clock, counted from the manifest's `monotonicOriginMs`. */
 export interface Transition {
   readonly to: string;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { refuseForeign } from "../record/read/foreign.ts";
 import { openRecord } from "../record/reader.ts";
 import { auditRecord } from "./auditor.ts";
 import { auditBringup } from "./bringup/audit-bringup.ts";
@@ -12,5 +13,6 @@ import type { AuditResult } from "./result.ts";
  * @throws InputError if `run` holds no record.
  */
 export async function audit(run: string): Promise<AuditResult> {
-  return existsSync(join(run, MANIFEST)) ? auditBringup(run) : auditRecord(await openRecord(run));
+  const judged = existsSync(join(run, MANIFEST)) ? auditBringup(run) : auditRecord(await openRecord(run));
+  return judged.catch((error) => refuseForeign(run, error));
 }

@@ -1,16 +1,10 @@
-import {
-  appendFileSync,
-  closeSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { BringupManifest } from "../../actors/bringup/manifest.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { type BringupManifest, MAX_MANIFEST_MIB } from "../../actors/bringup/manifest.ts";
+import { readBounded } from "../bounded-file.ts";
+import { damageOf, InputError, messageOf } from "../errors.ts";
 import { hashOf } from "../trial/tuple.ts";
+import { checkShape } from "./manifest-shape.ts";
 
 export const MANIFEST_FILE = "bringup.json";
 export const JOURNAL_FILE = "bringup.journal";
@@ -25,7 +19,11 @@ function apply(manifest: BringupManifest, [path, value]: Change): void {
     if (!Object.hasOwn(branch, key)) throw new Error(`it has no ${path.join(".")}`);
     branch = branch[key] as Branch;
   }
-  branch[path[path.length - 1]] = value;
+  const key = path[path.length - 1];
+  // A list grows by one at a time. A far index, or a new length, would give it billions of holes.
+  if (Array.isArray(branch) && !(Number.isInteger(key) && Number(key) <= branch.length))
+    throw new Error(`it has no ${path.join(".")}`);
+  branch[key] = value;
 }
 
 const sealOf = (manifest: BringupManifest): string => hashOf({ ...manifest, seal: null });
@@ -85,7 +83,7 @@ export class ManifestWriter {
 /** The seal removes it, which may happen at any moment while a console reads. */
 function journalIn(folder: string): string {
   try {
-    return readFileSync(join(folder, JOURNAL_FILE), "utf8");
+    return readBounded(join(folder, JOURNAL_FILE), MAX_MANIFEST_MIB).toString();
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
     throw error;
@@ -94,13 +92,16 @@ function journalIn(folder: string): string {
 
 function parse(folder: string): BringupManifest {
   const journal = journalIn(folder);
-  const manifest: BringupManifest = JSON.parse(readFileSync(join(folder, MANIFEST_FILE), "utf8"));
+  const manifest: BringupManifest = JSON.parse(
+    readBounded(join(folder, MANIFEST_FILE), MAX_MANIFEST_MIB).toString(),
+  );
   if (manifest.version !== 1) throw new Error(`its version is ${manifest.version}, and this Reins reads 1`);
   if (manifest.seal !== null && manifest.seal !== sealOf(manifest))
     throw new Error("it was changed after it was sealed");
   // What follows the last line end was cut off by a kill.
   if (manifest.seal === null)
     for (const line of journal.split("\n").slice(0, -1)) apply(manifest, JSON.parse(line));
+  checkShape(manifest);
   return manifest;
 }
 
@@ -110,7 +111,7 @@ export function readBringup(folder: string): BringupManifest {
     return parse(folder);
   } catch (error) {
     throw new InputError(
-      `${join(folder, MANIFEST_FILE)} cannot be read: ${messageOf(error)}. Give the folder that \`reins up\` wrote.`,
+      `${join(folder, MANIFEST_FILE)} cannot be read: ${damageOf(error)}. Give the folder that \`reins up\` wrote.`,
     );
   }
 }

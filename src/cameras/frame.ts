@@ -25,7 +25,7 @@ export async function readFrame(file: string): Promise<Frame> {
     return { data, width: info.width, height: info.height, atMs: performance.now() };
   } catch (error) {
     throw new InputError(
-      `${file}: it cannot be read as an image (${messageOf(error)}). Give a PNG or a JPEG.`,
+      `${file}: it cannot be read as an image (${messageOf(error)}). Give a PNG or a JPEG of at most ${MAX_IMAGE_SIDE} by ${MAX_IMAGE_SIDE} pixels.`,
     );
   }
 }

@@ -1,9 +1,10 @@
 import { appendFileSync, createReadStream, existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rename, truncate, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rename, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
+import { MIB, readBounded } from "../bounded-file.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { isLock, lockFolder } from "./lock.ts";
 import type { Plan } from "./plan.ts";
@@ -12,6 +13,8 @@ import { type RunResult, runResultSchema } from "./run-result.ts";
 const PLAN_FILE = "plan.json";
 const DRAFT_FILE = "plan.json.new";
 export const RESULTS_FILE = "results.jsonl";
+const MAX_PLAN_MIB = 64;
+const MAX_LINE_MIB = 16;
 
 function parseJson(text: string): unknown {
   try {
@@ -21,8 +24,17 @@ function parseJson(text: string): unknown {
   }
 }
 
-async function checkSamePlan(folder: string, plan: Plan): Promise<void> {
-  const found = Object(parseJson(await readFile(join(folder, PLAN_FILE), "utf8")));
+function planIn(folder: string): unknown {
+  const file = join(folder, PLAN_FILE);
+  try {
+    return parseJson(readBounded(file, MAX_PLAN_MIB).toString());
+  } catch (error) {
+    throw new InputError(`${file}: ${messageOf(error)}. Name a new folder.`);
+  }
+}
+
+function checkSamePlan(folder: string, plan: Plan): void {
+  const found = Object(planIn(folder));
   const wanted = Object.entries(JSON.parse(JSON.stringify(plan)));
   const [key] = wanted.find(([name, value]) => !isDeepStrictEqual(found[name], value)) ?? [];
   if (key === undefined) return;
@@ -76,6 +88,10 @@ export async function* recoverResults(folder: string, { runs }: Plan): AsyncIter
   for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
     if (chunk.includes("\n")) wholeBytes = readBytes + chunk.lastIndexOf("\n") + 1;
     readBytes += chunk.length;
+    if (readBytes - wholeBytes > MAX_LINE_MIB * MIB)
+      throw new InputError(
+        `${file}: it has a line of over ${MAX_LINE_MIB} MiB, which is no result. Delete that line.`,
+      );
   }
   await truncate(file, wholeBytes);
   const schema = runResultSchema.refine(({ index }) => index < runs);

@@ -1,5 +1,6 @@
 import { IDENTITY_POSE, quaternionFromRotationVector } from "../../actors/geometry/pose.ts";
 import { carry, composeTransforms, type Transform, transformOf } from "../../actors/geometry/transform.ts";
+import { checkXmlSize } from "./limits.ts";
 import { numbersIn, parseXml, select, type XmlNode } from "./xml.ts";
 
 /** Nodes can instance each other, so a small file can describe an endless scene. */
@@ -28,28 +29,47 @@ function byId(node: XmlNode, found = new Map<string | undefined, XmlNode>()): ty
   return found;
 }
 
+type Placed = readonly [values: readonly number[], place: Transform];
+
+function verticesOf(placed: readonly Placed[]): number[] {
+  const vertices: number[] = [];
+  for (const [values, place] of placed) {
+    for (let at = 0; at + 2 < values.length; at += 3) {
+      const point = Float64Array.from(values.slice(at, at + 3));
+      carry(place, point, point);
+      vertices.push(...point);
+    }
+  }
+  return vertices;
+}
+
 /** Every vertex of the scene, in metres. As in ROS, `up_axis` turns nothing. */
 export function colladaVertices(xml: string, file: string): number[] {
+  checkXmlSize(xml, file);
   const root = parseXml(xml, file);
   const nodes = byId(root);
-  const vertices: number[] = [];
-  let visits = 0;
+  const lists = new Map<XmlNode, number[]>();
+  const placed: Placed[] = [];
+  let [visits, vertexCount] = [0, 0];
+  const refuse = (cause: string): never => {
+    throw new Error(`${file}: its scene contains itself, or ${cause}. Export a plain collision mesh.`);
+  };
   const addGeometry = (geometry: XmlNode, place: Transform): void => {
     for (const { attributes } of select(geometry, "mesh", "vertices", "input")) {
       const source = attributes.semantic === "POSITION" && nodes.get(attributes.source);
-      const values = source ? numbersIn(select(source, "float_array")[0]?.text ?? "") : [];
-      for (let at = 0; at + 2 < values.length; at += 3) {
-        const point = Float64Array.from(values.slice(at, at + 3));
-        carry(place, point, point);
-        vertices.push(...point);
-      }
+      if (!source) continue;
+      const values = lists.get(source) ?? numbersIn(select(source, "float_array")[0]?.text ?? "");
+      lists.set(source, values);
+      placed.push([values, place]);
+      vertexCount += Math.max(1, values.length / 3);
+      if (vertexCount > MAX_VERTICES) refuse(`has over ${MAX_VERTICES} vertices`);
     }
   };
   const visit = (node: XmlNode | undefined, parent: Transform, depth: number): void => {
     if (!node) return;
-    if (depth > MAX_DEPTH || ++visits > MAX_VISITS || vertices.length > 3 * MAX_VERTICES) {
-      throw new Error(`${file}: its scene contains itself, or is too large. Export a plain collision mesh.`);
-    }
+    visits += 1 + node.children.length;
+    if (depth > MAX_DEPTH || visits > MAX_VISITS)
+      refuse(`has over ${MAX_VISITS} parts or ${MAX_DEPTH} levels`);
     const place = node.children.map(stepOf).reduce<Transform>((before, step) => {
       const after = before.slice();
       if (step) composeTransforms(before, step, after);
@@ -64,5 +84,5 @@ export function colladaVertices(xml: string, file: string): number[] {
   };
   const metres = Number(select(root, "asset", "unit")[0]?.attributes.meter ?? 1);
   visit(select(root, "scene")[0], scaling([metres, metres, metres]), 0);
-  return vertices;
+  return verticesOf(placed);
 }

@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { basename, posix, resolve } from "node:path";
 import type { MainModule, MjModel } from "@mujoco/mujoco";
 import { ids, namesOf } from "./fields.ts";
 import { missingMesh } from "./find-asset.ts";
+import { MODEL_LIMITS, readModelFile } from "./limits.ts";
 import { readMjcf, STAND_IN_VERTICES } from "./mjcf.ts";
 import { loadMujoco } from "./mujoco.ts";
 import { collides } from "./solids.ts";
@@ -15,7 +15,7 @@ const XACRO = /<xacro:|\s(?:name|xyz|rpy|filename|size|radius|length|lower|upper
 
 /** Reads a URDF or MJCF file and all that it names. */
 export async function readModelSource(file: string): Promise<ModelSource> {
-  const xml = descriptionText(await readFile(file), file);
+  const xml = descriptionText(readModelFile(file, MODEL_LIMITS.descriptionMib), file);
   if (/\.xacro$/i.test(file) || XACRO.test(xml)) {
     const expanded = `${basename(file).replace(/(\.urdf)?(\.xacro)?$/i, "")}.expanded.urdf`;
     throw new Error(

@@ -1,6 +1,7 @@
-import { readdir, readFile, stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
+import { MODEL_LIMITS, readModelFile } from "./limits.ts";
 
 export interface Asset {
   readonly path: string;
@@ -38,11 +39,14 @@ async function asOnDisk(path: string): Promise<string> {
 }
 
 /** A file that is spelt exactly so wins. The asset's path is spelt as it was asked for. */
-export async function readFirst(paths: readonly string[]): Promise<Asset | null> {
+export async function readFirst(
+  paths: readonly string[],
+  maxMib: number = MODEL_LIMITS.assetMib,
+): Promise<Asset | null> {
   for (const spell of [(path: string): string => path, asOnDisk]) {
     for (const path of paths) {
-      const bytes = await readFile(await spell(path)).catch(() => null);
-      if (bytes) return { path, bytes };
+      const file = await spell(path);
+      if ((await stat(file).catch(() => null))?.isFile()) return { path, bytes: readModelFile(file, maxMib) };
     }
   }
   return null;

@@ -1,5 +1,6 @@
 import { basename, dirname, parse, resolve } from "node:path";
 import { findAsset, readFirst } from "./find-asset.ts";
+import { MODEL_LIMITS } from "./limits.ts";
 import { isBinaryStl, meshVertices, soundObj } from "./mesh.ts";
 import { extended, type ModelSource } from "./source.ts";
 import { type Attributes, descriptionText, element, parseXml } from "./xml.ts";
@@ -12,11 +13,15 @@ class MjcfReader {
   readonly files = new Map<string, Uint8Array | string>();
   readonly missingMeshes = new Map<string, string>();
   private readonly folders = new Set<string>();
+  /** A file counts each time that it is named, since MuJoCo reads it each time. */
+  private includes = 0;
 
   constructor(private readonly main: string) {}
 
   /** Includes come first, since any of them may say where the assets are. */
-  async gather(path: string, xml: string): Promise<void> {
+  async gather(path: string, xml: string, within: readonly string[] = [path]): Promise<void> {
+    if (this.includes++ > MODEL_LIMITS.includes)
+      throw new Error(`${this.main}: it includes over ${MODEL_LIMITS.includes} files. Join some of them.`);
     this.files.set(path, xml);
     const named = [...xml.matchAll(/\s(?:mesh|texture|asset)dir\s*=\s*(["'])(.*?)\1/g)].map(
       (match) => match[2],
@@ -24,9 +29,14 @@ class MjcfReader {
     for (const folder of [...named, ""])
       this.folders.add(resolve(dirname(this.main), folder)).add(resolve(dirname(path), folder));
     for (const [, , name] of xml.matchAll(/<(?:include|model)\s[^<>]*?\bfile\s*=\s*(["'])(.*?)\1/g)) {
-      const found = await readFirst([this.main, path].map((from) => resolve(dirname(from), name)));
-      if (found && !this.files.has(found.path))
-        await this.gather(found.path, descriptionText(found.bytes, found.path));
+      const found = await readFirst(
+        [this.main, path].map((from) => resolve(dirname(from), name)),
+        MODEL_LIMITS.descriptionMib,
+      );
+      if (found && within.includes(found.path))
+        throw new Error(`${path}: it includes ${name}, which leads back to it. Break the loop.`);
+      if (found)
+        await this.gather(found.path, descriptionText(found.bytes, found.path), [...within, found.path]);
     }
   }
 

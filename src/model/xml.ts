@@ -1,5 +1,7 @@
-import { type XMLMetaData, XMLParser, XMLValidator } from "fast-xml-parser";
+import { createRequire } from "node:module";
+import type * as fastXml from "fast-xml-parser";
 import { slipIn } from "../typed-slips.ts";
+import { checkXmlSize } from "./limits.ts";
 
 export interface XmlNode {
   readonly tag: string;
@@ -11,6 +13,9 @@ export interface XmlNode {
 }
 
 type Parsed = Record<string | symbol, unknown>;
+
+// The CommonJS build is one file, and loads in a fraction of the time.
+const { XMLParser, XMLValidator }: typeof fastXml = createRequire(import.meta.url)("fast-xml-parser");
 
 const parser = new XMLParser({
   preserveOrder: true,
@@ -38,7 +43,7 @@ function nodesOf(content: Parsed[], lineAt: (index: number) => number): XmlNode[
   return content.flatMap(({ ":@": attributes = {}, [PLACE]: place, ...element }) => {
     const [[tag, inside]] = Object.entries(element) as [string, Parsed[]][];
     if (tag === "#text") return [];
-    const line = lineAt((place as XMLMetaData | undefined)?.startIndex ?? 0);
+    const line = lineAt((place as fastXml.XMLMetaData | undefined)?.startIndex ?? 0);
     const text = inside.map((part) => part["#text"] ?? "").join(" ");
     return {
       tag,
@@ -83,12 +88,13 @@ export function numbersIn(text: string): number[] {
 }
 
 function withoutComments(xml: string): string {
-  return xml.replace(/<!--[\s\S]*?-->/g, (comment) => comment.replace(/[^\n]/g, ""));
+  return xml.replace(/<!--[\s\S]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, ""));
 }
 
 /** A description's text. Its comments go first, so they may be in any 8-bit encoding. */
 export function descriptionText(bytes: Uint8Array, file: string): string {
   const xml = withoutComments(new TextDecoder().decode(bytes));
+  checkXmlSize(xml, file);
   const at = xml.search(/[\0\ufffd]/);
   if (at < 0) return xml;
   throw new Error(`${file}:${lineCounter(xml)(at)}: this is not UTF-8 text. Save the file as UTF-8.`);

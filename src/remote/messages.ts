@@ -1,7 +1,7 @@
-import { MAX_DEPTH, MAX_VALUES } from "../wires/codecs/arrays.ts";
 import { z } from "zod";
 import { MAX_IMAGE_SIDE } from "../../actors/cell/cameras.ts";
 import { MODES, RESOURCES } from "../../machines/signals.ts";
+import { MAX_DEPTH, MAX_VALUES } from "../wires/codecs/arrays.ts";
 import { pack, unpackTextKeyed } from "../wires/codecs/msgpack.ts";
 
 // The executor protocol's messages, as docs/executor-protocol.md gives them. A key that may be nil may be left out.
@@ -11,8 +11,6 @@ export const SUBPROTOCOL = `reins.executor.${PROTOCOL_VERSION}`;
 export const DEFAULT_PORT = 7447;
 export const TOKEN_VARIABLE = "REINS_BRIDGE_TOKEN";
 export const MAX_BYTES = { "/control": 2 ** 20, "/frames": 2 ** 26, "/states": 2 ** 20 } as const;
-/** A base's joints. Their values are velocities in its own frame. */
-export const BASE_AXES = ["vx", "vy", "yawRate"] as const;
 
 const orNil = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().default(null);
 const count = z.int().min(0);
@@ -183,24 +181,12 @@ function unpacked(bytes: Uint8Array): unknown {
   try {
     return unpackTextKeyed(bytes);
   } catch {
-    throw new Error(`A message is malformed: it is not plain MessagePack, or has over ${MAX_VALUES} values, or is nested over ${MAX_DEPTH} deep.`);
+    throw new Error(
+      `A message is malformed: it is not plain MessagePack, or has over ${MAX_VALUES} values, or is nested over ${MAX_DEPTH} deep.`,
+    );
   }
 }
 
 /** These throw an Error that says what is malformed. Lengths are the caller's to check. */
 export const decodeFromExecutor: (bytes: Uint8Array) => FromExecutor = decoder(fromExecutor);
 export const decodeFromRuntime: (bytes: Uint8Array) => FromRuntime = decoder(fromRuntime);
-
-/** A command's `stop`, from its rows laid end to end. It shares their memory. */
-export function stopBytes(rows: Float64Array): Uint8Array {
-  return new Uint8Array(rows.buffer, rows.byteOffset, rows.byteLength);
-}
-
-/** The rows of a command's `stop`, laid end to end. Throws unless they are whole and finite. */
-export function stopRows(stop: Uint8Array, jointCount: number): Float64Array {
-  const isWhole = stop.length % (jointCount * Float64Array.BYTES_PER_ELEMENT) === 0;
-  // A copy, since the bytes need not be aligned.
-  const rows = isWhole ? new Float64Array(new Uint8Array(stop).buffer) : null;
-  if (rows?.every(Number.isFinite)) return rows;
-  throw new Error(`A message is malformed at \`stop\`: expected rows of ${jointCount} finite numbers.`);
-}

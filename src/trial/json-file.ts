@@ -1,8 +1,8 @@
-import { readBounded } from "../bounded-file.ts";
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { z } from "zod";
+import { readBounded } from "../bounded-file.ts";
 import { InputError, messageOf } from "../errors.ts";
 
 const MAX_MIB = 4;

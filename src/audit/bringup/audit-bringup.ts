@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { BringupManifest } from "../../../actors/bringup/manifest.ts";
-import { InputError, messageOf } from "../../errors.ts";
+import { damageOf, InputError } from "../../errors.ts";
 import { openRecord, type RunRecord } from "../../record/reader.ts";
 import { auditRecord } from "../auditor.ts";
 import { type AuditResult, judgedOver, Ledger, type PromiseName } from "../result.ts";
@@ -64,7 +64,7 @@ async function judgeManifest(folder: string, findings: Findings): Promise<[Bring
     return [manifest, runs];
   } catch (error) {
     throw new InputError(
-      `${join(folder, MANIFEST)} is not a bring-up's manifest: ${messageOf(error)}. Give the folder as \`reins up\` left it.`,
+      `${join(folder, MANIFEST)} is not a bring-up's manifest: ${damageOf(error)}. Give the folder as \`reins up\` left it.`,
     );
   }
 }

@@ -1,4 +1,3 @@
-import { readBounded } from "../../bounded-file.ts";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Cell } from "../../../actors/cell/cell.ts";
@@ -6,6 +5,7 @@ import type { Card } from "../../../actors/cell/resolve-skill.ts";
 import { decodeJoints, PoseDecoder } from "../../../actors/contract/decode.ts";
 import { type JointSlot, type Layout, layoutOf } from "../../../actors/contract/layout.ts";
 import { finish } from "../../../actors/work.ts";
+import { readBounded } from "../../bounded-file.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { columnsIn, featureSchema, positionOf, unitMisfit } from "./columns.ts";
 import { parquetFiles, rowGroups } from "./parquet.ts";

@@ -1,7 +1,7 @@
-import type { Compressors } from "hyparquet";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { InputError, damageOf } from "../../errors.ts";
+import type { Compressors } from "hyparquet";
+import { damageOf, InputError } from "../../errors.ts";
 
 /** Both of LeRobot's layouts number their files with leading zeros, so names sort in the order of episodes. */
 export async function parquetFiles(folder: string): Promise<string[]> {
@@ -23,7 +23,10 @@ async function boundedCompressors(): Promise<Compressors> {
 /** Some columns of a file, a row group at a time. */
 export async function* rowGroups(path: string, columns: string[]): AsyncGenerator<Record<string, unknown>[]> {
   const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import("hyparquet");
-  const [{ checkGroup }, compressors] = await Promise.all([import("./parquet-bounds.ts"), boundedCompressors()]);
+  const [{ checkGroup }, compressors] = await Promise.all([
+    import("./parquet-bounds.ts"),
+    boundedCompressors(),
+  ]);
   try {
     const file = await asyncBufferFromFile(path);
     const metadata = await parquetMetadataAsync(file);

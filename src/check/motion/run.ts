@@ -6,6 +6,7 @@ import { ActionDecoder } from "../../../actors/proposer/action-decoder.ts";
 import { finish } from "../../../actors/work.ts";
 import { InputError } from "../../errors.ts";
 import type { RecordHeader } from "../../record/format/layout.ts";
+import { refuseForeign } from "../../record/read/foreign.ts";
 import { type Message, openRecord } from "../../record/reader.ts";
 import { type Asked, type Followed, PIECE_ROWS, type Recording, type Refused } from "./recording.ts";
 
@@ -119,8 +120,7 @@ class RunReader {
   }
 }
 
-/** A run of a robot with this cell's joints. Its actions mean what they meant in that run. */
-export async function openRun(run: string, cell: Cell): Promise<Recording> {
+async function recordingOf(run: string, cell: Cell): Promise<Recording> {
   const record = await openRecord(run);
   const [recorded, wanted] = [record.header.cell, cell].map(({ limits }) => limits.joints.join(", "));
   if (recorded !== wanted)
@@ -130,10 +130,19 @@ export async function openRun(run: string, cell: Cell): Promise<Recording> {
   return {
     kind: "run",
     async *pieces() {
-      const reader = new RunReader(record.header);
-      for await (const batch of record.messages(["state", "command", "request", "input"]))
-        yield* batch.flatMap((message) => [...reader.read(message)]);
-      yield* reader.flush();
+      try {
+        const reader = new RunReader(record.header);
+        for await (const batch of record.messages(["state", "command", "request", "input"]))
+          yield* batch.flatMap((message) => [...reader.read(message)]);
+        yield* reader.flush();
+      } catch (error) {
+        refuseForeign(run, error);
+      }
     },
   };
+}
+
+/** A run of a robot with this cell's joints. Its actions mean what they meant in that run. */
+export function openRun(run: string, cell: Cell): Promise<Recording> {
+  return recordingOf(run, cell).catch((error) => refuseForeign(run, error));
 }

@@ -1,3 +1,4 @@
+import { refuseForeign } from "../../record/read/foreign.ts";
 import { locateRecord } from "../../record/reader.ts";
 import type { Summary } from "../../runtime/summary.ts";
 import type { Moment, RunInfo, RunStatus, Stretch, StretchQuery } from "../protocol.ts";
@@ -24,10 +25,18 @@ export class RecordView implements RunView {
 
   static async open(path: string, options: RunViewOptions): Promise<RecordView> {
     const { file, start } = await locateRecord(path);
-    return new RecordView(new ChunkStore(file, start), options);
+    let store: ChunkStore | undefined;
+    try {
+      store = new ChunkStore(file, start);
+      return new RecordView(file, store, options);
+    } catch (error) {
+      store?.close();
+      return refuseForeign(file, error);
+    }
   }
 
   private constructor(
+    private readonly file: string,
     private readonly store: ChunkStore,
     private readonly options: RunViewOptions,
   ) {
@@ -46,8 +55,11 @@ export class RecordView implements RunView {
     return Math.abs(Date.now() - this.store.table.modifiedAtMs);
   }
 
-  async status(): Promise<RunStatus> {
-    this.catchUp();
+  status(): Promise<RunStatus> {
+    return this.answer(() => this.statusNow());
+  }
+
+  private async statusNow(): Promise<RunStatus> {
     const { store, digest, causes, silentMs } = this;
     const { table } = store;
     const isWritten = this.options.isLive?.(silentMs) ?? silentMs < SILENT_AFTER_MS;
@@ -67,14 +79,12 @@ export class RecordView implements RunView {
 
   async stretch(query: StretchQuery): Promise<Stretch> {
     checkStretch(query, this.info.joints.length);
-    this.catchUp();
-    return stretchOf(this.store, this.digest, query);
+    return this.answer(() => stretchOf(this.store, this.digest, query));
   }
 
   async moment(t: number): Promise<Moment> {
     checkTime("t", t);
-    this.catchUp();
-    return this.moments.at(t);
+    return this.answer(() => this.moments.at(t));
   }
 
   close(): void {
@@ -84,8 +94,13 @@ export class RecordView implements RunView {
     this.store.close();
   }
 
-  private catchUp(): void {
+  private async answer<Reply>(ask: () => Reply | Promise<Reply>): Promise<Reply> {
     if (this.isClosed) throw new Error("The run's view is closed.");
-    this.digest.catchUp();
+    try {
+      this.digest.catchUp();
+      return await ask();
+    } catch (error) {
+      return refuseForeign(this.file, error);
+    }
   }
 }

@@ -1,5 +1,6 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
+import { MODEL_LIMITS, readModelFile } from "../limits.ts";
 import { descriptionText, element, parseXml, select, type XmlNode } from "../xml.ts";
 import { bodyName, nameOf, numberOf } from "./values.ts";
 
@@ -13,7 +14,7 @@ export async function findSrdf(urdf: string, robotName: string): Promise<XmlNode
       const path = join(folder, name);
       found.push({
         stem: parse(name).name,
-        root: parseXml(descriptionText(await readFile(path), path), path),
+        root: parseXml(descriptionText(readModelFile(path, MODEL_LIMITS.descriptionMib), path), path),
       });
     }
   }

@@ -1,5 +1,6 @@
 import { otherAccents } from "../../suggest.ts";
 import { findAsset, missingMesh } from "../find-asset.ts";
+import { MODEL_LIMITS } from "../limits.ts";
 import { meshVertices } from "../mesh.ts";
 import type { ModelSource } from "../source.ts";
 import { element, numbersIn, select, type XmlNode } from "../xml.ts";
@@ -94,8 +95,10 @@ async function meshAsset({ name, node, link, reference, scale }: MeshUse, file: 
 }
 
 async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
-  refuseMistakes(robot);
   const links = select(robot, "link");
+  if (Math.max(links.length, select(robot, "joint").length) > MODEL_LIMITS.links)
+    throw new Error(`it has over ${MODEL_LIMITS.links} links or joints. Give a simpler file.`);
+  refuseMistakes(robot);
   const tree = new BodyTree(links, select(robot, "joint"));
   const moving = tree.moving.map(nameOf);
   const srdf = await findSrdf(file, nameOf(robot));

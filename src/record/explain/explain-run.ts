@@ -1,7 +1,8 @@
 import type { EnergyVerdict } from "../../../machines/energy.ts";
 import { RESPONSES, type Response } from "../../../machines/reasons.ts";
 import type { ContactFigures } from "../figures/contact-tally.ts";
-import { openRecord, type RecordPackets } from "../reader.ts";
+import { refuseForeign } from "../read/foreign.ts";
+import { openRecord, type RecordPackets, type RunRecord } from "../reader.ts";
 import { type Diagnosis, diagnose, overrules } from "./diagnosis.ts";
 import { FaultHistory, type Occurrence } from "./fault-history.ts";
 import { type MissionStep, stepOf } from "./mission-steps.ts";
@@ -75,9 +76,7 @@ export async function explainCause(
   };
 }
 
-/** Why did it stop? */
-export async function explainRun(run: string): Promise<Explanation> {
-  const record = await openRecord(run);
+async function explainRecord(record: RunRecord): Promise<Explanation> {
   const history = new FaultHistory();
   const steps: MissionStep[] = [];
   for await (const batch of record.messages(["reason", "transition"])) {
@@ -103,4 +102,9 @@ export async function explainRun(run: string): Promise<Explanation> {
     complete: record.complete,
     problem: record.problem,
   };
+}
+
+/** Why did it stop? */
+export async function explainRun(run: string): Promise<Explanation> {
+  return explainRecord(await openRecord(run)).catch((error) => refuseForeign(run, error));
 }

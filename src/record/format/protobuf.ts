@@ -145,7 +145,7 @@ export class ProtobufReader {
   private skip(length: number): number {
     const start = this.at;
     this.at += length;
-    if (length < 0 || this.at > this.end) throw new RangeError("a field runs past its message");
+    if (length < 0 || this.at > this.end) throw new Error("a field runs past its message");
     return start;
   }
 

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { RECORD_PREFIX_BYTES, SEAL_METADATA } from "../format/layout.ts";
 import { type Chunk, MCAP_MAGIC, type Metadata, Opcode } from "../format/mcap.ts";
 import { NO_SUMMARY, type Seal, sealOf, unreadableEnd } from "./problems.ts";
-import { MAX_RECORD_BYTES, parseRecord } from "./records.ts";
+import { MAX_RECORD_BYTES, parseRecord, TOO_LARGE } from "./records.ts";
 
 /** Where a chunk is, and what can be known of it without decompressing it. */
 export interface ChunkPlace {
@@ -34,6 +34,8 @@ export class ChunkTable {
   /** Why the file does not end as a sealed one does. */
   endProblem: string | null = null;
   modifiedAtMs = 0;
+  /** Whether the places come from an index that matches its checksum. */
+  isIndexed = false;
   private readonly fd: number;
   private size = 0;
   private walkedTo = MCAP_MAGIC.length;
@@ -96,6 +98,7 @@ export class ChunkTable {
   }
 
   private bytes(offset: number, length: number): Buffer {
+    if (length > MAX_RECORD_BYTES) throw new Error(TOO_LARGE);
     const bytes = Buffer.allocUnsafe(length);
     const count = readSync(this.fd, bytes, 0, length, offset);
     if (count < length) throw new Error(`it is cut short at byte ${offset + count}`);
@@ -122,7 +125,7 @@ export class ChunkTable {
         seal = this.bytes(Number(record.offset), Number(record.length));
     }
     // Even if the seal turns out to be damaged, there is nothing left to walk.
-    this.isWhole = true;
+    this.isWhole = this.isIndexed = true;
     if (seal) this.seal = sealOf(parseRecord(seal) as Metadata);
   }
 
@@ -174,4 +177,13 @@ export class ChunkTable {
       last.channels |= 1 << head.readUInt16LE(RECORD_PREFIX_BYTES);
     if (head[0] === Opcode.METADATA) this.seal = sealOf(parseRecord(this.bytes(offset, length)) as Metadata);
   }
+}
+
+/** The offsets of the chunks that, by the file's index, hold none of these channels. */
+export function chunksWithout(file: string, channels: readonly number[]): Set<number> {
+  const table = new ChunkTable(file);
+  table.close();
+  const wanted = channels.reduce((bits, channel) => bits | (1 << channel), 0);
+  const others = table.isIndexed ? table.places.filter((place) => !table.mayHold(place, wanted)) : [];
+  return new Set(others.map(({ offset }) => offset));
 }

@@ -6,16 +6,23 @@ import { MESSAGE_PREFIX_BYTES, type Message, RECORD_PREFIX_BYTES } from "../form
 import { type Chunk, Opcode } from "../format/mcap.ts";
 import { ProtobufReader } from "../format/protobuf.ts";
 import { readCommand, readContact, readState } from "../format/tick-codec.ts";
-import { MAX_RECORD_BYTES } from "./records.ts";
+import { MAX_RECORD_BYTES, TOO_LARGE } from "./records.ts";
 
 /** A larger batch outlives the young heap, and piles up in the old one. */
 const BATCH_MESSAGES = 32;
 
-function unpack(chunk: Chunk): Buffer {
-  if (chunk.uncompressedSize > MAX_RECORD_BYTES) throw new Error("it claims to be too large");
+export function unpack(chunk: Chunk): Buffer {
+  if (chunk.uncompressedSize > MAX_RECORD_BYTES) throw new Error(TOO_LARGE);
   const records = decompress(chunk.records, Number(chunk.uncompressedSize));
   if (crc32(records) !== chunk.uncompressedCrc) throw new Error("it does not match its checksum");
   return records;
+}
+
+/** Protobuf leaves any field free to be missing. */
+function isWhole({ topic, packet }: Message): boolean {
+  if (topic === "state" && !packet.q) return false;
+  if (topic === "command" && !packet.sent) return false;
+  return Number.isFinite(packet.t) && Number.isFinite(packet.cycle);
 }
 
 /** The chunk's messages on the `wanted` channels, in batches. Throws if it is damaged. */
@@ -34,6 +41,7 @@ export function* decodeChunk(chunk: Chunk, wanted: ReadonlyMap<number, Topic>): 
     else if (topic === "command") messages.push({ topic, packet: readCommand(protobuf) });
     else if (topic === "contact") messages.push({ topic, packet: readContact(protobuf) });
     else messages.push({ topic, packet: eventFromJson(records.toString("utf8", start, end)) } as Message);
+    if (!isWhole(messages[messages.length - 1])) throw new Error(`a ${topic} packet lacks a field`);
     if (messages.length === BATCH_MESSAGES) yield messages.splice(0);
   }
   if (messages.length > 0) yield messages;

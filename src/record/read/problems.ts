@@ -1,4 +1,4 @@
-import { messageOf } from "../../errors.ts";
+import { damageOf } from "../../errors.ts";
 import { SEAL_METADATA } from "../format/layout.ts";
 import type { Metadata } from "../format/mcap.ts";
 
@@ -7,11 +7,11 @@ import type { Metadata } from "../format/mcap.ts";
 export const NO_SUMMARY = "The file has no summary.";
 
 export function unreadableEnd(error: unknown): string {
-  return `The file cannot be read to its end: ${messageOf(error)}.`;
+  return `The file cannot be read to its end: ${damageOf(error)}.`;
 }
 
 export function damagedChunk(error: unknown): string {
-  return `A damaged chunk was skipped: ${messageOf(error)}.`;
+  return `A damaged chunk was skipped: ${damageOf(error)}.`;
 }
 
 export interface Seal {
@@ -22,8 +22,9 @@ export interface Seal {
 /** Null for other metadata. */
 export function sealOf({ name, metadata }: Metadata): Seal | null {
   if (name !== SEAL_METADATA) return null;
+  const repaired = metadata.has("repaired") ? `It is a repaired copy. ${metadata.get("repaired")}` : null;
   return {
     summary: JSON.parse(metadata.get("summary") ?? "null"),
-    problem: metadata.has("lost") ? `Packets were lost during the run. ${metadata.get("lost")}` : null,
+    problem: metadata.has("lost") ? `Packets were lost during the run. ${metadata.get("lost")}` : repaired,
   };
 }

@@ -1,5 +1,5 @@
 import type { Topic } from "../../../actors/packets.ts";
-import { InputError } from "../../errors.ts";
+import { damageOf, InputError } from "../../errors.ts";
 import { FORMAT_VERSION, HEADER_METADATA, type RecordHeader } from "../format/layout.ts";
 import { Opcode } from "../format/mcap.ts";
 import { parseRecord, readRecords } from "./records.ts";
@@ -46,8 +46,9 @@ export async function readPreamble(file: string): Promise<RecordStart> {
     return await findStart(file);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === "ENOENT" ? "does not exist" : `cannot be read as a Reins record: ${message}`;
+    const { code } = error as NodeJS.ErrnoException;
+    const cause =
+      code === "ENOENT" ? "does not exist" : `cannot be read as a Reins record: ${damageOf(error)}`;
     throw new InputError(`${file} ${cause}. Give the folder that a run wrote, as named by --out.`);
   }
 }

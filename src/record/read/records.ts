@@ -5,7 +5,8 @@ import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from "../f
 
 /** The most that one record may take, compressed or not. A damaged length must not take the memory. */
 export const MAX_RECORD_BYTES = 64 << 20;
-const BLOCK_BYTES = 256 << 10;
+export const TOO_LARGE = `it claims to be too large for the limit of ${MAX_RECORD_BYTES >> 20} MiB`;
+const BLOCK_BYTES = 1 << 20;
 const MAGIC = Buffer.from(MCAP_MAGIC);
 
 /** A file, read forwards through one buffer. */
@@ -42,7 +43,8 @@ class Cursor {
 
   async takeRecord(): Promise<Buffer> {
     const length = RECORD_PREFIX_BYTES + Number((await this.peek(RECORD_PREFIX_BYTES)).readBigUInt64LE(1));
-    if (length > MAX_RECORD_BYTES) throw new Error(`it is damaged at byte ${this.offset}`);
+    if (length > MAX_RECORD_BYTES)
+      throw new Error(`it is damaged at byte ${this.offset}, where ${TOO_LARGE}`);
     return this.take(length);
   }
 }

@@ -96,5 +96,11 @@ export function actionsOf(node: unknown, arrayIn: ArrayIn): Actions {
   if (array) return matrixOf(array);
   if (!Array.isArray(node)) throw new Error("its reply holds no actions");
   if (node.some((item) => typeof item === "number")) return [node];
-  return node.map((row) => arrayIn(fieldsOf(row))?.data ?? row);
+  let values = 0;
+  return node.map((row) => {
+    const data = arrayIn(fieldsOf(row))?.data;
+    values += data?.length ?? 0;
+    if (values > MAX_VALUES) throw tooComplex();
+    return data ?? row;
+  });
 }

@@ -19,6 +19,8 @@ export interface Budget {
   opcodes: number;
 }
 
+const TEXT_BYTES_PER_VALUE = 64;
+
 export const newBudget = (): Budget => ({ opcodes: MAX_VALUES });
 
 function malformed(): Error {
@@ -86,9 +88,9 @@ export class Unpickler {
       case "\x89":
         return code === 0x88;
       case "\x8c":
-        return this.take(this.uint(1)).toString();
+        return this.text(this.uint(1));
       case "X":
-        return this.take(this.uint(4)).toString();
+        return this.text(this.uint(4));
       case "C":
         return this.take(this.uint(1));
       case "B":
@@ -161,12 +163,16 @@ export class Unpickler {
   }
 
   private pop(): unknown {
-    return this.popLast(1)[0];
+    if (this.stack.length === 0) throw malformed();
+    return this.stack.pop();
   }
 
   private popLast(count: number): unknown[] {
     if (this.stack.length < count) throw malformed();
-    return this.stack.splice(-count);
+    // `splice` costs several times as much.
+    const items = this.stack.slice(-count);
+    while (count-- > 0) this.stack.pop();
+    return items;
   }
 
   private popMarked(): unknown[] {
@@ -181,13 +187,19 @@ export class Unpickler {
   }
 
   private line(): string {
-    return this.take(this.bytes.indexOf("\n", this.at) + 1 - this.at)
-      .toString()
-      .trimEnd();
+    return this.text(this.bytes.indexOf("\n", this.at) + 1 - this.at).trimEnd();
+  }
+
+  /** Through the memo, a pickle can have one inside it read any number of times. So long text counts for more. */
+  private text(size: number): string {
+    const bytes = this.take(size);
+    this.budget.opcodes -= Math.floor(size / TEXT_BYTES_PER_VALUE);
+    return bytes.toString();
   }
 
   private uint(size: number): number {
-    return this.bytes.readUIntLE(this.skip(size), size);
+    const at = this.skip(size);
+    return size === 1 ? this.bytes[at] : this.bytes.readUIntLE(at, size);
   }
 
   private take(size: number): Buffer {
