@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { pack, unpack } from "msgpackr";
 import { createWorkerRuntime, loadCell, standIn } from "reins";
 import { WebSocket } from "ws";
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder, percentile, type Result } from "../measure.ts";
 
 // From the driver's read returning to its write being called, through the bridge and a recording runtime, against a
@@ -51,9 +52,10 @@ async function throughReins(cameras: string[], seed: number): Promise<Timing> {
   const cell = await loadCell("follow", { overrides });
   const home = Object.fromEntries(cell.limits.joints.map((joint, at) => [joint, cell.robot.home[at]]));
   const args = ["-m", "reins_bridge", "bridge_timing:TimedArm", "--port", "0"];
-  return timed(args, { home, cameras }, async (robot) => {
+  const record = newFolder();
+  const timing = await timed(args, { home, cameras }, async (robot) => {
     const policy = standIn(cell, { seed });
-    const runtime = await createWorkerRuntime({ cell, robot, policy, seed, record: newFolder() });
+    const runtime = await createWorkerRuntime({ cell, robot, policy, seed, record });
     const stop = new AbortController();
     const ended = runtime.run({ signal: stop.signal }).then(({ cause }) => {
       if (!stop.signal.aborted) throw new Error(`Seed ${seed} ended early: ${cause?.message}`);
@@ -63,6 +65,8 @@ async function throughReins(cameras: string[], seed: number): Promise<Timing> {
       return ended;
     };
   });
+  await judge(record);
+  return timing;
 }
 
 function throughEcho(cameras: string[], { state, command }: Timing): Promise<Timing> {

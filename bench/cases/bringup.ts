@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type BringUp, loadCell, openRecord } from "../../src/index.ts";
 import { monotonicMs } from "../../src/worker/vitals.ts";
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder, type Result } from "../measure.ts";
 import { cellText, type Graph, quickGraph } from "../upsets/graph.ts";
 import { Site } from "../upsets/site.ts";
@@ -79,6 +80,7 @@ async function revocation(): Promise<Result> {
     up.human.resume();
   }
   await up.close();
+  await judge(site.out, site.folder);
   const releases = await releasesMs(site);
   const delaysMs = killsMs.map(
     (atMs) => (releases.find((releaseMs) => releaseMs > atMs) ?? Number.NaN) - atMs,

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { createWorkerRuntime, loadCell, standIn } from "reins";
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder } from "../measure.ts";
 
 // The tick's p99 lateness with three 640×480 cameras at 30 Hz, resized for each request, against none.
@@ -12,11 +13,12 @@ const data = randomBytes(3 * WIDTH * HEIGHT);
 async function p99(names: readonly string[], seed: number): Promise<number> {
   const cameras = Object.fromEntries(names.map((name) => [name, { size: [224, 224] }]));
   const cell = await loadCell("follow", { overrides: { cameras } });
+  const record = newFolder();
   const runtime = await createWorkerRuntime({
     cell,
     policy: standIn(cell, { seed }),
     seed,
-    record: newFolder(),
+    record,
   });
   let count = 0;
   const timer = setInterval(() => {
@@ -28,6 +30,7 @@ async function p99(names: readonly string[], seed: number): Promise<number> {
   const { outcome, latenessMs } = await runtime.run({ durationS: DURATION_S });
   clearInterval(timer);
   if (outcome !== "running" || !latenessMs) throw new Error(`Seed ${seed} ended as ${outcome}.`);
+  await judge(record);
   return latenessMs.p99;
 }
 

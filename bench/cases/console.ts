@@ -5,6 +5,7 @@ import type { Browser, Page } from "playwright-core";
 import { createWorkerRuntime, loadCell, openConsole, standIn } from "reins";
 import type { RunStatus } from "../../src/console/protocol.ts";
 import { launchChromium } from "../chromium.ts";
+import { judge } from "../judge.ts";
 import { atMost, CLI, median, newFolder, node, type Result } from "../measure.ts";
 
 // The tick's p99 lateness at 1 kHz with a console open, against none. Then the time from starting
@@ -74,6 +75,7 @@ async function p99(seed: number, watch?: Watcher, priority?: number): Promise<nu
   await stopWatching?.();
   await opened?.close();
   if (outcome !== "running" || !latenessMs) throw new Error(`Seed ${seed} ended as ${outcome}.`);
+  await judge(record);
   return latenessMs.p99;
 }
 
@@ -129,6 +131,7 @@ async function firstPictureMs(browser: Browser, run: string): Promise<number> {
 async function firstPicture(browser: Browser): Promise<Result> {
   const records = await Promise.all([recordOf(3600), recordOf(360)]);
   const [longMs, shortMs] = await inTurns(records.map((run) => () => firstPictureMs(browser, run)));
+  for (const run of records) await judge(run);
   const detail = `${longMs.toFixed(0)} ms against ${shortMs.toFixed(0)} ms`;
   return atMost("time to the first picture, one hour / six minutes", longMs / shortMs, 2, detail);
 }

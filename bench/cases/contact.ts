@@ -1,4 +1,5 @@
 import { createRuntime, loadCell, simulate, standIn } from "reins";
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder, type Result } from "../measure.ts";
 
 // A tick of a recorded run while the tool is in contact, without its physics, against that tick's `mj_step`.
@@ -13,11 +14,15 @@ interface Cost {
   readonly stepUs: number;
 }
 
+/** Judged last, so that the judge's work is in no run's way. */
+const records: string[] = [];
+
 async function timeContact(name: string, options: LoadOptions, seed: number): Promise<Cost> {
   const cell = await loadCell(name, options);
   const robot = await simulate(cell, { seed, timeSteps: true });
   const policy = standIn(cell, { seed });
-  const runtime = await createRuntime({ cell, robot, policy, seed, record: newFolder() });
+  const record = newFolder();
+  const runtime = await createRuntime({ cell, robot, policy, seed, record });
   let [asked, touching] = [false, false];
   runtime.requests$.subscribe(() => {
     asked = true;
@@ -37,6 +42,7 @@ async function timeContact(name: string, options: LoadOptions, seed: number): Pr
   }
   const { outcome } = await runtime.close();
   if (outcome !== "succeeded") throw new Error(`${name}, seed ${seed}, ended as ${outcome}.`);
+  records.push(record);
   return { tickUs: 1000 * median(ticksMs), stepUs: 1000 * median(stepsMs) };
 }
 
@@ -87,4 +93,5 @@ for (const controller of ["admittance", "impedance"] as const) {
     results.push(await measure(label, "wipe", { contact, skills: wiping(mode) }));
   }
 }
+for (const record of records) await judge(record);
 console.log(JSON.stringify(results));

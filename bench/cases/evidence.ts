@@ -1,4 +1,5 @@
 import { audit, createAuditor, openRecord, replay } from "../../src/index.ts";
+import { judge } from "../judge.ts";
 import { atMost, CLI, median, newFolder, node, type Result } from "../measure.ts";
 import { peakMemoryMb } from "../peak-memory.ts";
 
@@ -62,4 +63,5 @@ for (const run of [insert, long]) {
   results.push(await speed("audit", run, async () => (await audit(run.folder)).passed));
 }
 results.push(await inMemory(insert), await growth("replay", short, long), await growth("audit", short, long));
+for (const { folder } of [insert, short, long]) await judge(folder);
 console.log(JSON.stringify(results));

@@ -1,6 +1,7 @@
 import { isBaseMoving } from "../../actors/base/rest.ts";
 import { createRuntime, loadCell, type StatePacket, simulate, standIn } from "../../src/index.ts";
-import { atMost } from "../measure.ts";
+import { judge } from "../judge.ts";
+import { atMost, newFolder } from "../measure.ts";
 
 const cell = await loadCell("cells/deliver.yaml");
 const TURN_TICKS = 120;
@@ -14,10 +15,12 @@ function isMoving(state: StatePacket, before: StatePacket): boolean {
 }
 
 // A person jogs base and arm in turn, so each handoff is asked for at speed.
+const record = newFolder();
 const runtime = await createRuntime({
   cell,
   robot: await simulate(cell, { seed: 1 }),
   policy: standIn(cell),
+  record,
 });
 const addedTicks = { arm: [] as number[], base: [] as number[] };
 let before: StatePacket | null = null;
@@ -46,6 +49,7 @@ for (let tick = 0; tick < TURNS * TURN_TICKS; tick++) {
   runtime.tick();
 }
 await runtime.close();
+await judge(record);
 
 const results = (["arm", "base"] as const).map((to) => {
   const ticks = addedTicks[to];

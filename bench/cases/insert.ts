@@ -6,15 +6,17 @@ import { atMost, median, newFolder, percentile } from "../measure.ts";
 
 const WARM_RUNS = 9;
 const cell = await loadCell("insert");
+const records: string[] = [];
 
 async function prepare(seed: number): Promise<{ robot: Simulator; runtime: Runtime }> {
   const robot = await simulate(cell, { seed, timeSteps: true });
+  records.push(newFolder());
   const runtime = await createRuntime({
     cell,
     robot,
     policy: standIn(cell, { seed }),
     seed,
-    record: newFolder(),
+    record: records.at(-1),
   });
   return { robot, runtime };
 }
@@ -62,6 +64,9 @@ const warm = [];
 for (let seed = 1; seed <= WARM_RUNS; seed++) warm.push(await timeRun(seed));
 const middle = median(warm.map(({ ratio }) => ratio));
 const detail = `${warm.find(({ ratio }) => ratio === middle)?.text}; ${await timeTicks(WARM_RUNS + 1)}`;
+// Only now, so that the first run is cold.
+const { judge } = await import("../judge.ts");
+for (const record of records) await judge(record);
 console.log(
   JSON.stringify([
     atMost("insert run / bare mj_step", middle, 2, detail),

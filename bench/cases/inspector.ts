@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
 import { createRuntime, loadCell, openInspector, simulate, standIn } from "../../src/index.ts";
-import { atMost, type Result } from "../measure.ts";
+import { judge } from "../judge.ts";
+import { atMost, newFolder, type Result } from "../measure.ts";
 
 const LONGEST_S = 30;
 
@@ -13,10 +14,12 @@ async function measure(name: string): Promise<Result[]> {
   await once(viewer, "open");
   const told: unknown[] = [];
   const robot = await simulate(cell);
+  const record = newFolder();
   const runtime = await createRuntime({
     cell,
     robot,
     policy: standIn(cell),
+    record,
     inspect: (one) => told.push(one),
   });
   let seconds = 0;
@@ -32,6 +35,7 @@ async function measure(name: string): Promise<Result[]> {
   for (const one of told) (inspector.inspect as { next(one: unknown): void }).next(one);
   await inspector.close();
   const { user, system } = process.cpuUsage(before);
+  await judge(record);
   const cpuMs = (user + system) / 1000;
   const detail = `${events} events in ${seconds.toFixed(1)} s at ${cell.robot.rateHz} Hz`;
   return [

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRuntime, type Ledger, loadCell, openLedger, simulate, standIn } from "reins";
 import { Store } from "../../src/ledger/store.ts";
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder, type Result } from "../measure.ts";
 
 // Opening a long ledger against a short one, and a paced mission's lateness with a ledger against without.
@@ -17,14 +18,18 @@ const newFile = (): string => join(newFolder(), "ledger.db");
 
 async function mission(ledger: Ledger | string | undefined, durationS?: number): Promise<number> {
   const robot = await simulate(cell);
+  const record = newFolder();
   const runtime = await createRuntime({
     cell,
     robot,
     policy: standIn(cell),
     ledger,
+    record,
     paced: durationS !== undefined,
   });
-  return (await runtime.run({ durationS })).latenessMs?.p99 ?? 0;
+  const { latenessMs } = await runtime.run({ durationS });
+  await judge(record);
+  return latenessMs?.p99 ?? 0;
 }
 
 /** The older missions are cut to one step, which keeps the file small. The last is whole. */

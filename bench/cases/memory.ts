@@ -1,3 +1,4 @@
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder } from "../measure.ts";
 import { peakMemoryMb } from "../peak-memory.ts";
 
@@ -5,11 +6,11 @@ import { peakMemoryMb } from "../peak-memory.ts";
 
 async function peakMb(durationS: number): Promise<number> {
   const peaks = [];
-  for (let round = 0; round < 3; round++) {
-    peaks.push(
-      await peakMemoryMb("run", "follow", "--duration", `${durationS}`, "--out", newFolder(), "--json"),
-    );
-  }
+  const records = [newFolder(), newFolder(), newFolder()];
+  for (const record of records)
+    peaks.push(await peakMemoryMb("run", "follow", "--duration", `${durationS}`, "--out", record, "--json"));
+  // One seed on the virtual clock: all three sent the same commands.
+  await judge(records[0]);
   return median(peaks);
 }
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { createWorkerRuntime, loadCell, standIn } from "reins";
+import { judge } from "../judge.ts";
 import { atMost, median, newFolder } from "../measure.ts";
 
 // p99 lateness at 1 kHz in a worker, with physics, chunks and recording, against an empty loop. Rounds
@@ -26,17 +27,20 @@ async function withBlockedHost(measure: () => Promise<number>): Promise<number> 
 }
 
 async function reins(seed: number, around: typeof withBlockedHost): Promise<number> {
+  const record = newFolder();
   const runtime = await createWorkerRuntime({
     cell,
     policy: standIn(cell, { seed }),
     seed,
-    record: newFolder(),
+    record,
   });
-  return around(async () => {
+  const p99 = await around(async () => {
     const { outcome, latenessMs } = await runtime.run({ durationS: DURATION_S });
     if (outcome !== "running" || !latenessMs) throw new Error(`Seed ${seed} ended as ${outcome}.`);
     return latenessMs.p99;
   });
+  await judge(record);
+  return p99;
 }
 
 const settings: [string, typeof withBlockedHost][] = [
