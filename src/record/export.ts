@@ -1,7 +1,8 @@
 import { TOPICS, type Topic } from "../../actors/packets.ts";
 import { InputError } from "../errors.ts";
+import { openRecord } from "../on-demand.ts";
 import { eventToJson } from "./format/event-codec.ts";
-import { type Message, openRecord } from "./reader.ts";
+import type { Message } from "./reader.ts";
 
 /** Blocks of whole lines, each ending in a newline. */
 export interface TopicExport extends AsyncIterable<string> {

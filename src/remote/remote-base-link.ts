@@ -6,8 +6,9 @@ import type { BaseVelocity } from "../../actors/ports.ts";
 import { BaseLink, type BaseState } from "../runtime/base-link.ts";
 import type { Leave } from "../runtime/executor-link.ts";
 import type { Inbox } from "../runtime/inbox.ts";
-import { type State, stopBytes } from "./messages.ts";
+import type { State } from "./messages.ts";
 import type { RemoteBase } from "./remote-base.ts";
+import { stopBytes } from "./vectors.ts";
 
 const isAlike = (one: ExecutorReport | null, other: ExecutorReport): boolean =>
   one?.lease === other.lease &&

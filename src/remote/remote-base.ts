@@ -4,10 +4,11 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import type { BasePose, BaseReading, BaseVelocity } from "../../actors/ports.ts";
 import { InputError } from "../errors.ts";
 import type { Connection } from "./connection.ts";
-import { BASE_AXES, type State } from "./messages.ts";
+import type { State } from "./messages.ts";
 import { RemoteNavigator } from "./remote-navigator.ts";
 import { Stamps } from "./stamps.ts";
 import { checkKind, timingOf } from "./terms.ts";
+import { BASE_AXES } from "./vectors.ts";
 
 /** What fits a message. */
 const MAX_STOP_ROWS = 40_000;

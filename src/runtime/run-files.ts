@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { messageOf } from "../errors.ts";
 import type { LedgerLink } from "../ledger/link.ts";
 import { ledgerFor } from "../ledger/place.ts";
-import { type FileRecorder, openRecorder } from "../record/recorder.ts";
+import type { FileRecorder } from "../record/recorder.ts";
 import type { Session } from "./session.ts";
 import { withLoss } from "./summarise.ts";
 import { SUMMARY_FILE, type Summary } from "./summary.ts";
@@ -18,8 +18,10 @@ async function recorderFor({
   const { record, cell, seed, episodes, clock, faults, policyLabel: policy, supervision } = options;
   if (record === undefined) return null;
   const header = { cell, skill: core.skill.name, seed, episodes, clock, receiveOnly, faults, policy };
+  const { openRecorder } = await import("../record/recorder.ts");
   return openRecorder(record, {
     ...header,
+    node: process.versions.node,
     ...(trial && { trial }),
     ...(executor && { executor }),
     ...(supervision && { supervision }),

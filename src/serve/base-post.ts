@@ -5,15 +5,8 @@ import type { Cell } from "../../actors/cell/cell.ts";
 import { type BaseCommand, BaseExecutor } from "../../actors/executor/base-executor.ts";
 import type { Base, BaseReading, BaseVelocity } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
-import {
-  BASE_AXES,
-  type Command,
-  type Hello,
-  PROTOCOL_VERSION,
-  type Start,
-  type State,
-  stopRows,
-} from "../remote/messages.ts";
+import { type Command, type Hello, PROTOCOL_VERSION, type Start, type State } from "../remote/messages.ts";
+import { BASE_AXES, stopRows } from "../remote/vectors.ts";
 import type { OnWrite } from "./player.ts";
 import { ageOf, checkTiming, identityOn, listOf, MAX_MESSAGE, type Post, reportOn } from "./post.ts";
 import type { SeenKeys } from "./seen-keys.ts";

@@ -3,14 +3,8 @@ import type { ExecutorCommand } from "../../actors/executor/drive.ts";
 import type { Inspection } from "../../actors/inputs.ts";
 import type { RobotReading } from "../../actors/ports.ts";
 import { JointMap } from "../remote/joint-map.ts";
-import {
-  type Command,
-  type Hello,
-  PROTOCOL_VERSION,
-  type Start,
-  type State,
-  stopRows,
-} from "../remote/messages.ts";
+import { type Command, type Hello, PROTOCOL_VERSION, type Start, type State } from "../remote/messages.ts";
+import { stopRows } from "../remote/vectors.ts";
 import type { Player } from "./player.ts";
 import { ageOf, checkTiming, identityOn, listOf, MAX_MESSAGE, reportOn } from "./post.ts";
 

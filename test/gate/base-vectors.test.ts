@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { BASE_AXES, stopBytes } from "../../src/remote/messages.ts";
+import { BASE_AXES, stopBytes } from "../../src/remote/vectors.ts";
 import { BasePost } from "../../src/serve/base-post.ts";
 import { SeenKeys } from "../../src/serve/seen-keys.ts";
 
