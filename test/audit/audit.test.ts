@@ -27,23 +27,24 @@ async function ran(overrides, options = {}, disguise = (robot) => robot) {
 }
 
 test("the auditor runs none of the code that it judges, however far its imports are followed", () => {
-  const folder = join(ROOT, "dist/src/audit");
+  const folder = join(ROOT, "src/audit");
   const files = new Set(
     readdirSync(folder, { recursive: true, encoding: "utf8" })
-      .filter((file) => file.endsWith(".js"))
+      .filter((file) => file.endsWith(".ts"))
       .map((file) => join(folder, file)),
   );
   for (const file of files) {
-    for (const [, path] of readFileSync(file, "utf8").matchAll(/(?:from |import\(|import )"(\.[^"]+)"/g))
+    const code = readFileSync(file, "utf8").replace(/^(import|export) type \{[^}]*\} from .*/gm, "");
+    for (const [, path] of code.matchAll(/(?:from |import\(|import )"(\.[^"]+)"/g))
       files.add(resolve(dirname(file), path));
   }
-  const paths = [...files].map((file) => relative(join(ROOT, "dist"), file));
+  const paths = [...files].map((file) => relative(ROOT, file));
   // From the core come only the list of topics and the text of a thrown value.
   expect(paths.filter((path) => !/^src\/(audit|record)\//.test(path)).sort()).toEqual([
-    "actors/packets.js",
-    "actors/thrown.js",
-    "src/errors.js",
-    "src/model/mujoco.js",
+    "actors/packets.ts",
+    "actors/thrown.ts",
+    "src/errors.ts",
+    "src/model/mujoco.ts",
   ]);
 });
 

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { createRequire } from "node:module";
 import type { Member } from "./census.ts";
 
-const SCRIPT = fileURLToPath(new URL("./reaper-main.js", import.meta.url));
+const SCRIPT = createRequire(import.meta.url).resolve("#built/src/bringup/process/reaper-main");
 
 /** What the reaper is to end if the supervisor dies. A later charge for a family replaces the earlier. */
 export interface Charge {

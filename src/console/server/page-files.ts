@@ -1,9 +1,9 @@
 import { readdir, readFile } from "node:fs/promises";
-import { extname, join, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { createRequire } from "node:module";
+import { dirname, extname, join, sep } from "node:path";
 import type { Content } from "./reply.ts";
 
-const PAGE_FOLDER = fileURLToPath(new URL("../page", import.meta.url));
+const PAGE_FOLDER = join(dirname(createRequire(import.meta.url).resolve("#built/src/index")), "console/page");
 
 const TYPES: Readonly<Record<string, string>> = {
   ".html": "text/html; charset=utf-8",

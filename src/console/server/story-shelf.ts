@@ -1,5 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Piscina } from "piscina";
@@ -28,7 +29,7 @@ export class StoryShelf {
   private readonly kept = new Map<string, Played>();
   private readonly turns = new Turns(MAX_WAITING, "Other stories are being played. Try again in a moment.");
   private readonly thread = new Piscina({
-    filename: new URL("story-thread.js", import.meta.url).href,
+    filename: createRequire(import.meta.url).resolve("#built/src/console/server/story-thread"),
     minThreads: 0,
     maxThreads: 1,
     idleTimeout: IDLE_THREAD_MS,
