@@ -31,9 +31,17 @@ export function brief(value: number): string {
 /** A deep copy of plain data, for a host that might change it. `structuredClone` costs ten times as much. */
 export function detached<Value>(value: Value): Value {
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(detached) as Value;
+  if (Array.isArray(value)) {
+    const items = value.slice();
+    for (let at = 0; at < items.length; at++)
+      if (typeof items[at] === "object") items[at] = detached(items[at]);
+    return items as Value;
+  }
   if (value instanceof Float64Array) return value.slice() as Value;
   const copy = { ...value };
-  for (const key in copy) if (typeof copy[key] === "object") copy[key] = detached(copy[key]);
+  for (const key in value) {
+    const field = value[key];
+    if (typeof field === "object" && field !== null) copy[key] = detached(field);
+  }
   return copy;
 }

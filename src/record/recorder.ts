@@ -14,6 +14,7 @@ import {
   type Topics,
 } from "../../actors/packets.ts";
 import type { Recorder } from "../../actors/ports.ts";
+import { eventToJson } from "./format/event-codec.ts";
 import { isTickTopic, RECORD_FILE, type RecordHeader, type TickTopic } from "./format/layout.ts";
 import { ProtobufWriter } from "./format/protobuf.ts";
 import { writeCommand, writeContact, writeState } from "./format/tick-codec.ts";
@@ -107,9 +108,9 @@ class ThreadRecorder implements FileRecorder {
     this.ring.commit(TOPICS.indexOf(topic), packet, this.protobuf.at - start);
   }
 
-  /** A plain copy. Printing a chunk's numbers as JSON is left to the writer. */
+  /** An input is only copied, since printing a chunk's numbers is slow. For the rest JSON is the quicker. */
   private writeEvent(topic: Topic, packet: Stamp): void {
-    const copy = serialize(packet);
+    const copy = topic === "input" ? serialize(packet) : Buffer.from(eventToJson(packet));
     const start = this.reserve(copy.length);
     if (start < 0) return;
     this.ring.bytes.set(copy, start);

@@ -4,7 +4,6 @@ import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "
 import { isLoaded } from "@foxglove/wasm-zstd";
 import { TOPICS } from "../../../actors/packets.ts";
 import { eventToJson } from "../format/event-codec.ts";
-import { isTickTopic } from "../format/layout.ts";
 import { McapFile } from "./mcap-file.ts";
 import type { Preamble } from "./preamble.ts";
 import { Ring } from "./ring.ts";
@@ -30,7 +29,7 @@ function touch(): void {
 
 function writeUntilClosed(ring: Ring, file: McapFile): void {
   const add = (channel: number, timeMs: number, payload: Uint8Array): void => {
-    const encoded = isTickTopic(TOPICS[channel]) ? payload : Buffer.from(eventToJson(deserialize(payload)));
+    const encoded = TOPICS[channel] === "input" ? Buffer.from(eventToJson(deserialize(payload))) : payload;
     file.add(channel, timeMs, encoded);
   };
   while (!ring.closed) {

@@ -13,6 +13,9 @@ const DTYPES: Readonly<Record<string, string>> = {
   "torch.BFloat16Storage": "B2",
 };
 const STORAGE_TYPES = new Set(Object.keys(DTYPES));
+const BYTES_COMPARED_PER_OPCODE = 1024;
+
+type Numbers = ReturnType<typeof numbersIn>;
 
 function notActions(): Error {
   return new Error("its reply is not a list of TimedAction, each with a tensor of floats");
@@ -24,9 +27,7 @@ function callTo(name: string, node: unknown): Call {
 }
 
 /** Torch's legacy format: pickles of a magic number, a version, the system, the storage and its key, then data. */
-function readStorage(node: unknown, budget: Budget): ReturnType<typeof numbersIn> {
-  const [bytes] = callTo(STORAGE, node).args;
-  if (!Buffer.isBuffer(bytes)) throw notActions();
+function readStorage(bytes: Buffer, budget: Budget): Numbers {
   const reader = new Unpickler(bytes, STORAGE_TYPES, budget);
   const [, , , id] = Array.from({ length: 5 }, () => reader.load());
   const [, type, , , count] = Array.isArray(id) ? id : [];
@@ -37,18 +38,32 @@ function readStorage(node: unknown, budget: Budget): ReturnType<typeof numbersIn
   return numbers;
 }
 
-/** Each action is a view into its own copy of the whole chunk. */
-function readTensor(node: unknown, budget: Budget): number[] {
+/** Each action comes with its own copy of the whole chunk, so a copy that is like the last is not read again. */
+function storageReader(budget: Budget): (node: unknown) => Numbers {
+  let last: { bytes: Buffer; numbers: Numbers } | undefined;
+  return (node) => {
+    const [bytes] = callTo(STORAGE, node).args;
+    if (!Buffer.isBuffer(bytes)) throw notActions();
+    budget.opcodes -= bytes.length / BYTES_COMPARED_PER_OPCODE;
+    if (!last?.bytes.equals(bytes)) last = { bytes, numbers: readStorage(bytes, budget) };
+    return last.numbers;
+  };
+}
+
+/** An action is a view into its storage. */
+function readTensor(node: unknown, numbersOf: (storage: unknown) => Numbers, budget: Budget): number[] {
   const [storage, offset, shape, strides] = callTo(TENSOR, node).args;
   if (!Array.isArray(shape) || !Array.isArray(strides) || shape.length !== 1) throw notActions();
-  const numbers = readStorage(storage, budget);
+  const numbers = numbersOf(storage);
   const view = [offset, shape[0], strides[0]] as number[];
   const [first, width, stride] = view;
   if (!view.every((value) => Number.isInteger(value) && value >= 0)) throw notActions();
   if (first + (width - 1) * stride >= numbers.length) throw notActions();
   budget.opcodes -= width / 4;
   if (width > MAX_VALUES || budget.opcodes < 0) throw tooComplex();
-  return Array.from({ length: width }, (_, index) => numbers.at(first + index * stride));
+  const action: number[] = [];
+  for (let index = 0; index < width; index++) action.push(numbers.at(first + index * stride));
+  return action;
 }
 
 /** The actions, and the timestamp of the observation that they answer. */
@@ -63,5 +78,6 @@ export function decodeTimedActions(bytes: Buffer): { actions: number[][]; timest
   });
   const timestampS = fields[0]?.get("timestamp");
   if (typeof timestampS !== "number") throw notActions();
-  return { actions: fields.map((item) => readTensor(item.get("action"), budget)), timestampS };
+  const numbersOf = storageReader(budget);
+  return { actions: fields.map((item) => readTensor(item.get("action"), numbersOf, budget)), timestampS };
 }
