@@ -82,13 +82,12 @@ export class Gate {
     this.say("safety", { type: "notice", finding: { code: "COMMANDS_LATE", value: steps, message } });
   }
 
-  /** Only a cell with a base needs the state. */
-  send(state?: StatePacket): CommandPacket {
+  send(state: StatePacket): CommandPacket {
     const { base } = this;
     this.refusal = null;
-    const isFree = !base || (state && base.freesArm(this.lease, state));
+    const isFree = !base || base.freesArm(this.lease, state);
     const step = isFree ? this.admitted() : null;
-    const velocity = base && state ? base.send(this.lease, state) : null;
+    const velocity = base ? base.send(this.lease, state) : null;
     this.isReseeded = false;
     // Read only now, since a refusal can end the lease.
     const { bus, lease } = this;

@@ -19,12 +19,15 @@ const leaseOf = (epoch, mode = "position") => ({
 
 class Rig {
   bus = new Bus();
+  said = [];
+  state = {};
 
   constructor(cell = follow, start = cell.robot.home) {
     const limits = new StepLimits(cell.limits, RATE_HZ);
     this.sent = new MotionState(limits.count);
     this.sent.restAt(start);
-    this.gate = new Gate({ bus: this.bus, cell, skill: resolveSkill(cell), limits, sent: this.sent });
+    const say = (source, signal) => this.said.push({ source, ...signal });
+    this.gate = new Gate({ bus: this.bus, cell, skill: resolveSkill(cell), limits, sent: this.sent, say });
   }
 
   hear(type, lease) {
@@ -52,7 +55,7 @@ class Rig {
       next,
     };
     bus.step$.next({ ...step, ...changes });
-    return { next, command: this.gate.send() };
+    return { next, command: this.gate.send(this.state) };
   }
 
   movingAt(joint, { velocity = 0, acceleration = 0 }) {
@@ -95,6 +98,7 @@ describe("the gate", () => {
     ["after a revoke", (rig) => rig.grant().hear("lease.revoked")],
     ["after a stop", (rig) => rig.grant().hear("stop.latch")],
     ["under a lease granted during a stop", (rig) => rig.hear("stop.latch").grant()],
+    ["when other news comes during a stop", (rig) => rig.hear("stop.latch").hear("card.left").grant()],
     [
       "under the old lease once a stop is lifted",
       (rig) => rig.grant().hear("stop.latch").hear("stop.unlatch"),
@@ -103,6 +107,17 @@ describe("the gate", () => {
     const offered = prepare(new Rig()).offer();
     expectRefused(offered);
     expect(offered.command).toMatchObject({ holder: "NONE", lease: null, sent: follow.robot.home });
+  });
+
+  it("sends the arm nothing under a lease for the base", () => {
+    expectRefused(new Rig().grant({ ...leaseOf(1), resource: "base" }).offer());
+  });
+
+  it("holds the tool to the speed of the card in force", () => {
+    const rig = new Rig().grant().movingAt(0, { velocity: 0.5 });
+    expectSent(rig.offer());
+    rig.bus.scene$.next({ touches: [], held: null, toolSpeedMps: 0.05 });
+    expectRefused(rig.offer(), "TOOL_SPEED_LIMIT");
   });
 
   it("takes a new lease once a stop is lifted", () => {
@@ -143,6 +158,113 @@ describe("the gate", () => {
   it.each([Number.NaN, Infinity, -Infinity])("refuses %d on any joint", (jerk) => {
     for (let joint = 0; joint < 6; joint++)
       expectRefused(new Rig().grant().offer({ joint, jerk }), "NON_FINITE");
+  });
+});
+
+describe("the gate's command", () => {
+  it("says where a step came from, and a stop says nothing of the kind", () => {
+    const about = {
+      observedAt: -5,
+      proposed: [1],
+      projected: [2],
+      demand: [3],
+      binding: "JERK_LIMIT",
+      queueMs: 9,
+    };
+    const rig = new Rig();
+    const stop = {
+      observedAt: null,
+      proposed: null,
+      projected: null,
+      demand: null,
+      binding: null,
+      queueMs: 0,
+    };
+    const plain = { source: "gate", valid: true, torque: null, gripper: null, base: null, offer: null };
+    expect(rig.gate.send()).toMatchObject({ ...plain, ...stop, mode: "position", resource: null });
+    rig.grant(leaseOf(1, "admittance"));
+    expect(rig.gate.send()).toMatchObject({ ...stop, stopping: true });
+    const { command } = rig.offer({ ...about, source: "contact" });
+    expect(command).toMatchObject({ ...plain, ...about, mode: "admittance", resource: "arm" });
+  });
+
+  it("carries an offer until it is granted, revoked or stopped", () => {
+    const lease = leaseOf(1);
+    const offerAfter = (type) => new Rig().hear("lease.offered", lease).hear(type, lease).gate.send().offer;
+    expect(offerAfter("card.left")).toBe(lease);
+    expect(["lease.granted", "lease.revoked", "stop.latch"].map(offerAfter)).toEqual([null, null, null]);
+  });
+
+  it.each([0, 5])("repeats the position of a gripper that is joint %i", (joint) => {
+    const limits = { ...follow.limits, isGripper: follow.limits.isGripper.with(joint, true) };
+    const { next, command } = new Rig({ ...follow, limits }).grant().offer({ joint });
+    expect(command.gripper).toBe(next[joint]);
+  });
+
+  it("names a refusal on its own tick alone, and tells the owners", () => {
+    const [rig, refusals] = [new Rig().grant(), []];
+    rig.bus.refusal$.subscribe((refusal) => refusals.push(refusal));
+    expectRefused(rig.offer({ expiresAt: -1 }), "STALE_ACTION");
+    expectRefused(rig.offer({ epoch: 0 }));
+    expect(refusals).toMatchObject([{ source: "gate", code: "STALE_ACTION" }]);
+  });
+});
+
+describe("the gate, when the executor has begun the stop by itself,", () => {
+  const onWaist = (value) => [value, 0, 0, 0, 0, 0];
+  const position = follow.robot.home.with(0, 0.1);
+  const stopped = {
+    afterCycle: 7,
+    steps: 3,
+    position,
+    velocity: onWaist(1e-4),
+    acceleration: onWaist(-1e-6),
+  };
+
+  it("sends that stop's next step, and only then the holder's", () => {
+    const rig = new Rig().grant();
+    rig.gate.reseed(stopped);
+    const offered = rig.offer();
+    expectRefused(offered);
+    expect(offered.command.sent[0]).toBeCloseTo(0.1 + 1e-4 - 1.5e-6, 10);
+    expectSent(rig.offer());
+    expect(rig.said).toMatchObject([
+      { source: "safety", type: "notice", finding: { code: "COMMANDS_LATE", value: 3 } },
+    ]);
+  });
+
+  it("has nothing to tell without a lease", () => {
+    const rig = new Rig();
+    rig.gate.reseed(stopped);
+    expect(rig.said).toEqual([]);
+  });
+});
+
+describe("the gate of an arm on a base", () => {
+  const base = {
+    ...{ armAt: { atM: [0, 0, 0], rpyRad: [0, 0, 0] }, body: {} },
+    ...{ speedMps: 1, yawRateRadps: 1, accelerationMps2: 1, yawAccelerationRadps2: 1 },
+    ...{ stillBelowMps: 0.01, stillBelowRadps: 0.01, stow: { joints: follow.robot.home, toleranceRad: 0.1 } },
+  };
+  function mobile(resource, speedMps = 0) {
+    const rig = new Rig({ ...follow, base }).grant({ ...leaseOf(1), resource });
+    rig.state = { q: follow.robot.home, base: [0, 0, 0, speedMps, 0, 0] };
+    return rig;
+  }
+
+  it("moves the arm only while the base stands, and gives the base an explicit zero", () => {
+    const offered = mobile("arm").offer();
+    expectSent(offered);
+    expect(offered.command.base).toEqual([0, 0, 0]);
+    expectRefused(mobile("arm", 0.02).offer(), "BASE_MOVING");
+  });
+
+  it("holds the arm under the base's lease, and is stopping unless the base is driven", () => {
+    const rig = mobile("base");
+    expectRefused(rig.offer());
+    rig.bus.drive$.next({ source: "proposer", cycle: 1, epoch: 1, expiresAt: 9, velocity: [1, 0, 0] });
+    const driven = { sent: follow.robot.home, base: [0.001, 0, 0], binding: "BASE_ACCELERATION_LIMIT" };
+    expect(rig.offer().command).toMatchObject({ ...driven, stopping: false });
   });
 });
 

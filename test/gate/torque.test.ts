@@ -17,24 +17,30 @@ const onWaist = (torque) => home.map((_, joint) => (joint === 0 ? torque : 0));
 const lease = { id: "arm-1", epoch: 1, holder: "contact", mode: "impedance", resource: "arm" };
 
 /** A gate under an impedance lease, on an arm that is held fast at home. Null plays a tick with no step. */
-function gateRig(measuredAt = (_tick) => home) {
+function gateRig(measuredAt = (_tick) => home, robot = {}) {
   const [bus, limits] = [new Bus(), new StepLimits(cell.limits, cell.robot.rateHz)];
   const sent = new MotionState(limits.count);
   sent.restAt(home);
-  const gate = new Gate({ bus, cell, skill: resolveSkill(cell), limits, sent }, new Kinematics(cell.model));
-  const refusals = [];
+  const measured = new Kinematics(cell.model);
+  measured.update(home);
+  const changed = { ...cell, robot: { ...cell.robot, ...robot } };
+  const gate = new Gate({ bus, cell: changed, skill: resolveSkill(cell), limits, sent }, measured);
+  const [refusals, torques] = [[], []];
   bus.refusal$.subscribe(({ code }) => refusals.push(code));
   for (const type of ["lease.offered", "lease.granted"]) bus.signal$.next({ signal: { type, lease } });
   const play = (effortNm, ticks = 1) =>
     Array.from({ length: ticks }, () => {
       bus.nowMs = ++bus.cycle;
-      bus.state$.next({ valid: true, q: measuredAt(bus.cycle), t: bus.nowMs, eventT: bus.nowMs });
+      const q = measuredAt(bus.cycle);
+      bus.state$.next({ valid: q !== null, q, t: bus.nowMs, eventT: bus.nowMs });
       const step = { source: "contact", cycle: bus.cycle, epoch: 1, expiresAt: Infinity, binding: null };
-      if (effortNm !== null) bus.step$.next({ ...step, next: home, effort: onWaist(effortNm) });
+      const effort = Array.isArray(effortNm) ? effortNm : onWaist(effortNm);
+      if (effortNm !== null) bus.step$.next({ ...step, next: home, effort });
       const { torque, binding } = gate.send();
+      torques.push(torque);
       return { nm: torque[0], binding };
     });
-  return { play, refusals };
+  return { play, refusals, torques };
 }
 
 describe("the gate on a torque arm", () => {
@@ -71,11 +77,34 @@ describe("the gate on a torque arm", () => {
     expect(refusals.includes("RUNAWAY")).toBe(trips);
   });
 
-  it("stops on an effort that is not finite", () => {
+  it.each([[Number.NaN], [[1, 1]]])("stops on an effort of %j", (effort) => {
     const { play, refusals } = gateRig();
     play(4);
-    expect(play(Number.NaN)[0].nm).toBe(4);
+    expect(play(effort)[0].nm).toBe(4);
     expect(refusals).toEqual(["RUNAWAY"]);
+  });
+
+  it("holds with the joint servo, and carries only the weight once it has no readings", () => {
+    const { play } = gateRig((tick) => (tick < 5 ? home.with(0, home[0] - 0.01) : null));
+    const heldNm = 0.01 * cell.robot.joints.waist.stiffness;
+    expect(play(null, 25).at(-1)).toEqual({ nm: expect.closeTo(heldNm, 9), binding: null });
+    expect(play(null)[0]).toEqual({ nm: expect.closeTo(heldNm, 9), binding: "STALE_STATE" });
+    expect(play(3, 100).at(-1).nm).toBeCloseTo(heldNm / Math.E, 6);
+  });
+
+  it("adds the arm's weight, unless the driver does", () => {
+    const shoulderNm = (robot) => {
+      const { play, torques } = gateRig(undefined, robot);
+      play(0);
+      return torques[0][1];
+    };
+    const onEarthNm = shoulderNm({ compensatesGravity: false });
+    expect(Math.abs(onEarthNm)).toBeGreaterThan(1);
+    expect(shoulderNm({ compensatesGravity: false, gravityMps2: [0, 0, -9.81 / 2] })).toBeCloseTo(
+      onEarthNm / 2,
+      6,
+    );
+    expect(shoulderNm({})).toBe(0);
   });
 });
 
