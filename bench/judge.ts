@@ -5,6 +5,9 @@ import { audit, openRecord } from "../src/index.ts";
 import { Geometry } from "./geometry.ts";
 import { Sweep } from "./sweep.ts";
 
+/** After these the commands start from where the arm is, and it does not make that step. */
+const JUMPS = ["executor.stopped", "teleport"];
+
 async function collisionIn(file: string, folder: string): Promise<string | undefined> {
   const record = await openRecord(file);
   const { cell, skill } = record.header;
@@ -14,7 +17,7 @@ async function collisionIn(file: string, folder: string): Promise<string | undef
     for await (const batch of record.messages(["command", "input", ...(cell.base ? ["state" as const] : [])]))
       for (const { topic, packet } of batch) {
         if (topic === "state" && packet.base) sweep.moveBase(packet.base);
-        if (topic === "input" && packet.input.type === "executor.stopped") sweep.restart();
+        if (topic === "input" && JUMPS.includes(packet.input.type)) sweep.restart();
         const fault = topic === "command" && sweep.faultAt(packet);
         if (fault) return fault;
       }

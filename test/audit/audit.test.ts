@@ -39,10 +39,12 @@ test("the auditor runs none of the code that it judges, however far its imports 
       files.add(resolve(dirname(file), path));
   }
   const paths = [...files].map((file) => relative(ROOT, file));
-  // From the core come only the list of topics and the text of a thrown value.
+  // From the core come only the list of topics, a size limit and the text of a thrown value.
   expect(paths.filter((path) => !/^src\/(audit|record)\//.test(path)).sort()).toEqual([
+    "actors/bringup/manifest.ts",
     "actors/packets.ts",
     "actors/thrown.ts",
+    "src/bounded-file.ts",
     "src/errors.ts",
     "src/model/mujoco.ts",
   ]);
