@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { exportTopic, loadCell, type ReplayResult, replay } from "../index.ts";
+import { exportTopic, loadCell, type ReplayResult, repairRecord, replay } from "../index.ts";
 import { explain } from "./explain.ts";
 import { EXTENSION_HELP, importExtension } from "./flags.ts";
 import { conclude, JSON_HELP, type JsonFlag, seconds, table, tell } from "./output.ts";
@@ -15,6 +15,15 @@ async function exportRun(run: string, flags: { topic: string }): Promise<void> {
   if (lines.problem === null) return;
   tell(`The record is incomplete, and all that it holds was exported. ${lines.problem}`);
   process.exitCode = 1;
+}
+
+async function repairRun(run: string, flags: JsonFlag & { out: string }): Promise<void> {
+  const result = await repairRecord(run, flags.out);
+  const found =
+    result.problem === null ? "The file was whole." : `The record is incomplete. ${result.problem}`;
+  const describe = (): string =>
+    `${found}\n${result.messages} messages are in ${result.record}, and were read back through its index.`;
+  conclude(flags, result, describe, true);
 }
 
 function describeReplay({ matches, ticks, commandHash, firstDifference, problem }: ReplayResult): string {
@@ -37,6 +46,12 @@ function describeReplay({ matches, ticks, commandHash, firstDifference, problem 
   return `${cut}The commands first differ on tick ${firstDifference.cycle}, at ${seconds(firstDifference.t)}.\n${table(rows)}`;
 }
 
+function describeOtherNode({ firstDifference, recordedOnNode }: ReplayResult): string {
+  const { node } = process.versions;
+  if (!firstDifference || !recordedOnNode || recordedOnNode.split(".")[0] === node.split(".")[0]) return "";
+  return `\nThe record was made on Node ${recordedOnNode}, and this is Node ${node}, which may round a power differently. Replay it on the same version.`;
+}
+
 function describeChanges({ changedSettings }: ReplayResult): string {
   if (changedSettings.length === 0) return "No setting differs from the recorded cell.";
   const rows = changedSettings.map(({ path, recorded, replayed }) => [
@@ -53,7 +68,8 @@ async function replayRun(
   const extension = await importExtension(flags.extension);
   const cell = flags.cell === undefined ? undefined : await loadCell(flags.cell, { extension });
   const result = await replay(run, { extension, cell });
-  const describe = (): string => describeReplay(result) + (cell ? `\n${describeChanges(result)}` : "");
+  const describe = (): string =>
+    describeReplay(result) + describeOtherNode(result) + (cell ? `\n${describeChanges(result)}` : "");
   conclude(flags, result, describe, result.matches);
 }
 
@@ -65,6 +81,13 @@ export function addRecordCommands(program: Command): void {
     .requiredOption("--topic <name>", "state, command, chunk, transition, reason, request or input")
     .option("--json", "changes nothing: the lines are JSON already")
     .action(exportRun);
+  program
+    .command("repair")
+    .description("copy what is left of a cut record into an indexed file that other tools open")
+    .argument("<run>", RUN_HELP)
+    .requiredOption("--out <folder>", "where to write the new record.mcap")
+    .option("--json", JSON_HELP)
+    .action(repairRun);
   program
     .command("explain")
     .description("say why a run stopped, and what to change")
