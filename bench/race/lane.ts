@@ -14,7 +14,6 @@ import { Task } from "./task.ts";
 
 const HOST = "127.0.0.1";
 const TIME_LIMIT_MS = 20_000;
-const START_LIMIT_MS = 60_000;
 
 /** One client's robot and policy. The policy is served on openpi's wire, and the robot as lines of JSON. */
 export class Lane {
@@ -57,10 +56,8 @@ export class Lane {
   /** To be asked from the start of the run. */
   isOver(): boolean {
     this.startedAtMs ??= performance.now();
-    const [first, last] = [this.policy.answers[0], this.plant.commands.at(-1)];
-    if (!first && performance.now() - this.startedAtMs > START_LIMIT_MS)
-      throw new Error("A client never asked its policy.");
-    if (first && performance.now() - first.askedAtMs > TIME_LIMIT_MS) return true;
+    if (performance.now() - this.startedAtMs > TIME_LIMIT_MS) return true;
+    const last = this.plant.commands.at(-1);
     return last !== undefined && this.task.isDone(last.q);
   }
 

@@ -49,7 +49,7 @@ function onOwnGrid(commands: readonly Command[], periodMs: number): Frame[] {
 
 function atActionRate(ticks: readonly Frame[], periodMs: number): Frame[] {
   const ticksPerFrame = FRAME_MS / periodMs;
-  return Array.from({ length: Math.floor((ticks.length - 1) / ticksPerFrame) }, (_, frame) => {
+  return Array.from({ length: Math.max(0, Math.floor((ticks.length - 1) / ticksPerFrame)) }, (_, frame) => {
     const place = frame * ticksPerFrame;
     const [from, to] = [ticks[Math.floor(place)], ticks[Math.ceil(place)]];
     const position = from.position.map((at, joint) => at + (place % 1) * (to.position[joint] - at));
