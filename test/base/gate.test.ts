@@ -39,11 +39,13 @@ describe("the base's gate", () => {
     ["task", { cycle: -1 }, 0, []],
     ["task", { expiresAt: -1 }, 0, ["STALE_ACTION"]],
     ["task", { velocity: [Number.NaN, 0, 0] }, 0, ["BASE_REFUSED"]],
+    ["task", { isMission: true }, 0, ["OUT_OF_STOW"]],
   ])("under %s, with the arm extended, makes 0.3 m/s and %j into %d", (holder, changes, speedMps, codes) => {
+    const cell = changes.isMission ? { ...extended, mission: {} } : extended;
     const [bus, said] = [new Bus(), []];
-    const say = (_, { finding }) => said.push(finding.code);
+    const say = (_, { finding, reason }) => said.push(reason ?? finding.code);
     const gate = new BaseGate(
-      { bus, cell: extended, limits: { periodS: 0.01 }, sent: { atRest: true }, say },
+      { bus, cell, limits: { periodS: 0.01 }, sent: { atRest: true }, say },
       extended.base,
     );
     const [lease, state] = [{ holder, epoch: 0, resource: "base" }, { q: extended.robot.home }];

@@ -12,7 +12,9 @@ const picture = (shade: number) => ({ data: new Uint8Array(12).fill(shade), widt
 
 /** Ticks for `ms`, and offers the runtime what `frameAt` gives thirty times a second. */
 async function film(cameras, ms: number, frameAt, record?: string) {
-  const cell = await loadCell("follow", { overrides: { cameras } });
+  // Otherwise an old picture would end the motion first, as a stale observation.
+  const chunks = { maxObservationAgeMs: 2500, maxActionAgeMs: 5000 };
+  const cell = await loadCell("follow", { overrides: { cameras, chunks } });
   let q = cell.robot.home;
   const write = (position) => {
     q = position;
@@ -47,8 +49,10 @@ describe("a camera that stops at one second ends the motion two seconds later", 
     const frameAt = (t) => (t < 1000 ? picture(t / 33) : afterwards(t));
     const { summary, commands } = await film({ front: { maxAgeMs: 2000 } }, 3500, frameAt);
     const { reasons } = summary;
-    expect(reasons).toMatchObject({ STALE_CAMERA: 1 });
+    expect(reasons).toMatchObject({ STALE_CAMERA: 1, QUEUE_PURGED: 1 });
     expect(commands.findLast(({ chunkId }) => chunkId !== null).t).toBeLessThanOrEqual(2991);
+    expect(commands[2980].chunkId).not.toBeNull();
+    expect(summary.cause.subject).toBe("front");
     expect(commands.at(-1).holder).toBe("fallback");
   });
 });

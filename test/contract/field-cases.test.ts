@@ -15,14 +15,14 @@ describe("the same joints in another order", () => {
     measured: ({ state }) => rows(COUNT, () => stepTo(state, 0.15)),
   };
   const cases = Object.keys(answers).flatMap((anchor) =>
-    ["replace", "blend"].map((merge) => [anchor, merge]),
+    [{ merge: "replace" }, { merge: "blend" }, { synchronous: true }].map((chunks) => [anchor, chunks]),
   );
 
-  test.each(cases)("%s actions, merged by %s, reach the joints of their names", async (anchor, merge) => {
+  test.each(cases)("%s actions, played with %j, reach the joints of their names", async (anchor, chunks) => {
     const cell = await cellOf(THREE, {
       robot: { rateHz: 100, home: [0.05, 0.1, 0.15] },
       actions: { names: ["elbow", "pan", "lift"], anchor },
-      chunks: { merge },
+      chunks,
     });
     const run = await play(cell, answers[anchor], 3);
     expect(refusals(run)).toEqual([]);

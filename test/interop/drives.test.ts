@@ -106,6 +106,18 @@ describe.each(KINDS)("an abort at 0.7 rad on the way to 0.9, under %s commands",
     if (kind === "torque" && !cause.includes("reading")) expect(arm.writes.at(-1).value).toBeCloseTo(5, 0);
   });
 
+  it("holds there for 5 s after a tracking tolerance is broken", async () => {
+    const arm = await rig(await lever(kind, { maxFollowingError: 0.008, lagMs: 30 }));
+    arm.reach(0.7);
+    arm.spoil = (reading) => ({ ...reading, q: [reading.q[0] - 0.02] });
+    arm.play(20, () => arm.codes.includes("ARM_DISPLACED"));
+    arm.spoil = (reading) => reading;
+    arm.writes.length = 0;
+    expect(arm.codes[0]).toBe("ARM_DISPLACED");
+    expect(furthest(arm.play(5000), 0.7)).toBeLessThan(0.02);
+    expect(arm.writes).toHaveLength(5000);
+  });
+
   it("is held by the executor alone when commands cease", async () => {
     const cell = await lever(kind);
     const arm = await rig(cell);

@@ -66,6 +66,60 @@ it.each([
   expect(navigator.cancels).toEqual(cancels);
 });
 
+/** A base that drives at 0.5 m/s, brakes at 1 m/s² and keeps its last command. At 1.5 s, `upset` happens. */
+async function cruise(upset, timeoutS = 10) {
+  const overrides = {
+    base: { speedMps: 0.5, accelerationMps2: 1 },
+    mission: { navigation: { speedMps: 0.5 } },
+    skills: { deliver: { cards: [{ ...GO, timeoutS }] } },
+  };
+  const cell = await loadCell("deliver", { overrides });
+  const robot = await simulate(cell);
+  const [speeds, write] = [[], robot.base.write.bind(robot.base)];
+  robot.base.write = (velocity, nowMs) => {
+    speeds.push(velocity[0]);
+    write(velocity, nowMs);
+  };
+  const goal = { report: null };
+  const navigator = {
+    start: (_, report) => Object.assign(goal, { report }),
+    tick: ({ t }) => {
+      goal.report.propose([0.5, 0, 0]);
+      if (t === 1500) upset({ runtime, robot, report: goal.report });
+    },
+    cancel,
+  };
+  const runtime = await createRuntime({ cell, robot, policy: standIn(cell), navigator });
+  const { cause } = await runtime.run();
+  return { cause, speeds };
+}
+
+function bendWaist({ robot }) {
+  const read = robot.read.bind(robot);
+  robot.read = (nowMs) => ({ ...read(nowMs), q: HOME.with(0, 0.05) });
+}
+
+const throwing = (value) => () => {
+  throw value;
+};
+
+it.each([
+  ["an error", throwing(new Error("empty plan")), /empty plan/],
+  ["a thrown string", throwing("empty plan"), /empty plan/],
+  ["a thrown value that has no text", throwing(Object.create(null)), /threw/],
+  ["a goal given up", ({ report }) => report.fail("empty plan"), /empty plan/],
+  ["a timeout", () => {}, /not done within 1.5 s/, 1.5],
+  ["a cancellation", ({ runtime }) => runtime.human.abort(), /HOLD_REQUESTED/],
+  ["an arm measured out of stow", bendWaist, /NOT_STOWED.*waist/],
+])("at 0.5 m/s, %s brakes the base within a tick, to zero by 0.55 s", async (_, upset, why, timeoutS) => {
+  const { cause, speeds } = await cruise(upset, timeoutS);
+  const tick = timeoutS ? cause.t / 10 : 150;
+  expect(`${cause.code} ${cause.message}`).toMatch(why);
+  expect(speeds[tick - 1]).toBeCloseTo(0.5, 9);
+  expect(speeds[tick + 1]).toBeLessThan(0.495);
+  expect(speeds.slice(Math.min(tick + 55, speeds.length - 1)).filter((speed) => speed !== 0)).toEqual([]);
+});
+
 it("starts a goal at the grant, cancels it at the revoke, and follows nothing after that", async () => {
   let report = null;
   let host = null;

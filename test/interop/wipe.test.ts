@@ -98,21 +98,24 @@ describe.each(CONTROLLERS)("under %s", { timeout: 120_000 }, (controller) => {
       },
     });
 
-  test("a 50 kN/m wall met at 20 mm/s with 8 ms of delay is not bounced on", async () => {
-    const { outcome, samples } = await onHardWall({});
-    expect(outcome).toBe("succeeded");
-    const first = samples.findIndex(({ depthM }) => depthM > 0);
-    const touching = samples.slice(first);
-    expect((samples[first].depthM - samples[first - 20].depthM) / 0.02).toBeGreaterThan(0.019);
-    expect(extent(touching)[1]).toBeLessThan(30);
-    const separations = touching.filter(({ depthM }, tick) => depthM <= 0 && touching[tick - 1].depthM > 0);
-    expect(separations.length).toBeLessThanOrEqual(1);
-    const [leastN, mostN] = extent(touching.slice(1000));
-    expect(leastN).toBeGreaterThan(8);
-    expect(mostN).toBeLessThan(12);
-    const { normalN, depthM } = touching[2000 - first + samples.findIndex(({ card }) => card === "press")];
-    expect(normalN / depthM / 50_000).toBeCloseTo(1, 1);
-  });
+  test.each([3000, 140])(
+    "at %i N/m, a 50 kN/m wall met at 20 mm/s with 8 ms of delay is not bounced on",
+    async (stiffnessNPerM) => {
+      const { outcome, samples } = await onHardWall({ [controller]: { linear: { stiffnessNPerM } } });
+      expect(outcome).toBe("succeeded");
+      const first = samples.findIndex(({ depthM }) => depthM > 0);
+      const touching = samples.slice(first);
+      expect((samples[first].depthM - samples[first - 20].depthM) / 0.02).toBeGreaterThan(0.019);
+      expect(extent(touching)[1]).toBeLessThan(30);
+      const separations = touching.filter(({ depthM }, tick) => depthM <= 0 && touching[tick - 1].depthM > 0);
+      expect(separations.length).toBeLessThanOrEqual(1);
+      const [leastN, mostN] = extent(touching.slice(1000));
+      expect(leastN).toBeGreaterThan(8);
+      expect(mostN).toBeLessThan(12);
+      const { normalN, depthM } = touching[2000 - first + samples.findIndex(({ card }) => card === "press")];
+      expect(normalN / depthM / 50_000).toBeCloseTo(1, 1);
+    },
+  );
 
   test("with unstable gains, the bouncing ends in a reported stop inside the force limit", async () => {
     const force =
@@ -122,6 +125,10 @@ describe.each(CONTROLLERS)("under %s", { timeout: 120_000 }, (controller) => {
     const { outcome, samples, faults } = await onHardWall({ force });
     expect(outcome).not.toBe("succeeded");
     expect(faults[0].code).toMatch(/OSCILLAT|ENERGY/);
+    expect(extent(samples.slice(-100)), "the tool has left the wall").toEqual([
+      expect.closeTo(0, 0),
+      expect.closeTo(0, 0),
+    ]);
     expect(extent(samples)[1]).toBeLessThan(40);
   });
 });
