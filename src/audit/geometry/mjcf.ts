@@ -16,7 +16,16 @@ export const jointId = (link: number): string => `joint-${link}`;
 
 const INERTIAL = '<inertial pos="0 0 0" mass="1" diaginertia="1 1 1"/>';
 
-const listed = (values: readonly number[]): string => values.map(Number).join(" ");
+/** In metres or radians. */
+const FARTHEST = 1e9;
+
+/** A NaN, or a number that overflows to one, wrecks this thread's MuJoCo for good once it measures a distance. */
+export function tame(value: number): number {
+  if (Math.abs(value) <= FARTHEST) return Number(value);
+  throw new Error(`it has a position or a size of ${value}`);
+}
+
+const listed = (values: readonly number[]): string => values.map(tame).join(" ");
 const at = ({ position, quaternion }: Pose): string =>
   `pos="${listed(position)}" quat="${listed(quaternion)}"`;
 

@@ -1,9 +1,9 @@
 import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import type { Cell } from "../../../actors/cell/cell.ts";
 import type { Pose, Vec3 } from "../../../actors/geometry/model.ts";
-import { InputError, messageOf } from "../../errors.ts";
+import { damageOf, InputError } from "../../errors.ts";
 import { loadMujoco } from "../../model/mujoco.ts";
-import { jointId, mjcfOf, TOOL_BODY, toolId } from "./mjcf.ts";
+import { jointId, mjcfOf, TOOL_BODY, tame, toolId } from "./mjcf.ts";
 import { toolNames } from "./tools.ts";
 
 /** Distances are measured up to this. */
@@ -107,19 +107,19 @@ export class Scene {
     const { mujoco, model, data } = compiled;
     if (held && !isMine) {
       const length = Math.hypot(...held.pose.quaternion);
-      model.body_pos.set(held.pose.position, 3 * held.body);
+      model.body_pos.set(held.pose.position.map(tame), 3 * held.body);
       model.body_quat.set(
-        held.pose.quaternion.map((part) => part / length),
+        held.pose.quaternion.map((part) => tame(part / length)),
         4 * held.body,
       );
     }
     if (this.map && !isMine) {
-      data.mocap_pos.set(this.map.position);
-      data.mocap_quat.set(this.map.quaternion);
+      data.mocap_pos.set(this.map.position.map(tame));
+      data.mocap_quat.set(this.map.quaternion.map(tame));
     }
     const { qpos } = data;
     for (const { address, source, multiplier, offset } of this.joints)
-      qpos[address] = multiplier * q[source] + offset;
+      qpos[address] = tame(multiplier * q[source] + offset);
     mujoco.mj_kinematics(model, data);
     compiled.placedBy = this.token;
     this.q = q;
@@ -144,7 +144,7 @@ export async function sceneOf(cell: Cell): Promise<Scene> {
     return new Scene(cell, compiled);
   } catch (error) {
     throw new InputError(
-      `The model in cell "${cell.name}" cannot be rebuilt: ${messageOf(error).trim()}. Give a record as its run wrote it.`,
+      `The model in cell "${cell.name}" cannot be rebuilt: ${damageOf(error).trim()}. Give a record as its run wrote it.`,
     );
   }
 }

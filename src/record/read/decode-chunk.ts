@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import { decompress } from "@foxglove/wasm-zstd";
 import type { Topic } from "../../../actors/packets.ts";
+import type { Finding } from "../../../machines/reasons.ts";
 import { eventFromJson } from "../format/event-codec.ts";
 import { MESSAGE_PREFIX_BYTES, type Message, RECORD_PREFIX_BYTES } from "../format/layout.ts";
 import { type Chunk, Opcode } from "../format/mcap.ts";
@@ -18,10 +19,16 @@ export function unpack(chunk: Chunk): Buffer {
   return records;
 }
 
-/** Protobuf leaves any field free to be missing. */
+function isFinding({ code, message, value, bound }: Finding): boolean {
+  const hasWords = typeof code === "string" && typeof message === "string";
+  return hasWords && typeof (value ?? 0) === "number" && typeof (bound ?? 0) === "number";
+}
+
+/** Protobuf and JSON leave any field free to be missing. These are the ones that every reader counts on. */
 function isWhole({ topic, packet }: Message): boolean {
   if (topic === "state" && !packet.q) return false;
   if (topic === "command" && !packet.sent) return false;
+  if (topic === "reason" && !isFinding(packet)) return false;
   return Number.isFinite(packet.t) && Number.isFinite(packet.cycle);
 }
 
