@@ -46,3 +46,14 @@ export const CLI = join(import.meta.dirname, "../src/cli/main.js");
 export function node(...args: string[]): Promise<{ stdout: string; stderr: string }> {
   return promisify(execFile)(process.execPath, args, { maxBuffer: 2 ** 28 });
 }
+
+/** A command's flag. A bad one ends the process. */
+export function wholeNumber<Flag extends string>(
+  values: Record<Flag, string>,
+  flag: Flag,
+  least: number,
+): number {
+  if (/^\d+$/.test(values[flag]) && Number(values[flag]) >= least) return Number(values[flag]);
+  console.error(`--${flag} is "${values[flag]}". Give a whole number from ${least}.`);
+  process.exit(2);
+}

@@ -2,7 +2,7 @@ import { mkdtempSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { counted } from "../measure.ts";
+import { counted, wholeNumber } from "../measure.ts";
 import { type Outcome, type Plan, planOf, playRound } from "./round.ts";
 
 // Seeded rounds of killing or freezing one component of a bring-up. The folder of a round that fails is kept.
@@ -15,13 +15,11 @@ const { values } = parseArgs({
   },
 });
 
-function wholeNumber(flag: keyof typeof values, least: number): number {
-  if (/^\d+$/.test(values[flag]) && Number(values[flag]) >= least) return Number(values[flag]);
-  console.error(`--${flag} is "${values[flag]}". Give a whole number from ${least}.`);
-  process.exit(2);
-}
-
-const [rounds, seed, lanes] = [wholeNumber("rounds", 1), wholeNumber("seed", 0), wholeNumber("lanes", 1)];
+const [rounds, seed, lanes] = [
+  wholeNumber(values, "rounds", 1),
+  wholeNumber(values, "seed", 0),
+  wholeNumber(values, "lanes", 1),
+];
 const root = mkdtempSync(join(tmpdir(), "reins-upsets-"));
 const played: (Plan & Outcome & { folder: string })[] = [];
 const kindOf = ({ victim, frozenForMs }: Plan): string =>

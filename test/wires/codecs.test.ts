@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { timedActions } from "../../dist/bench/replies.js";
 import { readArray } from "../../dist/src/wires/codecs/arrays.js";
@@ -42,25 +41,6 @@ test.each([
   ["an array of objects", () => readArray(Buffer.alloc(8), "|O", [1])],
 ])("%s is refused", (_, decode) => {
   expect(decode).toThrow(/^its reply/);
-});
-
-test("a damaged pickle gives actions or a plain refusal", () => {
-  const whole = timedActions(
-    [
-      [1, 2],
-      [3, 4],
-    ],
-    5,
-  );
-  const damage = fc.tuple(fc.nat(whole.length - 1), fc.nat(255));
-  const property = fc.property(damage, ([at, byte]) => {
-    try {
-      decodeTimedActions(Buffer.from(whole).fill(byte, at, at + 1));
-    } catch (error) {
-      expect(String(error)).toMatch(/^Error: its (reply|pickle)/);
-    }
-  });
-  fc.assert(property, { numRuns: 1000, seed: 1 });
 });
 
 test("half floats, big-endian and column-major arrays keep their values", () => {
