@@ -6,6 +6,8 @@ import { atMost, median, newFolder, type Result } from "../measure.ts";
 
 const WARM_UPS = 3;
 const RUNS = 5;
+/** A run that only presses is closed on this card. With the peg not in, a success would be a false one. */
+const PRESSED = "pressed";
 
 type LoadOptions = NonNullable<Parameters<typeof loadCell>[1]>;
 
@@ -31,9 +33,10 @@ async function timeContact(name: string, options: LoadOptions, seed: number): Pr
     if (machine === "contact") touching = !["IDLE", "APPROACH", "RETREAT"].includes(to);
   });
   const [ticksMs, stepsMs]: number[][] = [[], []];
-  while (!runtime.done) {
+  let card: string | null | undefined;
+  while (!runtime.done && card !== PRESSED) {
     const [physicsMs, startMs] = [robot.bareStepMs(), performance.now()];
-    runtime.tick();
+    card = runtime.tick()?.card;
     const [wholeMs, stepMs] = [performance.now() - startMs, robot.bareStepMs() - physicsMs];
     if (touching) ticksMs.push(wholeMs - stepMs);
     if (touching) stepsMs.push(stepMs);
@@ -41,7 +44,8 @@ async function timeContact(name: string, options: LoadOptions, seed: number): Pr
     asked = false;
   }
   const { outcome } = await runtime.close();
-  if (outcome !== "succeeded") throw new Error(`${name}, seed ${seed}, ended as ${outcome}.`);
+  if (outcome !== "succeeded" && card !== PRESSED)
+    throw new Error(`${name}, seed ${seed}, ended as ${outcome}.`);
   records.push(record);
   return { tickUs: 1000 * median(ticksMs), stepUs: 1000 * median(stepsMs) };
 }
@@ -79,7 +83,8 @@ function pressing(mode: string): object {
     until: ["forceHeld"],
     otherwise: "hold",
   };
-  return { insert: { success: [], cards: [...cards.slice(0, at), last] } };
+  const pressed = { name: PRESSED, holder: "nobody", until: ["partAtTarget"] };
+  return { insert: { cards: [...cards.slice(0, at), last, pressed] } };
 }
 
 const results: Result[] = [];
