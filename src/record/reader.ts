@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { isLoaded } from "@foxglove/wasm-zstd";
 import { TOPICS, type Topic } from "../../actors/packets.ts";
 import { type Message, RECORD_FILE, type RecordHeader } from "./format/layout.ts";
-import { type Chunk, type Metadata, Opcode } from "./format/mcap.ts";
+import { type Chunk, MCAP_MAGIC, type Metadata, Opcode } from "./format/mcap.ts";
+import { chunksWithout } from "./read/chunk-table.ts";
 import { decodeChunk } from "./read/decode-chunk.ts";
 import { damagedChunk, NO_SUMMARY, sealOf, unreadableEnd } from "./read/problems.ts";
 import { channelsOf, type RecordStart, readPreamble } from "./read/read-preamble.ts";
@@ -42,9 +43,13 @@ class FileRecord implements RunRecord {
     const wanted = channelsOf(this.start, topics);
     this.problem = null;
     try {
+      // These are not unpacked. The file's checksum covers their bytes, so damage in them is still found.
+      const passed = topics.includes("state") ? null : chunksWithout(this.file, [...wanted.keys()]);
+      let offset = MCAP_MAGIC.length;
       for await (const record of readRecords(this.file)) {
         if (record[0] === Opcode.METADATA) this.readSeal(parseRecord(record) as Metadata);
-        if (record[0] === Opcode.CHUNK) yield* this.readChunk(record, wanted);
+        if (record[0] === Opcode.CHUNK && !passed?.has(offset)) yield* this.readChunk(record, wanted);
+        offset += record.length;
       }
     } catch (error) {
       this.problem ??= unreadableEnd(error);

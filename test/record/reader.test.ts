@@ -80,6 +80,14 @@ describe("reading a record", () => {
     }
   });
 
+  it("notices damage in a chunk that holds none of the topics asked for", async () => {
+    const { bytes, chunks } = await sample();
+    const { start, end } = chunks[1];
+    expect((await readAll(save(bytes), ["episode"])).opened.complete).toBe(true);
+    const { opened } = await readAll(save(flipped(bytes, (start + end) >> 1)), ["episode"]);
+    expect(opened).toMatchObject({ complete: false, problem: expect.stringContaining("checksum") });
+  });
+
   it("notices a changed byte outside the chunks", async () => {
     const { bytes, chunks, summaryStart } = await sample();
     const places = [bytes.indexOf("stand-in"), chunks[0].end + 30, chunks[1].start + 6, summaryStart + 40];
