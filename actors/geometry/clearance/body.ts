@@ -48,17 +48,18 @@ export class Body {
   }
 
   private findBounds(): void {
-    const { bounds, convex } = this;
+    const { bounds, convex, inLink } = this;
     if (convex.isPlane) {
       bounds.fill(-Infinity, 0, 3).fill(Infinity, 3);
       return;
     }
-    bounds.fill(Infinity, 0, 3).fill(-Infinity, 3);
-    for (const corner of this.corners(this.inLink)) {
-      for (let axis = 0; axis < 3; axis++) {
-        bounds[axis] = Math.min(bounds[axis], corner[axis] - convex.paddingM);
-        bounds[axis + 3] = Math.max(bounds[axis + 3], corner[axis] + convex.paddingM);
-      }
+    const { centre, halfSizeM, paddingM } = convex;
+    carry(inLink, centre, bounds);
+    for (let axis = 0; axis < 3; axis++) {
+      let halfM = paddingM;
+      for (let own = 0; own < 3; own++) halfM += Math.abs(inLink[3 * axis + own]) * halfSizeM[own];
+      bounds[axis + 3] = bounds[axis] + halfM;
+      bounds[axis] -= halfM;
     }
   }
 }

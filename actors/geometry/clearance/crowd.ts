@@ -9,14 +9,14 @@ import type { Scene } from "./scene.ts";
 /** With up to this many obstacles, sifting them costs about as much as it saves. */
 const FEW_OBSTACLES = 32;
 const SIFT_UNITS = 0.004;
+const KEEPS_UNITS = 0.02;
 const FOLLOW_UNITS = 0.1;
 
 /** One moving body's pairs with many obstacles, and the box in the base frame that the body keeps inside. */
 class Throng {
-  private readonly body: Body;
+  readonly body: Body;
   private readonly chain: Chain;
   private readonly obstacleBounds: readonly Float64Array[];
-  /** From the body's centre, to as far as any of its pairs must be clear. */
   private readonly radiusM: number;
   private readonly centre = vector();
   private readonly lower = vector();
@@ -27,11 +27,11 @@ class Throng {
     private readonly scene: Scene,
     private readonly pairs: readonly Pair[],
   ) {
-    const [{ moving, chain, clearanceM }] = pairs;
+    const [{ moving, chain }] = pairs;
     this.body = moving;
     this.chain = chain;
     this.obstacleBounds = pairs.map(({ other }) => other.bounds);
-    this.radiusM = length(moving.convex.halfSizeM) + moving.convex.paddingM + clearanceM;
+    this.radiusM = length(moving.convex.halfSizeM) + moving.convex.paddingM;
   }
 
   begin(): void {
@@ -62,9 +62,19 @@ class Throng {
     this.strayM = Math.max(this.strayM, this.chain.travelM);
   }
 
+  keepsFrom(other: Throng, neededM: number): boolean {
+    let apartSquared = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const apartM = Math.max(0, other.lower[axis] - this.upper[axis], this.lower[axis] - other.upper[axis]);
+      apartSquared += apartM * apartM;
+    }
+    this.scene.spent += KEEPS_UNITS;
+    return apartSquared > (this.radiusM + this.strayM + other.radiusM + other.strayM + neededM) ** 2;
+  }
+
   sift(spareM: number, near: Pair[]): void {
     const { lower, upper, obstacleBounds } = this;
-    const reachSquared = (this.radiusM + this.strayM + spareM) ** 2;
+    const reachSquared = (this.radiusM + this.strayM + this.pairs[0].clearanceM + spareM) ** 2;
     for (let i = 0; i < obstacleBounds.length; i++) {
       const bounds = obstacleBounds[i];
       let apartSquared = 0;
@@ -96,6 +106,7 @@ function runsOf(pairs: readonly Pair[]): Pair[][] {
 export class Crowd {
   private readonly runs: readonly (Throng | readonly Pair[])[];
   private readonly throngs: readonly Throng[];
+  private readonly throngOf: ReadonlyMap<Body, Throng>;
   private readonly middle: Float64Array;
 
   constructor(
@@ -106,6 +117,7 @@ export class Crowd {
       run.length > FEW_OBSTACLES && run[0].other.link < 0 ? new Throng(scene, run) : run,
     );
     this.throngs = this.runs.filter((run) => run instanceof Throng);
+    this.throngOf = new Map(this.throngs.map((throng) => [throng.body, throng]));
     this.middle = new Float64Array(scene.limits.count);
   }
 
@@ -139,8 +151,14 @@ export class Crowd {
     const near: Pair[] = [];
     for (const run of this.runs) {
       if (run instanceof Throng) run.sift(spareM, near);
-      else for (const pair of run) near.push(pair);
+      else for (const pair of run) if (!this.isApart(pair, spareM)) near.push(pair);
     }
     return near;
+  }
+
+  /** The boxes that were drawn for the obstacles also tell which of the robot's own bodies stay apart. */
+  private isApart({ moving, other, clearanceM }: Pair, spareM: number): boolean {
+    const [a, b] = [this.throngOf.get(moving), this.throngOf.get(other)];
+    return a !== undefined && b !== undefined && a.keepsFrom(b, clearanceM + spareM);
   }
 }

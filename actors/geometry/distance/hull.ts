@@ -3,12 +3,6 @@ import type { Vector } from "../vector.ts";
 const LEAF_VERTICES = 12;
 const MAX_DEPTH = 5;
 
-/** A square of directions on one face of a cube: its four quarters, or the vertices that can win in it. */
-interface Cell {
-  readonly quarters: readonly Cell[] | null;
-  readonly vertices: Float64Array;
-}
-
 /** Room for indexing one hull, which would otherwise make far more garbage than index. */
 interface Scratch {
   /** Each vertex's score at the four corners of a square of directions. */
@@ -73,38 +67,49 @@ function contenders(vertices: Float64Array, square: Square, { scores, kept }: Sc
   return kept.slice(0, length);
 }
 
-const NO_VERTICES = new Float64Array(0);
-
-function cellOf(from: Float64Array, square: Square, scratch: Scratch): Cell {
-  const { face, u, v, depth } = square;
-  const vertices = from.length <= 3 * LEAF_VERTICES ? from : contenders(from, square, scratch);
-  if (depth === MAX_DEPTH || vertices.length <= 3 * LEAF_VERTICES) return { quarters: null, vertices };
+function quarterOf({ face, u, v, depth }: Square, quarter: number): Square {
   const step = 2 ** -depth / 2;
-  const quarters = [0, 1, 2, 3].map((quarter) =>
-    cellOf(
-      vertices,
-      { face, u: u + (quarter & 1 ? step : -step), v: v + (quarter & 2 ? step : -step), depth: depth + 1 },
-      scratch,
-    ),
-  );
-  return { quarters, vertices: NO_VERTICES };
+  return { face, u: u + (quarter & 1 ? step : -step), v: v + (quarter & 2 ? step : -step), depth: depth + 1 };
 }
 
 /** Finds the exact farthest vertex in a direction while looking at about a dozen, however many there are. */
 export class Hull {
-  private readonly faces: readonly Cell[];
+  /**
+   * Two numbers for each square, the cube's faces first: where the vertices that can win in it begin and end,
+   * or else minus the place of its first quarter. It is flat because a robot's hulls far outgrow the cache.
+   */
+  private readonly squares: Int32Array;
+  private readonly vertices: Float64Array;
 
   constructor(vertices: readonly number[]) {
     const all = new Float64Array(vertices);
     const scratch = { scores: new Float64Array((all.length / 3) * 4), kept: new Float64Array(all.length) };
-    this.faces = [0, 1, 2, 3, 4, 5].map((face) => cellOf(all, { face, u: 0, v: 0, depth: 0 }, scratch));
+    const queue = [0, 1, 2, 3, 4, 5].map((face): [Square, Float64Array] => [
+      { face, u: 0, v: 0, depth: 0 },
+      all,
+    ]);
+    const squares: number[] = [];
+    const leaves: number[] = [];
+    for (const [square, from] of queue) {
+      const kept = from.length <= 3 * LEAF_VERTICES ? from : contenders(from, square, scratch);
+      if (square.depth === MAX_DEPTH || kept.length <= 3 * LEAF_VERTICES) {
+        squares.push(leaves.length, leaves.length + kept.length);
+        for (let i = 0; i < kept.length; i++) leaves.push(kept[i]);
+        continue;
+      }
+      squares.push(-2 * queue.length, 0);
+      for (let quarter = 0; quarter < 4; quarter++) queue.push([quarterOf(square, quarter), kept]);
+    }
+    this.squares = new Int32Array(squares);
+    this.vertices = new Float64Array(leaves);
   }
 
   support(direction: Vector, out: Vector): void {
-    const { vertices } = this.cellFor(direction);
-    let best = 0;
+    const { squares, vertices } = this;
+    const leaf = this.leafFor(direction);
+    let best = squares[leaf];
     let bestScore = -Infinity;
-    for (let i = 0; i < vertices.length; i += 3) {
+    for (let i = best, end = squares[leaf + 1]; i < end; i += 3) {
       const score =
         direction[0] * vertices[i] + direction[1] * vertices[i + 1] + direction[2] * vertices[i + 2];
       if (score > bestScore) {
@@ -115,17 +120,18 @@ export class Hull {
     for (let axis = 0; axis < 3; axis++) out[axis] = vertices[best + axis];
   }
 
-  private cellFor(direction: Vector): Cell {
+  private leafFor(direction: Vector): number {
+    const { squares } = this;
     let axis = Math.abs(direction[1]) > Math.abs(direction[0]) ? 1 : 0;
     if (Math.abs(direction[2]) > Math.abs(direction[axis])) axis = 2;
     let u = direction[(axis + 1) % 3] / Math.abs(direction[axis]);
     let v = direction[(axis + 2) % 3] / Math.abs(direction[axis]);
-    let cell = this.faces[2 * axis + (direction[axis] < 0 ? 1 : 0)];
-    while (cell.quarters) {
-      cell = cell.quarters[(u > 0 ? 1 : 0) + (v > 0 ? 2 : 0)];
+    let at = 4 * axis + (direction[axis] < 0 ? 2 : 0);
+    while (squares[at] < 0) {
+      at = -squares[at] + (u > 0 ? 2 : 0) + (v > 0 ? 4 : 0);
       u = 2 * u + (u > 0 ? -1 : 1);
       v = 2 * v + (v > 0 ? -1 : 1);
     }
-    return cell;
+    return at;
   }
 }
