@@ -280,17 +280,23 @@ class Topics(unittest.TestCase):
         self.base(Ros2BaseBackend)
         self.faults("cmd_vel takes TwistStamped.*--stamped")
 
-    def test_a_navigator_that_gives_stamped_twists_fails_the_goal(self):
+    def goal_fails(self, flags, words):
         self.node.create_subscription(TwistStamped, "cmd_vel", self.commands.append, 9)
         self.node.create_publisher(TwistStamped, "cmd_vel_proposed", 9)
-        self.base(Navigating, "--stamped --navigate-action go")
+        self.base(Navigating, f"--stamped --navigate-action go {flags}")
+        eventually(lambda: self.assertTrue(hasattr(self.backend.read(), "navigation")))
 
         def fails():
             self.backend.navigate(1, (1.0, 0.0, 0.0))
-            standing = getattr(self.backend.read(), "navigation", None)
-            self.assertRegex(getattr(standing, "message", ""), "has TwistStamped.*--stamped-proposals")
+            self.assertRegex(self.backend.read().navigation.message, words)
 
         eventually(fails)
+
+    def test_proposals_of_another_type_fail_the_goal(self):
+        self.goal_fails("", "has TwistStamped.*--stamped-proposals")
+
+    def test_proposals_of_the_right_type_let_the_goal_go_on_to_the_server(self):
+        self.goal_fails("--stamped-proposals", "has no action server")
 
     def test_mistakes_in_flags_are_named(self):
         for flags, words in [
