@@ -32,6 +32,8 @@ export interface RecordHeader {
   readonly faults: readonly string[];
   /** A label, never a secret. */
   readonly policy: string;
+  /** The version of Node that made the record. Older records do not say. */
+  readonly node?: string;
 }
 
 export type Message = { [Name in Topic]: { readonly topic: Name; readonly packet: Topics[Name] } }[Topic];
