@@ -1,7 +1,8 @@
 import { statSync, truncateSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { REASONS, RESPONSES } from "../../machines/reasons.ts";
-import { describeExplanation, explainRun } from "../../src/record/explain.ts";
+import { describeExplanation } from "../../src/record/explain/describe.ts";
+import { explainRun } from "../../src/record/explain/explain-run.ts";
 import { fallback, reason, record } from "./packets.ts";
 
 const recoveredLoss = [
