@@ -23,6 +23,8 @@ const TEXT_BYTES_PER_VALUE = 64;
 
 export const newBudget = (): Budget => ({ opcodes: MAX_VALUES });
 
+const NEWLINE = 0x0a;
+
 function malformed(): Error {
   return new Error("its reply is not a well-formed pickle");
 }
@@ -187,7 +189,7 @@ export class Unpickler {
   }
 
   private line(): string {
-    return this.text(this.bytes.indexOf("\n", this.at) + 1 - this.at).trimEnd();
+    return this.text(this.bytes.indexOf(NEWLINE, this.at) + 1 - this.at).trimEnd();
   }
 
   /** Through the memo, a pickle can have one inside it read any number of times. So long text counts for more. */
