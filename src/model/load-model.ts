@@ -63,6 +63,25 @@ function framesOf(mujoco: MainModule, model: MjModel, tree: Tree): Record<string
   return Object.fromEntries(frames);
 }
 
+function isFiniteThroughout(value: unknown): boolean {
+  if (typeof value === "number") return Number.isFinite(value);
+  return typeof value !== "object" || value === null || Object.values(value).every(isFiniteThroughout);
+}
+
+/** MuJoCo lets them through, and no check against a NaN ever fails. A range may be infinite. */
+function requireFinite(
+  links: readonly Link[],
+  frames: Record<string, Frame>,
+  joints: RobotModel["joints"],
+): void {
+  const name =
+    links.find((link) => !isFiniteThroughout(link))?.name ??
+    Object.keys(frames).find((frame) => !isFiniteThroughout(frames[frame])) ??
+    joints.find(({ lower, upper }) => Number.isNaN(lower) || Number.isNaN(upper))?.name;
+  if (name !== undefined)
+    throw new Error(`The model's "${name}" has a number that is NaN or too large. Correct it.`);
+}
+
 /** The plain data of a model that MuJoCo has compiled. */
 export function extractRobotModel(
   mujoco: MainModule,
@@ -73,6 +92,7 @@ export function extractRobotModel(
   if (commanded.length === 0) throw new Error("The model has no hinge or slide joint to command.");
   const tree = treeOf(mujoco, model, moving);
   const frames = framesOf(mujoco, model, tree);
+  requireFinite(tree.links, frames, commanded);
   requireName(options.tool, Object.keys(frames), "tool frame");
   const mayTouch = options.mayTouch ?? [];
   const linkNames = tree.links.map(({ name }) => name);

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as fastXml from "fast-xml-parser";
+import { damageOf } from "../errors.ts";
 import { slipIn } from "../typed-slips.ts";
 import { checkXmlSize } from "./limits.ts";
 
@@ -72,7 +73,11 @@ export function parseXml(xml: string, file: string): XmlNode {
   }
   // The parser counts its indices in text with plain line ends.
   const plain = xml.replace(/\r\n?/g, "\n");
-  return nodesOf(parser.parse(plain), lineCounter(plain))[0];
+  try {
+    return nodesOf(parser.parse(plain), lineCounter(plain))[0];
+  } catch (cause) {
+    throw new Error(`${file}: its XML cannot be read (${damageOf(cause)}).`, { cause });
+  }
 }
 
 /** The elements at the end of a path of tags. */
