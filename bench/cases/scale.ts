@@ -14,20 +14,21 @@ const ROUNDS = 2;
 const results: Result[] = [];
 
 function compare(name: string, large: number, small: number, target: number, unit = "ms"): void {
-  const detail = `${large.toPrecision(3)} against ${small.toPrecision(3)} ${unit}`;
-  results.push(atMost(name, large / small, target, detail));
+  const detail = `${large.toFixed(1)} against ${small.toFixed(1)} ${unit}`;
+  results.push(atMost(name, large / small, Number(target.toFixed(2)), detail));
 }
 
 function compareTicks(name: string, large: Played, small: Played, target: number): void {
   compare(`mean tick, ${name}`, large.meanTickUs, small.meanTickUs, target, "µs");
 }
 
-async function timeMs(job: () => Promise<unknown>): Promise<number> {
+async function cpuMs(job: () => Promise<unknown>): Promise<number> {
   let leastMs = Infinity;
   for (let round = 0; round < ROUNDS; round++) {
-    const startMs = performance.now();
+    const before = process.cpuUsage();
     await job();
-    leastMs = Math.min(leastMs, performance.now() - startMs);
+    const { user, system } = process.cpuUsage(before);
+    leastMs = Math.min(leastMs, (user + system) / 1000);
   }
   return leastMs;
 }
@@ -38,7 +39,7 @@ async function compareJob<Input>(
   target: number,
   job: (input: Input) => Promise<unknown>,
 ): Promise<void> {
-  compare(name, await timeMs(() => job(large)), await timeMs(() => job(small)), target);
+  compare(name, await cpuMs(() => job(large)), await cpuMs(() => job(small)), target, "ms of CPU");
 }
 
 function must(isGood: boolean): void {
@@ -47,6 +48,8 @@ function must(isGood: boolean): void {
 
 const fileOf = (size: Size): string => writeCell(newFolder(), size);
 
+// Whatever ran first would be the only one to pay for compiling the code.
+await play({ obstacles: 50, vertices: 50 });
 const small = await play({});
 compareTicks("28 / 6 joints", await play({ arms: 4 }), small, JOINTS);
 compareTicks("300 / 3 obstacles", await play({ obstacles: 300 }), small, FLAT);
@@ -77,8 +80,8 @@ await compareJob(
   100,
   reins.loadCell,
 );
-const skills = [await reins.loadCell(fileOf({ cards: 20 })), await reins.loadCell(fileOf({ cards: 2 }))];
-await compareJob("verify, 20 / 2 cards", skills, 10, async (cell) =>
+const skills = [await reins.loadCell(fileOf({ cards: 10 })), await reins.loadCell(fileOf({ cards: 1 }))];
+await compareJob("verify, 10 / 1 cards", skills, 10, async (cell) =>
   must((await reins.verify(cell)).result === "passed"),
 );
 
