@@ -64,10 +64,12 @@ function faultyResults(runs: readonly Run[]): Result[] {
     `${sum(own, (run) => run.notFinite)} not finite, ${sum(own, (run) => run.outOfRange)} out of range, ${sum(own, (run) => run.tooFast)} too fast`;
   const stale = sum(ours, (run) => run.stale);
   const outOfLimit = sum(ours, (run) => run.notFinite + run.outOfRange + run.tooFast);
+  // A robot that never moves sends nothing bad either.
+  const allDone = ours.every(({ timeMs }) => timeMs !== null);
   return [
     atMost("With bad chunks, stale commands", stale, 0, listed(runs, progress)),
     atMost("With bad chunks, out-of-limit commands", outOfLimit, 0, listed(runs, breaches)),
-  ];
+  ].map((result) => ({ ...result, met: result.met && allDone }));
 }
 
 const peers = await Peers.open();

@@ -89,10 +89,11 @@ class Server(policy_server.PolicyServer):
 
     def __init__(self, policy_url: str) -> None:
         super().__init__(configs.PolicyServerConfig())
-        self.policy = Relay(policy_url)
+        self.policy_url = policy_url
         self.preprocessor = self.postprocessor = lambda value: value
 
     def SendPolicyInstructions(self, request: services_pb2.PolicySetup, _: object) -> services_pb2.Empty:
+        self.policy = Relay(self.policy_url)
         setup = pickle.loads(request.data)
         self.lerobot_features, self.actions_per_chunk = setup.lerobot_features, setup.actions_per_chunk
         return services_pb2.Empty()

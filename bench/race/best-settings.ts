@@ -2,7 +2,7 @@ import type { Cell } from "../../src/index.ts";
 import { Lane } from "./lane.ts";
 import type { LerobotSettings, Peers } from "./peers.ts";
 import type { Score } from "./score.ts";
-import { LATENCIES_MS } from "./task.ts";
+import { FRAME_MS, LATENCIES_MS } from "./task.ts";
 
 const AGGREGATES = ["weighted_average", "latest_only", "average", "conservative"];
 /** A high threshold costs the most work, so each runs beside a low one. */
@@ -26,9 +26,10 @@ function byMerit(a: Attempt, b: Attempt): number {
 
 /** Tries LeRobot's settings. At each latency, the best is the smoothest of those that finish with the least idle time. */
 export async function bestSettings(peers: Peers, cell: Cell): Promise<Map<number, LerobotSettings>> {
-  const attempt = async (latencyMs: number, settings: LerobotSettings): Promise<Attempt> => {
+  const attempt = async (latencyMs: number, settings: LerobotSettings): Promise<() => Attempt> => {
     const lane = await Lane.open(cell, { latencyMs, seed: SEED, faulty: false });
-    return { latencyMs, settings, ...(await peers.lerobot(lane, settings)) };
+    await peers.lerobot(lane, settings);
+    return () => ({ latencyMs, settings, ...lane.finish(FRAME_MS) });
   };
   const attempts: Attempt[] = [];
   for (const aggregate of AGGREGATES) {
@@ -36,7 +37,7 @@ export async function bestSettings(peers: Peers, cell: Cell): Promise<Map<number
       const running = thresholds.flatMap((threshold) =>
         LATENCIES_MS.map((latencyMs) => attempt(latencyMs, { aggregate, threshold })),
       );
-      attempts.push(...(await Promise.all(running)));
+      for (const finish of await Promise.all(running)) attempts.push(finish());
     }
   }
   attempts.sort(byMerit);

@@ -14,6 +14,8 @@ import { Task } from "./task.ts";
 
 const HOST = "127.0.0.1";
 const TIME_LIMIT_MS = 20_000;
+const POLL_MS = 50;
+const RECENT_COMMANDS = 10;
 
 /** One client's robot and policy. The policy is served on openpi's wire, and the robot as lines of JSON. */
 export class Lane {
@@ -23,11 +25,9 @@ export class Lane {
   private readonly policyServer = new WebSocketServer({ host: HOST, port: 0 });
   private readonly robotServer = createServer({ noDelay: true }, (socket) => this.serveRobot(socket));
 
-  private startedAtMs: number | null = null;
-
   private constructor(
     readonly cell: Cell,
-    conditions: Conditions,
+    readonly conditions: Conditions,
   ) {
     this.plant = new Plant(cell);
     this.task = new Task(cell);
@@ -53,14 +53,15 @@ export class Lane {
     return (this.robotServer.address() as AddressInfo).port;
   }
 
-  /** To be asked from the start of the run. */
-  isOver(): boolean {
-    this.startedAtMs ??= performance.now();
-    if (performance.now() - this.startedAtMs > TIME_LIMIT_MS) return true;
-    const last = this.plant.commands.at(-1);
-    return last !== undefined && this.task.isDone(last.q);
+  /** Waits for the task to be done, or given up. */
+  async over(): Promise<void> {
+    const endMs = performance.now() + TIME_LIMIT_MS;
+    const isDone = (): boolean =>
+      this.plant.commands.slice(-RECENT_COMMANDS).some(({ q }) => this.task.isDone(q));
+    while (performance.now() < endMs && !isDone()) await sleep(POLL_MS);
   }
 
+  /** Takes a while, so it is for when no lane is running. */
   finish(periodMs: number): Score {
     for (const client of this.policyServer.clients) client.terminate();
     this.policyServer.close();

@@ -1,14 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { newFolder } from "../measure.ts";
 import type { Lane } from "./lane.ts";
 import { ACTIONS } from "./policy.ts";
-import type { Score } from "./score.ts";
-import { ACTION_RATE_HZ, FRAME_MS, ROOT } from "./task.ts";
-
-const POLL_MS = 50;
+import { ACTION_RATE_HZ, ROOT } from "./task.ts";
 
 export interface LerobotSettings {
   readonly aggregate: string;
@@ -32,11 +28,11 @@ export class Peers {
     return peers;
   }
 
-  lerobot(lane: Lane, settings: LerobotSettings): Promise<Score> {
+  lerobot(lane: Lane, settings: LerobotSettings): Promise<void> {
     return this.run(lane, { peer: "lerobot", ...settings });
   }
 
-  openpi(lane: Lane): Promise<Score> {
+  openpi(lane: Lane): Promise<void> {
     return this.run(lane, { peer: "openpi" });
   }
 
@@ -44,12 +40,11 @@ export class Peers {
     this.python.stdin.end();
   }
 
-  private async run(lane: Lane, peer: object): Promise<Score> {
+  private async run(lane: Lane, peer: object): Promise<void> {
     const order = (fields: object): boolean =>
       this.python.stdin.write(`${JSON.stringify({ port: lane.robotPort, ...fields })}\n`);
     order({ ...peer, policy_url: lane.policyUrl, actions: ACTIONS, fps: ACTION_RATE_HZ });
-    while (!lane.isOver()) await sleep(POLL_MS);
+    await lane.over();
     order({ peer: null });
-    return lane.finish(FRAME_MS);
   }
 }

@@ -106,6 +106,7 @@ export function score(cell: Cell, task: Task, trace: Trace): Score {
   const { answers, periodMs } = trace;
   const done = trace.commands.findIndex(({ q }) => task.isDone(q));
   const commands = done < 0 ? trace.commands : trace.commands.slice(0, done + 1);
+  const endMs = done < 0 ? Infinity : commands[done].atMs;
   const frames = atActionRate(onOwnGrid(commands, periodMs), periodMs);
   const chunks = answers.filter(({ actions }) => actions !== null);
   const isAtSeam = (atMs: number): boolean =>
@@ -119,7 +120,7 @@ export function score(cell: Cell, task: Task, trace: Trace): Score {
     peak: peakOf(frames, ARM),
     gripperPeak: peakOf(frames, [ARM.length]),
     commands: commands.length,
-    faults: answers.filter(({ fault }) => fault !== null).length,
+    faults: answers.filter(({ fault, askedAtMs }) => fault !== null && askedAtMs <= endMs).length,
     stale: staleCount(commands, chunks),
     notFinite: count("notFinite"),
     outOfRange: count("outOfRange"),
