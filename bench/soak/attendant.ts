@@ -15,13 +15,14 @@ export class Attendant {
   constructor(
     private readonly runtime: RuntimeBase,
     rounds: number,
+    isAway: () => boolean,
   ) {
     this.movingShares = new Float64Array(rounds);
     runtime.states$.subscribe((state) => {
       if (this.last && state.t < this.last.t + LOOK_EVERY_MS) return;
       if (this.last) this.tally(this.last, state);
       this.last = state;
-      this.act(state);
+      if (!isAway()) this.act(state);
     });
   }
 

@@ -52,10 +52,11 @@ function failuresOfRun({ reasons, idleFaults }: Summary, moving: number, worst: 
   ];
 }
 
-async function soak(runtime: RuntimeBase, plan: Plan): Promise<Report> {
+async function soak(runtime: RuntimeBase, plan: Plan, clock: Summary["clock"]): Promise<Report> {
   const { rounds, signal } = plan;
   const sampler = await Sampler.watch(runtime, rounds, plan.tell);
-  const { presses, movingShares } = new Attendant(runtime, rounds);
+  // In real time a sample pauses the control thread, so the stop is not reset before it is over.
+  const { presses, movingShares } = new Attendant(runtime, rounds, () => clock === "paced" && sampler.isBusy);
   const errors = new Set<string>();
   runtime.errors$.subscribe((error) => errors.add(String(error)));
   // The threads must outlive the last sample, so the run has no duration of its own.
@@ -91,7 +92,7 @@ export async function soakSimulated(plan: Plan): Promise<Report> {
   const options = await setting(plan);
   const { cell, seed } = options;
   const [robot, policy] = [await simulate(cell, { seed }), standIn(cell, { seed })];
-  return soak(await createRuntime({ ...options, robot, policy }), plan);
+  return soak(await createRuntime({ ...options, robot, policy }), plan, "virtual");
 }
 
 export async function soakReal(plan: Plan): Promise<Report> {
@@ -106,7 +107,7 @@ export async function soakReal(plan: Plan): Promise<Report> {
       dueS += ROUND_S;
       server.upset();
     });
-    const report = await soak(runtime, plan);
+    const report = await soak(runtime, plan, "paced");
     return { ...report, figures: { ...report.figures, server: server.upsets } };
   } finally {
     await server.close();
