@@ -20,7 +20,9 @@ export class BaseGate {
   isDriven = false;
   private drive: DrivePacket | null = null;
   /** The findings of this tick and of the one before. One that lasts is told once. */
+  // Stryker disable next-line ArrayDeclaration: an entry with no code matches no finding
   private found: Finding[] = [];
+  // Stryker disable next-line ArrayDeclaration: each tick replaces it first
   private foundBefore: Finding[] = [];
 
   constructor(

@@ -91,8 +91,7 @@ export class Gate {
     this.isReseeded = false;
     // Read only now, since a refusal can end the lease.
     const { bus, lease } = this;
-    if (!step) brakeStep(this.sent, this.limits, this.stop);
-    const sent = step ? step.next : copyOf(this.stop);
+    const sent = step ? step.next : this.braked();
     this.sent.push(sent);
     const torque = this.torques ? this.torques.torque(this.sent, step?.effort) : null;
     return {
@@ -122,6 +121,11 @@ export class Gate {
       demand: step ? step.demand : null,
       queueMs: step ? step.queueMs : 0,
     };
+  }
+
+  private braked(): number[] {
+    brakeStep(this.sent, this.limits, this.stop);
+    return copyOf(this.stop);
   }
 
   private admitted(): StepPacket | null {

@@ -28,9 +28,8 @@ export class RunawayWatch {
     const { earlier } = this;
     const { armJoints, periodS } = this.limits;
     earlier.push({ q, atPeriod });
-    while (earlier.length > 2 && 1000 * periodS * (atPeriod - earlier[1].atPeriod) >= SPAN_MS)
-      earlier.shift();
     if (earlier.length < 2) return;
+    while (1000 * periodS * (atPeriod - earlier[1].atPeriod) >= SPAN_MS) earlier.shift();
     const spanS = periodS * (atPeriod - earlier[0].atPeriod);
     let found: Finding | null = null;
     for (let at = 0; at < armJoints.length && !found; at++) {
@@ -48,7 +47,7 @@ export class RunawayWatch {
     const overrun = OVERRUN[cell.model.joints[joint].kind];
     const past = Math.max(limits.lower[joint] - position, position - limits.upper[joint]);
     // An arm that is outside may come back.
-    const outwards = speed * (position - limits.upper[joint]) > 0;
+    const outwards = Math.sign(speed) === Math.sign(position - limits.upper[joint]);
     return past > overrun && outwards ? this.found(joint, "distance past its range", past, overrun) : null;
   }
 

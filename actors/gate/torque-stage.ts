@@ -53,9 +53,12 @@ export class TorqueStage {
     feedback.compare(sent);
     if (this.gravity) this.gravity.torque(this.measured, wanted);
     else wanted.fill(0);
+    // Stryker disable next-line StringLiteral: a source's name need only differ from the others
     if (feedback.blind) return shaper.next("blind", wanted);
+    // Stryker disable next-line EqualityOperator: a typed array drops a write past its end
     if (effort) for (let joint = 0; joint < wanted.length; joint++) wanted[joint] += effort[joint];
     else holdTorque(this.limits, feedback, wanted, wanted);
+    // Stryker disable next-line StringLiteral: a source's name need only differ from the others
     return shaper.next(effort ? "law" : "servo", wanted);
   }
 }

@@ -65,12 +65,15 @@ function checkRange(
   limits: StepLimits,
   joint: number,
 ): Finding | null {
+  // Stryker disable next-line ConditionalExpression: a shortcut, and the exact stop below agrees
   if (stopIsFarInside(state, next, joint, limits, limits)) return null;
   const overrun = stopOverrun(state, next, joint, limits, limits);
   if (overrun === 0) return null;
   const subject = limits.names[joint];
-  const bound = overrun > 0 ? limits.upper[joint] : limits.lower[joint];
-  const value = (overrun > 0 ? Math.max : Math.min)(bound, state.position[joint]) + overrun;
+  // Stryker disable next-line EqualityOperator: it is not zero here
+  const isAbove = overrun > 0;
+  const bound = isAbove ? limits.upper[joint] : limits.lower[joint];
+  const value = (isAbove ? Math.max : Math.min)(bound, state.position[joint]) + overrun;
   const message = `${subject}: a stop from this command would reach ${value.toPrecision(6)}, the limit is ${bound}.`;
   return { code: "POSITION_LIMIT", subject, value, bound, message };
 }

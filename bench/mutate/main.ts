@@ -18,9 +18,10 @@ function copyForMutation(files: readonly string[]): void {
     writeFileSync(join(COPY, file), readFileSync(file, "utf8").replaceAll(" as const", ""));
 }
 
-function describe({ fileName, location: { start }, mutatorName, replacement, status }: MutantResult): string {
+function describe(mutant: MutantResult): string {
+  const { fileName, location, mutatorName, replacement, status, statusReason } = mutant;
   const change = replacement?.replace(/\s+/g, " ").slice(0, 80);
-  return `${status} ${relative(".", fileName)}:${start.line}:${start.column} ${mutatorName}: ${change}`;
+  return `${status} ${relative(".", fileName)}:${location.start.line} ${mutatorName}: ${change} ${statusReason ?? ""}`;
 }
 
 /** Prints what survived and the counts. True if enough were killed. */
@@ -32,7 +33,7 @@ function judge(name: string, mutants: readonly MutantResult[]): boolean {
   const share = 1 - alive.length / (mutants.length - ignored.length);
   for (const mutant of [...alive, ...looped]) console.log(describe(mutant));
   console.log(
-    `${name}: ${(100 * share).toFixed(1)}%. ${killed.length} killed, ${looped.length} never ended, ${alive.length} survived. ` +
+    `${name}: ${(100 * share).toFixed(1)}%. ${killed.length} killed, ${looped.length} looped, ${alive.length} survived. ` +
       `Left out: ${ignored.length - prose} marked equivalent, ${prose} in prose.\n`,
   );
   return share >= GROUPS[name].needed;

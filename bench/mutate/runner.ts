@@ -65,11 +65,13 @@ export class WarmRunner implements TestRunner {
     return { status: DryRunStatus.Complete, tests, mutantCoverage: stryker.mutantCoverage };
   }
 
-  async mutantRun({ activeMutant, sandboxFileName, testFilter }: MutantRunOptions): Promise<MutantRunResult> {
+  async mutantRun(options: MutantRunOptions): Promise<MutantRunResult> {
+    const { activeMutant, sandboxFileName, testFilter } = options;
+    const hitLimit = Math.min(options.hitLimit ?? MAX_HITS, MAX_HITS);
     const file = testFileOf(sandboxFileName);
     stryker.activeMutant = undefined;
     const plain = await this.plainTestsOf(file);
-    Object.assign(stryker, { activeMutant: activeMutant.id, hitCount: 0, hitLimit: MAX_HITS });
+    Object.assign(stryker, { activeMutant: activeMutant.id, hitCount: 0, hitLimit });
     // Stryker names no tests for a mutant that acts as its module loads. That one gets fresh modules.
     const run = async (): Promise<void> => {
       const tests = testFilter
@@ -78,7 +80,7 @@ export class WarmRunner implements TestRunner {
       for (const test of tests) await test.run();
     };
     const tests = [await resultOf(file, { name: "", run })];
-    const looped = determineHitLimitReached(stryker.hitCount, MAX_HITS);
+    const looped = determineHitLimitReached(stryker.hitCount, hitLimit);
     return toMutantRunResult(looped ?? { status: DryRunStatus.Complete, tests });
   }
 

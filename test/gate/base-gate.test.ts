@@ -24,7 +24,7 @@ const ZERO = [0, 0, 0];
 
 function rig({ mission, settings, holder = "task", resource = "base", atRest = true } = {}) {
   const [bus, said] = [new Bus(), []];
-  const say = (source, signal) => said.push({ source, type: signal.type, ...signal.finding });
+  const say = (source, signal) => said.push({ source, ...signal, ...signal.finding });
   const context = { bus, cell: { base, limits, mission }, limits: { periodS: 1 }, sent: { atRest }, say };
   const gate = new BaseGate(context, { ...base, ...settings });
   const lease = resource && { holder, epoch: 0, resource };
@@ -127,7 +127,7 @@ describe("the base's gate", () => {
   ])("with the base measured at %j, freeing the arm is %s", (measured, isFree) => {
     const { tick, said } = rig({ resource: "arm" });
     expect(tick(null, { measured }).isFree).toBe(isFree);
-    expect(said).toMatchObject(isFree ? [] : [{ type: "fault", code: "BASE_MOVING" }]);
+    expect(said).toMatchObject(isFree ? [] : [{ type: "fault", reason: "BASE_MOVING" }]);
   });
 });
 

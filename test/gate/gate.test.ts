@@ -201,6 +201,12 @@ describe("the gate's command", () => {
     expect(command.gripper).toBe(next[joint]);
   });
 
+  it("has a torque on a torque arm, with a step or without", () => {
+    const robot = { ...follow.robot, commands: ["torque"], compensatesGravity: true };
+    const rig = new Rig({ ...follow, robot }).grant();
+    for (const command of [rig.gate.send(), rig.offer().command]) expect(command.torque).toHaveLength(6);
+  });
+
   it("names a refusal on its own tick alone, and tells the owners", () => {
     const [rig, refusals] = [new Rig().grant(), []];
     rig.bus.refusal$.subscribe((refusal) => refusals.push(refusal));

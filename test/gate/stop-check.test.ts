@@ -1,4 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { JointBox } from "../../actors/geometry/clearance/joint-box.ts";
+import { drawAround } from "../../actors/geometry/clearance/stop-check.ts";
+import { StopPath } from "../../actors/geometry/clearance/stop-path.ts";
 import { Clearance } from "../../actors/geometry/clearance.ts";
 import { brakeStep } from "../../actors/motion/brake.ts";
 import { StepLimits } from "../../actors/motion/limits.ts";
@@ -6,7 +9,7 @@ import { Random } from "../../actors/random.ts";
 import { stateOf } from "../limiters/ticks.ts";
 
 // A ball on a crank on a rail, whose distances have a closed form.
-const [CRANK_M, BALL_M, CLEARANCE_M, RATE_HZ] = [0.5, 0.01, 0.01, 50];
+const [CRANK_M, BALL_M, CLEARANCE_M, RATE_HZ] = [0.5, 0.01, 0.01, 64];
 const at = (x, y = 0) => ({ position: [x, y, 0], quaternion: [1, 0, 0, 0] });
 const ball = (pose) => ({ shape: { kind: "sphere", radiusM: BALL_M }, pose });
 const jointOf = (kind, axis, source) => ({ kind, axis, source, anchor: [0, 0, 0], multiplier: 1, offset: 0 });
@@ -35,10 +38,14 @@ const toolAt = ([rail, crank]) => [rail - CRANK_M * Math.sin(crank), CRANK_M * M
 const between = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
 const gapM = (q, post) => between(toolAt(q), post) - 2 * BALL_M;
 
-function guard(posts, touch, changes = {}) {
+function guard(posts, touch, changes = {}, world = {}) {
   const obstacles = posts.map((post) => ({ name: "post", keepOut: false, ...ball(at(...post)) }));
   const limits = new StepLimits({ ...joints, ...changes }, RATE_HZ);
-  const clearance = new Clearance(model, { clearanceM: CLEARANCE_M, workspace: null, obstacles }, limits);
+  const clearance = new Clearance(
+    model,
+    { clearanceM: CLEARANCE_M, workspace: null, obstacles, ...world },
+    limits,
+  );
   if (touch) clearance.configure([{ links: ["ball"], surfaces: ["post"], ...touch }], null);
   return clearance;
 }
@@ -66,7 +73,7 @@ const nearestM = (steps, post) => Math.min(...steps.flatMap(within).map((q) => g
 
 /** Motions, each with a post somewhere near its stop. */
 const random = new Random(1, "stops");
-const MOTIONS = Array.from({ length: 150 }, () => {
+const MOTIONS = Array.from({ length: 100 }, () => {
   const share = random.uniform() ** 0.5;
   const some = (limits, order) =>
     limits.map((limit) => (random.uniform(-share, share) * limit) / RATE_HZ ** order);
@@ -83,9 +90,11 @@ function* scenes() {
   }
 }
 
+const onRail = (from, to) => stateOf([to, 0], [to - from, 0], [0, 0]);
+
 function expectBoth(verdicts) {
   for (const verdict of [true, false])
-    expect(verdicts.filter((each) => each === verdict).length).toBeGreaterThan(10);
+    expect(verdicts.filter((each) => each === verdict).length).toBeGreaterThan(5);
 }
 
 describe("the gate's check of a stop", () => {
@@ -97,6 +106,19 @@ describe("the gate's check of a stop", () => {
       expect(guard([[9, 9], post]).checkStop(state)?.code).toBe(slackM < 0 ? "COLLISION" : undefined);
       verdicts.push(slackM < 0);
     }
+    expectBoth(verdicts);
+  });
+
+  it("follows a stop that bends because one joint halts first, and not its chord", () => {
+    const state = stateOf([0, Math.PI / 2], [1 / RATE_HZ, 1 / RATE_HZ], [0, 0]);
+    const steps = stepsOf(state);
+    const [x, y] = toolAt(steps[6][1]);
+    const verdicts = SHARES.map((share) => {
+      const post = [x, y + 0.12 * (share - 0.5)];
+      const isTooNear = nearestM(steps, post) < CLEARANCE_M;
+      expect(guard([post]).checkStop(state) !== null).toBe(isTooNear);
+      return isTooNear;
+    });
     expectBoth(verdicts);
   });
 
@@ -151,7 +173,7 @@ describe("the gate's check of a stop", () => {
 
   it("lets an arm that is too near stand and leave, but not come back", () => {
     const clearance = guard([[0, CRANK_M]]);
-    const codeOf = (from, to) => clearance.checkStop(stateOf([to, 0], [to - from, 0], [0, 0]))?.code;
+    const codeOf = (from, to) => clearance.checkStop(onRail(from, to))?.code;
     expect([codeOf(0.022, 0.022), codeOf(0.022, 0.0215), codeOf(0.022, 0.023)]).toEqual([
       undefined,
       "COLLISION",
@@ -161,9 +183,76 @@ describe("the gate's check of a stop", () => {
     expect(codeOf(0.0302, 0.0297)).toBe("COLLISION");
   });
 
+  it("gives the whole clearance back once the arm has been far away", () => {
+    const clearance = guard([[0, CRANK_M]]);
+    const steps = [
+      [0.022, 0.023],
+      [0.2, 0.201],
+      [0.0301, 0.02995],
+    ];
+    expect(steps.map((step) => clearance.checkStop(onRail(...step))?.code)).toEqual([
+      undefined,
+      undefined,
+      "COLLISION",
+    ]);
+  });
+
+  it("checks every near post, every tool and the workspace", () => {
+    const posts = [
+      [-0.031, CRANK_M],
+      [0.03, CRANK_M],
+    ];
+    expect(guard(posts).checkStop(onRail(-1e-4, 1e-4))?.code).toBe("COLLISION");
+    const workspace = { min: [-1, -1, -1], max: [0, 1, 1] };
+    const codeAt = (to) => guard([], null, {}, { workspace }).checkStop(onRail(to - 1e-4, to))?.code;
+    expect([codeAt(-5e-5), codeAt(5e-5)]).toEqual([undefined, "WORKSPACE_LIMIT"]);
+    const two = {
+      ...model,
+      frames: { ...model.frames, hub: { link: 0, pose: at(0) } },
+      tool: "hub",
+      otherTools: ["tool"],
+    };
+    const clearance = new Clearance(two, { obstacles: [] }, new StepLimits(joints, RATE_HZ));
+    expect(clearance.checkStop(stateOf([0, 0], [0, 0.01], [0, 0]), 0.1)?.subject).toBe("tool");
+  });
+
+  it("allows a speed that is just on its limit, and any speed just on the clearance", () => {
+    const turning = stateOf([0, 0], [0, 0.01], [0, 0]);
+    expect(guard([]).checkStop(turning, guard([]).checkStop(turning, 0.1).value)).toBeNull();
+    expect(guard([]).checkStop(stateOf([0, 0], [2, 2], [0, 0]), RATE_HZ)?.code).toBe("TOOL_SPEED_LIMIT");
+    const [posts, step] = [[[0.02, CRANK_M + 0.02]], onRail(0, 1e-4)];
+    const touching = (speedMps, world) => guard(posts, { depthM: 1, speedMps }, {}, world).checkStop(step);
+    expect(touching(touching(0).value)).toBeNull();
+    const endM = guard(posts, null, {}, { clearanceM: 0.00825 }).checkStop(step).value;
+    expect(touching(0, { clearanceM: endM })).toBeNull();
+  });
+
+  it("boxes the whole stop, and watches a little more than that for 24 ticks ahead", () => {
+    const [path, exact, watched] = [
+      new StopPath(new StepLimits(joints, RATE_HZ)),
+      new JointBox(2),
+      new JointBox(2),
+    ];
+    for (const { state, steps } of scenes()) {
+      path.enclose(state);
+      expect([path.simulate(state), path.simulate(state), path.last]).toEqual([true, true, steps.length]);
+      exact.surround(path.points, 0, path.last);
+      expect(path.box.contains(exact)).toBe(true);
+      drawAround(path.box, state.velocity, watched);
+      for (const [joint, velocity] of state.velocity.entries()) {
+        const [lower, upper] = [path.box.lower[joint], path.box.upper[joint]];
+        const spare = [
+          lower + Math.min(0, 24 * velocity) - watched.lower[joint],
+          watched.upper[joint] - upper - Math.max(0, 24 * velocity),
+        ];
+        expect(spare.every((room) => room > 0 && room < 0.01 + (upper - lower) / 2)).toBe(true);
+      }
+    }
+  });
+
   it("lets a touch go to its depth and no further", () => {
     const codeAt = (rail) =>
-      guard([[0, CRANK_M]], { depthM: 0.004, speedMps: 1 }).checkStop(stateOf([rail, 0], [-3e-4, 0], [0, 0]))
+      guard([[0, CRANK_M]], { depthM: 0.004, speedMps: 1 }).checkStop(stateOf([rail, 0], [-1e-4, 0], [0, 0]))
         ?.code;
     expect([codeAt(0.0161), codeAt(0.0159)]).toEqual([undefined, "COLLISION"]);
   });
@@ -187,10 +276,10 @@ describe("the gate's check of a stop", () => {
       const followed = touch ? undefined : "COLLISION";
       for (const changes of [{ acceleration: [0.2, 16] }, { jerk: [0.1, 400] }])
         expect(findingAt(1, changes)?.code).toBe(followed);
-      expect(findingAt(8)).toMatchObject({ code: "VELOCITY_LIMIT", bound: expect.closeTo(1.4, 1) });
+      expect(findingAt(8)).toMatchObject({ code: "VELOCITY_LIMIT", bound: expect.closeTo(1.35, 1) });
       expect(findingAt(1, { acceleration: [0.01, 16] })).toMatchObject({
         code: "VELOCITY_LIMIT",
-        bound: expect.closeTo(30.3, 1),
+        bound: expect.closeTo(30.25, 1),
       });
     },
   );

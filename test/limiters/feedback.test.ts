@@ -31,6 +31,12 @@ it.each([
   expect([feedback.q, feedback.atPeriod, ...feedback.speed]).toEqual([[3], atPeriod, speed]);
 });
 
+it("keeps the speed apart from its error", () => {
+  const feedback = after([first, [3, 110]]);
+  feedback.compare(stateOf(10, 3));
+  expect([...feedback.speedError, ...feedback.speed]).toEqual([100, 200]);
+});
+
 it("filters the speed", () => {
   expect(after([first, [3, 120], [5, 140]], { speedFilterMs: 60 }).speed[0]).toBe(25 + 75 / 4);
 });

@@ -45,6 +45,14 @@ describe.each([1, -1])("the limiter, in direction %i,", (sign) => {
     },
   );
 
+  it("changes its acceleration by the jerk limit, whatever that is", () => {
+    expect(limit([0, 0, -1.5], 1.5, limitsOf({ jerk: 2 }))).toMatchObject({
+      given: 0.5,
+      binding: "JERK_LIMIT",
+    });
+    expect(limit([0, 0, 0], 4, limitsOf({ jerk: 2 })).given).toBe(2);
+  });
+
   it("ramps into the speed limit at any jerk", () => {
     expect(limit([0, 15.625, 0.5], 0.5, limitsOf({ jerk: 0.25 })).given).toBe(0.3125);
     expect(limit([0, 13, 4], 4, limitsOf({ jerk: 2 })).given).toBe(2.5);

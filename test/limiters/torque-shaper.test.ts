@@ -48,6 +48,14 @@ describe.each([1, -1])("a torque in direction %i", (sign) => {
   });
 });
 
+it("fades as fast at any rate, and sends no negative zero", () => {
+  const shaper = new TorqueShaper({ torque: [10], step: [2] }, 50);
+  shaper.next("law", [1]);
+  const fading = Array.from({ length: 6 }, () => shaper.next("servo", [0])[0]);
+  expect(fading.at(-1)).toBeCloseTo(1 / Math.E, 9);
+  expect(shaperOf().next("law", [-0, -0, -0])).toEqual([0, 0, 0]);
+});
+
 it("gives a gripper no torque, and names a size before a rate", () => {
   const shaper = shaperOf();
   expect(shaper.next("law", [10, 0, 5])).toEqual([10, 0, 0]);

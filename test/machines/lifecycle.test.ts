@@ -41,6 +41,12 @@ describe("a node opens its edges on evidence alone, and restarts a bounded numbe
     },
   });
 
+  it("restarts twice if it may", () => {
+    expect(play(lifecycleChart, [...failedAgain, "gone"], { ...service, maxRestarts: 2 }).state).toBe(
+      "BACKING_OFF",
+    );
+  });
+
   it("gives each start a new epoch", () => {
     expect(
       [[open], failedAgain].map((way) => play(lifecycleChart, way, service).context.lifecycleEpoch),

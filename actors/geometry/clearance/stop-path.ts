@@ -38,6 +38,7 @@ export class StopPath {
     for (let joint = 0; joint < limits.count; joint++) {
       const v = velocity[joint];
       const a = acceleration[joint];
+      // Stryker disable next-line ArithmeticOperator: a difference is as finite as a sum
       if (!Number.isFinite(position[joint] + v + a)) return joint;
       const up = brakeReachBound(v, a, limits.acceleration[joint], limits.jerk[joint]);
       const down = brakeReachBound(-v, -a, limits.acceleration[joint], limits.jerk[joint]);
