@@ -31,9 +31,11 @@ it("holds no more after 10,000 episodes than after 1,000", { timeout: 300_000 },
   const file = fileURLToPath(new URL("../episodes/many.mjs", import.meta.url));
   const { stdout } = await promisify(execFile)(process.execPath, ["--expose-gc", file]);
   const { samples, requests, run, listed } = JSON.parse(stdout);
-  const [early, late] = samples;
+  const [first, early, late] = samples;
   expect([run, listed]).toEqual([10_000, 1000]);
   expect(requests).toBeGreaterThanOrEqual(run);
-  expect(late.heapBytes - early.heapBytes).toBeLessThan(5e6);
-  expect(late.timers).toBe(early.timers);
+  expect(late.heapMb - early.heapMb).toBeLessThan(5);
+  expect(first).toMatchObject({ spawned: 10, children: 9 });
+  expect(Math.min(first.subscriptions, first.actorListeners)).toBeGreaterThan(0);
+  expect(late).toEqual({ ...first, heapMb: late.heapMb });
 });

@@ -12,8 +12,9 @@ Observable.prototype.subscribe = function (...listeners) {
   return subscription;
 };
 
-export async function census() {
-  await nextTurn();
+export const census = () => nextTurn().then(censusNow);
+
+export function censusNow() {
   globalThis.gc();
   return {
     heapMb: process.memoryUsage().heapUsed / 1e6,
@@ -21,6 +22,21 @@ export async function census() {
     subscriptions,
     processListeners: process.eventNames().reduce((sum, name) => sum + process.listenerCount(name), 0),
   };
+}
+
+/** An inspector for a runtime, and what it has seen of that runtime's actors. */
+export function actorCensus() {
+  const actors = [];
+  const inspect = ({ type, actorRef }) => type === "@xstate.actor" && actors.push(actorRef);
+  const count = () => ({
+    spawned: actors.length,
+    children: Object.keys(actors.find(({ id }) => id === "reins").getSnapshot().children).length,
+    actorListeners: actors.reduce(
+      (sum, actor) => sum + actor.observers.size + (actor.eventListeners.get("*")?.size ?? 0),
+      0,
+    ),
+  });
+  return { inspect, count };
 }
 
 export function idealRobot({ robot: { home } }) {
