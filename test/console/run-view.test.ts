@@ -122,7 +122,8 @@ describe("the view of a record that is not whole", () => {
     damaged.fill(7, second + 500, second + 600);
     const file = fileOf(damaged);
     const opened = await view(file);
-    expect((await opened.status()).problem).toBe((await explainRun(file)).problem);
+    expect((await opened.status()).problem).toMatch(/^A damaged chunk was skipped/);
+    expect((await explainRun(file)).problem).toMatch(/does not match its checksum/);
     const { t, series } = await opened.stretch(everyTick(5000));
     const left = (await exported(file, "command")).map((command) => command.t);
     expect(left.length).toBeLessThan(commands.length);
