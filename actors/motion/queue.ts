@@ -30,10 +30,6 @@ const TELLING_SPEED_SHARE = 0.15;
 const MAX_LAG_MS = 200;
 /** Old actions fade out of a blend within this share of their life, which leaves room for slowing. */
 const BLEND_LIFE_SHARE = 0.6;
-/** With ticks longer than this, the usual gain closes so much of a seam's gap in the first that the arm jolts. */
-const LONG_PERIOD_S = 1 / 40;
-const SEAM_POLE_PER_S = 18;
-const SEAM_MS = 350;
 
 /**
  * Plays one path at a time. A new one goes through `fit`, `blend` if wanted and `retime` while the old one
@@ -53,7 +49,6 @@ export class MotionQueue {
   private readonly clock: PathClock;
   private readonly reference: Reference;
   private readonly tracker: Tracker;
-  private readonly seamTracker: Tracker;
   private readonly grippers: readonly GripperEvents[];
   private readonly lastOutput: Float64Array;
   private readonly landingMs: number;
@@ -61,7 +56,6 @@ export class MotionQueue {
   private timing: Timing | null = null;
   private deadlineMs = Number.POSITIVE_INFINITY;
   private steppedAtMs = 0;
-  private seamEndMs = Number.NEGATIVE_INFINITY;
   private odometerMs = 0;
   private lagMs = 0;
   private hasStepped = false;
@@ -74,7 +68,6 @@ export class MotionQueue {
     this.clock = new PathClock(limits);
     this.reference = new Reference(limits);
     this.tracker = new Tracker(limits);
-    this.seamTracker = limits.periodS > LONG_PERIOD_S ? new Tracker(limits, SEAM_POLE_PER_S) : this.tracker;
     this.grippers = limits.isGripper.flatMap((is, joint) => (is ? [new GripperEvents(joint, limits)] : []));
     this.proposed = new Float64Array(limits.count);
     this.projected = new Float64Array(limits.count);
@@ -139,7 +132,6 @@ export class MotionQueue {
       if (!this.path || path.kind === "plan") gripper.restart(position);
       gripper.recover(path, splice.place, splice.mark, position);
     }
-    this.seamEndMs = this.path ? this.steppedAtMs + SEAM_MS : Number.NEGATIVE_INFINITY;
     this.path = path;
     this.timing = timing;
     this.deadlineMs = deadlineMs;
@@ -162,8 +154,7 @@ export class MotionQueue {
     if (this.hasStepped) this.waitFor(state, path, timing);
     this.advance(state, path, timing, (this.deadlineMs - nowMs - this.landingMs) / 1000);
     const { position, velocity, acceleration, jerk, within } = reference;
-    const tracker = nowMs < this.seamEndMs ? this.seamTracker : this.tracker;
-    const binding = tracker.step(state, position, velocity, acceleration, out, jerk, within);
+    const binding = this.tracker.step(state, position, velocity, acceleration, out, jerk, within);
     for (let joint = 0; joint < out.length; joint++) this.lastOutput[joint] = out[joint];
     this.hasStepped = true;
     const isLastInTime = nowMs + 1000 * this.limits.periodS > this.deadlineMs;

@@ -30,21 +30,6 @@ describe("seams", () => {
     expect(retreat(player.trace(0))).toBe(0);
   });
 
-  it("close a sideways gap no harder at 30 Hz than at 100 Hz", () => {
-    const peakAt = (rateHz: number): number => {
-      const player = twoJoints(rateHz);
-      player.admit(ramp([0, 0]));
-      player.play(400);
-      player.ask(100, ([first, second]) => ramp([first - 0.01, second + 0.02]));
-      player.play(400);
-      const trace = player.trace(1).slice(0.4 * rateHz);
-      const bends = trace.slice(2).map((position, tick) => position - 2 * trace[tick + 1] + trace[tick]);
-      return Math.max(...bends.map(Math.abs)) * rateHz ** 2;
-    };
-    expect(peakAt(30)).toBeGreaterThan(0.5);
-    expect(peakAt(30)).toBeLessThanOrEqual(peakAt(100));
-  });
-
   it("start at action 0 when what played meanwhile was a hold", () => {
     const player = twoJoints();
     player.admit(ramp([0, 0], 0));
