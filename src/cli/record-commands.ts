@@ -78,7 +78,10 @@ export function addRecordCommands(program: Command): void {
     .command("export")
     .description("print one topic of a record, one JSON object a line")
     .argument("<run>", RUN_HELP)
-    .requiredOption("--topic <name>", "state, command, chunk, transition, reason, request or input")
+    .requiredOption(
+      "--topic <name>",
+      "state, command, contact, chunk, transition, reason, request, episode or input",
+    )
     .option("--json", "changes nothing: the lines are JSON already")
     .action(exportRun);
   program
