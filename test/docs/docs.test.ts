@@ -28,7 +28,7 @@ it("the fallback page lists the reason table as it is", async () => {
 
 it("every link in the docs leads to a file, and to a heading in it", () => {
   const manual = readdirSync(join(root, "docs")).filter((file) => file.endsWith(".md"));
-  const pages = ["README.md", ...manual.map((file) => `docs/${file}`)];
+  const pages = ["README.md", "CHANGELOG.md", ...manual.map((file) => `docs/${file}`)];
   const slug = (heading: string) =>
     heading
       .toLowerCase()
