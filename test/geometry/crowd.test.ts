@@ -3,6 +3,7 @@ import { JointBox } from "../../actors/geometry/clearance/joint-box.ts";
 import { PairList } from "../../actors/geometry/clearance/pairs.ts";
 import { Scene } from "../../actors/geometry/clearance/scene.ts";
 import { Clearance } from "../../actors/geometry/clearance.ts";
+import { Placement } from "../../actors/geometry/placement.ts";
 import { quaternionFromRpy } from "../../actors/geometry/pose.ts";
 import { MotionState } from "../../actors/motion/state.ts";
 import { Random } from "../../actors/random.ts";
@@ -58,9 +59,34 @@ describe("a world of many obstacles", () => {
   const far = scattered(300, 2, 3);
   const across = line([0.4, -0.25, 0.15], [0.4, 0.25, 0.15], 1000);
 
-  it("stops at the one that is in the way, where it would if that stood alone", () => {
-    const [alone, crowded] = [[post], [...far, post]].map((obstacles) => {
-      const clearance = new Clearance(arm, worldOf(...obstacles), stepLimits);
+  const standing = (...obstacles) => new Clearance(arm, worldOf(...obstacles), stepLimits);
+  const wall = { ...post, shape: { kind: "plane" } };
+  wall.pose = { position: [0, 0.2, 0], quaternion: quaternionFromRpy([Math.PI / 2, 0, 0]) };
+
+  function holdingRod(others) {
+    const clearance = standing(...others, box("shelf", [0.4, 0, -0.2], [0.01, 0.01, 0.01]));
+    finish(clearance.checkPose(across[0]));
+    clearance.configure([], box("rod", [0, 0, 0.21], [0.005, 0.005, 0.2]));
+    return clearance;
+  }
+
+  function drivenUpToPost(others) {
+    const at = (x) => Placement.of({ base: { armAt: { atM: [0, 0, 0], rpyRad: [0, 0, 0] } } }, [x, 0, 0]);
+    const [stance, inMap] = [{ placement: at(-10) }, { ...worldOf(), mapped: [...others, post] }];
+    const clearance = new Clearance(arm, inMap, stepLimits, { stance });
+    expect(finish(clearance.checkPose(across[500]))).toBeNull();
+    stance.placement = at(0);
+    return clearance;
+  }
+
+  it.each([
+    ["a post", 500, (others) => standing(...others, post)],
+    ["a plane", 1000, (others) => standing(...others, wall)],
+    ["what only the held part reaches", 500, holdingRod],
+    ["a post that the base has driven up to", 500, drivenUpToPost],
+  ])("stops at %s, where it would if that stood alone", (_, hitAt, clearanceAmong) => {
+    const [alone, crowded] = [[], far].map((others) => {
+      const clearance = clearanceAmong(others);
       const state = new MotionState(7);
       const stoppedAt = across.slice(1).findIndex((q, before) => {
         state.restAt(across[before]);
@@ -69,7 +95,7 @@ describe("a world of many obstacles", () => {
         return clearance.checkStop(state) !== null;
       });
       const { code, index } = finish(clearance.sweep(flat(across), across.length));
-      return { stoppedAt, code, index, pose: finish(clearance.checkPose(across[500]))?.code };
+      return { stoppedAt, code, index, pose: finish(clearance.checkPose(across[hitAt - 1]))?.code };
     });
     expect(alone).toMatchObject({ code: "COLLISION", pose: "COLLISION" });
     expect(alone.stoppedAt).toBeGreaterThan(0);

@@ -24,8 +24,8 @@ export class Floors {
   private readonly floorM: number[] = [];
   /** The floor when the pair was found too near. Only being found nearer still lowers it. */
   private readonly lowestM: number[] = [];
-  /** The only ones whose floor can be under the wanted one. */
-  private readonly started = new Set<Pair>();
+  /** The only ones whose floor can be under the wanted one. By index, or every part once held would stay. */
+  private readonly started = new Map<number, Pair>();
 
   constructor(list: PairList, isGripper: readonly boolean[], toleranceM: number) {
     this.list = list;
@@ -36,7 +36,7 @@ export class Floors {
   /** Forgets the pair's past. */
   want(pair: Pair, wantedM: number): void {
     const { index } = pair;
-    if (this.started.size > 0) this.started.delete(pair);
+    if (this.started.size > 0) this.started.delete(index);
     this.wantedM[index] = this.floorM[index] = this.lowestM[index] = wantedM;
   }
 
@@ -55,7 +55,7 @@ export class Floors {
   /** In the order of their list. */
   lowered(): Pair[] {
     const isInForce = (pair: Pair): boolean => this.list.pairs[pair.index] === pair && this.isLowered(pair);
-    return [...this.started].filter(isInForce).sort(byIndex);
+    return [...this.started.values()].filter(isInForce).sort(byIndex);
   }
 
   /** A lowered floor must be followed however far its pair is, so that it rises again. */
@@ -68,7 +68,7 @@ export class Floors {
   /** Lets the pair start from a distance, giving up margin before any of what is required. */
   startAt(pair: Pair, distanceM: number): void {
     const { index, requiredM } = pair;
-    this.started.add(pair);
+    this.started.set(index, pair);
     const lowestM = Math.max(distanceM - this.toleranceM, distanceM >= requiredM ? requiredM : -Infinity);
     this.floorM[index] = this.lowestM[index] = Math.min(this.wantedM[index], lowestM);
   }
