@@ -90,7 +90,7 @@ test.each([
   ["forearm and table: 97.8 mm deep, the clearance is 10.0 mm. Move home clear", ON_THE_TABLE],
   ["Move home out of the keep-out volume.", marked(CELL, [HOME, "home: [-1, 0, 0]"])],
   [
-    "tip and the workspace's max z: 200.0 mm outside.",
+    "tip would be 200.0 mm beyond the workspace's max z.",
     marked(CELL, ["[1, 1, 1]", "[1, 1, 0.5]"], [HOME, "home: [0, 0, 0]"]),
   ],
   ["list the two in robot.mayTouch", marked(CELL, ["world:", "world:\n  selfClearanceM: 0.5"], [HOME, HOME])],

@@ -11,12 +11,14 @@ function subjectOf({ moving, other }: Pair): string {
 
 function describe(pair: Pair, distanceM: number): string {
   if (pair.code === "WORKSPACE_LIMIT") {
-    return `${mm(Math.abs(distanceM))} ${distanceM < 0 ? "outside" : "inside"}`;
+    const place = distanceM < 0 ? `${mm(-distanceM)} beyond` : `only ${mm(distanceM)} inside`;
+    return `${pair.moving.name} would be ${place} ${pair.other.name}`;
   }
   const found = distanceM < 0 ? `${mm(-distanceM)} deep` : `${mm(distanceM)} apart`;
-  return pair.touch
-    ? `${found}, the touch may go ${mm(pair.touch.depthM)} deep`
-    : `${found}, the clearance is ${mm(pair.clearanceM)}`;
+  const allowed = pair.touch
+    ? `the touch may go ${mm(pair.touch.depthM)} deep`
+    : `the clearance is ${mm(pair.clearanceM)}`;
+  return `${subjectOf(pair)}: ${found}, ${allowed}`;
 }
 
 /** `wantedM` is the bound in force: the pair's own, or more for a path that keeps a margin. */
@@ -24,7 +26,7 @@ export function tooNear(pair: Pair, distanceM: number, wantedM: number): Finding
   const subject = subjectOf(pair);
   const inMargin = distanceM >= pair.requiredM && wantedM > pair.requiredM;
   const margin = inMargin ? `, and a path keeps ${mm(wantedM - pair.requiredM)} to spare` : "";
-  const message = `${subject}: ${describe(pair, distanceM)}${margin}`;
+  const message = describe(pair, distanceM) + margin;
   return { code: pair.code, message, subject, value: distanceM, bound: inMargin ? wantedM : pair.requiredM };
 }
 
