@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ChunkIndex, McapIndexedReader, TempBuffer } from "@mcap/core";
+import { crc32 } from "node:zlib";
+import { type ChunkIndex, MCAP_MAGIC, McapIndexedReader, McapRecordBuilder, TempBuffer } from "@mcap/core";
 import { describe, expect, it } from "vitest";
 import { InputError } from "../../src/errors.ts";
 import { exportTopic } from "../../src/record/export.ts";
@@ -48,6 +49,20 @@ describe("reading a record", () => {
   it("gives only the topics asked for", async () => {
     const { messages } = await readAll(await record(written), ["reason", "command"]);
     expect(messages).toEqual(written.filter(({ topic }) => topic === "reason" || topic === "command"));
+  });
+
+  it("loses no reason where the index does not list each chunk's channels, as MCAP allows", async () => {
+    const { bytes, summaryStart } = await sample();
+    const reader = await McapIndexedReader.Initialize({ readable: new TempBuffer(new Uint8Array(bytes)) });
+    const builder = new McapRecordBuilder();
+    for (const index of reader.chunkIndexes)
+      builder.writeChunkIndex({ ...index, messageIndexOffsets: new Map(), messageIndexLength: 0n });
+    builder.writeFooter({ summaryStart: BigInt(summaryStart), summaryOffsetStart: 0n, summaryCrc: 0 });
+    const summary = Buffer.from(builder.buffer);
+    summary.writeUInt32LE(crc32(summary.subarray(0, -4)), summary.length - 4);
+    const file = save(Buffer.concat([bytes.subarray(0, summaryStart), summary, Buffer.from(MCAP_MAGIC)]));
+    const { messages } = await readAll(file, ["reason"]);
+    expect(messages).toEqual(written.filter(({ topic }) => topic === "reason"));
   });
 
   it("gives every whole chunk of a file cut anywhere, and marks it incomplete", async () => {

@@ -82,6 +82,8 @@ export class ChunkTable {
   }
 
   mayHold({ index, channels }: ChunkPlace, wanted: number): boolean {
+    // MCAP lets a tool that rewrites a file leave out the message indexes.
+    if (channels === 0) return true;
     // The last chunk's message indexes may not have reached the file.
     return (channels & wanted) !== 0 || (!this.isWhole && index === this.places.length - 1);
   }
