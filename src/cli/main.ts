@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
+import { debuglog } from "node:util";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../index.ts";
 import { addAudit } from "./audit.ts";
@@ -59,6 +60,7 @@ try {
   if (!(error instanceof InputError || error instanceof CommanderError)) throw error;
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
   if (error instanceof InputError) process.stderr.write(`${error.message}\n`);
+  if (error.cause) debuglog("reins")("%O", error.cause);
   if (!isHelp && process.argv.includes("--json"))
     process.stdout.write(`${JSON.stringify({ error: error.message.replace(/^error: /, "") })}\n`);
   process.exitCode = isHelp ? 0 : BAD_INPUT;

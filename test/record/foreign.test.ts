@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { openRunView } from "../../dist/src/console/data/run-view.js";
 import {
@@ -10,6 +11,7 @@ import {
   simulate,
   standIn,
 } from "../../dist/src/index.js";
+import { refuseForeign } from "../../dist/src/record/read/foreign.js";
 import { edit, newFolder, read, rewritten, withCell } from "../audit/doctor.ts";
 
 const [cell, record] = [await loadCell("follow", { overrides: { robot: { rateHz: 100 } } }), newFolder()];
@@ -28,6 +30,19 @@ test("a record with good checksums and half a cell is refused by all that interp
   const folder = await rewritten(withCell(run, (cell) => delete cell.skills));
   for (const interpret of [audit, replay, openRunView])
     await expect(interpret(folder)).rejects.toThrow(InputError);
+});
+
+test("the failure behind such a refusal can be had for a report", async () => {
+  const folder = await rewritten(withCell(run, (cell) => delete cell.skills));
+  const env = { ...process.env, NODE_DEBUG: "reins" };
+  const { status, stderr } = spawnSync(process.execPath, ["dist/src/cli/main.js", "replay", folder], { env });
+  expect(status).toBe(2);
+  expect(String(stderr)).toMatch(/NODE_DEBUG=reins\.\n.*TypeError.*\n +at /);
+});
+
+test("a broken installation is not blamed on the record", async () => {
+  const missing = await import(`${newFolder()}/absent.js`).catch((error) => error);
+  expect(() => refuseForeign(record, missing)).toThrow(missing);
 });
 
 test("a packet that lacks a field makes its record incomplete", async () => {
