@@ -159,7 +159,7 @@ export const REASONS = {
   QUEUE_PURGED: rowsOf("proposer", "NOTE")("Queued actions were discarded at a stop.", "None."),
   QUEUE_DRY: rowsOf("proposer", "NOTE")(
     "The queue ran out, so the robot stopped until the next chunk.",
-    "Use longer chunks, or cut the policy's latency.",
+    "Use longer chunks, cut the policy's latency, or see why a chunk was refused.",
   ),
 
   POSITION_LIMIT: infeasible("A joint would leave its range.", "Check the units, or the joint's range."),

@@ -12,6 +12,8 @@ export class Asking {
   readonly watermark = new Watermark();
   /** How long the last chunk lasts. */
   chunkMs = 0;
+  /** Why a chunk was refused since the last one was admitted, if one was. */
+  refusal: Finding["code"] | null = null;
   private askedAtMs = -Infinity;
   private unansweredSinceMs = Infinity;
 
@@ -27,6 +29,7 @@ export class Asking {
 
   /** Waits for no reply any more. */
   forget(): void {
+    this.refusal = null;
     this.askedAtMs = -Infinity;
     this.unansweredSinceMs = Infinity;
   }
@@ -49,6 +52,11 @@ export class Asking {
   }
 
   explainDryQueue(nowMs: number): Finding {
+    if (this.refusal)
+      return {
+        code: "QUEUE_DRY",
+        message: `The queue ran dry after a chunk was refused for ${this.refusal}.`,
+      };
     const latencyMs = Math.max(this.watermark.latencyMs ?? 0, nowMs - this.unansweredSinceMs);
     const bound = 2 * latencyMs + SEAM_MS;
     const message = `The queue ran dry. A chunk lasts ${brief(this.chunkMs)} ms, and at a latency of ${brief(latencyMs)} ms unbroken motion needs ${brief(bound)} ms.`;

@@ -155,6 +155,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
 
   private play(chunk: ChunkEnvelope, playing: PlayingChunk | null): void {
     this.playing = playing;
+    this.asking.refusal = null;
     this.step = null;
     this.purgesOnLoss = chunk.fallbackId === "purge";
     this.send({ type: "chunk.admitted" });
@@ -165,6 +166,7 @@ export class ProposerOwner extends OwnerActor<typeof proposerChart> {
     const { step, intake } = this;
     const worst = findings.reduce((a, b) => (severityOf(b.code) > severityOf(a.code) ? b : a));
     for (const finding of findings) if (finding !== worst) this.note(finding);
+    this.asking.refusal = worst.code;
     const actionsRemain = step === null || step.playing || intake.isChecking || intake.offered;
     this.send({ type: "chunk.refused", finding: worst, actionsRemain });
   }

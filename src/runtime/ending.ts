@@ -12,6 +12,7 @@ const LINGER_MS = 250;
 const IDLE_MS = 60_000;
 /** After its commands have stopped, how long the record waits for the measured robot. */
 const SETTLE_MS = 2000;
+const INTERRUPT_CHECK_MS = 50;
 
 export interface RunOptions {
   /** Counted from the first tick. */
@@ -39,6 +40,7 @@ export class Ending {
   private lossTold = false;
   private state: StatePacket | null = null;
   private runawayTold = false;
+  private waitsNoMore = false;
   private readonly firstContact: FirstContact;
 
   constructor(
@@ -53,6 +55,18 @@ export class Ending {
 
   get isInterrupted(): boolean {
     return this.interrupted || this.limits.signal?.aborted === true;
+  }
+
+  /** On the virtual clock: waits for a call that may hang. An interrupt ends this wait, and all later ones. */
+  async waitFor(party: { readonly busy: Promise<void> | null } | null): Promise<void> {
+    while (party?.busy && !this.waitsNoMore) {
+      let timer: NodeJS.Timeout | undefined;
+      const interrupt = new Promise<true>((resolve) => {
+        timer = setInterval(() => this.isInterrupted && resolve(true), INTERRUPT_CHECK_MS);
+      });
+      const first = await Promise.race([party.busy, interrupt]).finally(() => clearInterval(timer));
+      if (first === true) this.waitsNoMore = true;
+    }
   }
 
   /** Before a tick: the input that ends the run, once. A tick earlier may come the loss of a mute policy. */

@@ -17,8 +17,8 @@ export async function settle({
   clock,
   ending,
 }: Session): Promise<void> {
-  while (policy?.busy) await policy.busy;
-  await shadow?.busy;
+  await ending.waitFor(policy);
+  await ending.waitFor(shadow);
   await scene?.settled(ending);
   if (clock.kind === "virtual") await ledger?.busy;
   if (recorder?.behind) await recorder.catchUp();
@@ -60,8 +60,8 @@ export async function drive(session: Session, tick: () => void): Promise<void> {
   for (let count = 1; !ending.done; count++) {
     if (wallTime) await wallTime.next();
     tick();
-    while (policy?.busy) await policy.busy;
-    if (session.shadow?.busy) await session.shadow.busy;
+    if (policy?.busy) await ending.waitFor(policy);
+    if (session.shadow?.busy) await ending.waitFor(session.shadow);
     if (session.scene?.busy) await session.scene.settled(ending);
     if (session.ledger?.busy) await session.ledger.busy;
     if (count % TICKS_PER_TURN === 0) await (recorder?.behind ? recorder.catchUp() : nextTurn());

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Bus } from "../../actors/bus.ts";
 import type { Robot } from "../../actors/ports.ts";
 import { messageOf } from "../errors.ts";
@@ -7,7 +6,6 @@ import type { Ending } from "./ending.ts";
 import type { Inbox } from "./inbox.ts";
 
 const RESET_TIMEOUT_MS = 30_000;
-const INTERRUPT_CHECK_MS = 50;
 
 /** Between episodes: gets the scene reset, and tells the core whether a person is there. */
 export class SceneLink {
@@ -41,11 +39,9 @@ export class SceneLink {
   }
 
   /** Waits for the reset, unless the run is interrupted. */
-  async settled(ending: Pick<Ending, "isInterrupted">): Promise<void> {
-    while (this.busy) {
-      if (ending.isInterrupted) this.abandon();
-      else await Promise.race([this.busy, sleep(INTERRUPT_CHECK_MS)]);
-    }
+  async settled(ending: Pick<Ending, "waitFor">): Promise<void> {
+    await ending.waitFor(this);
+    if (this.busy) this.abandon();
   }
 
   /** Nothing more is heard of a reset that is under way, and its timer no longer keeps the process alive. */

@@ -1,6 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { cell, collect, host, PERIOD_MS, turning } from "./host.ts";
+import { loadCell } from "../../src/index.ts";
+import { cell, collect, host, overrides, PERIOD_MS, turning } from "./host.ts";
+
+const broken = ({ q }) => [q.with(0, Number.NaN)];
 
 /** The host's own loop, on its own clock, which never waits for the policy. */
 async function runFor(durationMs, policy) {
@@ -62,4 +65,37 @@ it("aborts the call in flight when the runtime closes", async () => {
   expect(signals.map(({ aborted }) => aborted)).toEqual([false]);
   await runtime.close();
   expect(signals[0].aborted).toBe(true);
+});
+
+it("on the virtual clock, an interrupt does not wait for a call that hangs", async () => {
+  const [interrupt, signals] = [new AbortController(), []];
+  const infer = (_, signal) => {
+    signals.push(signal);
+    interrupt.abort();
+    return new Promise(() => undefined);
+  };
+  const patient = await loadCell("follow", {
+    overrides: { ...overrides, policy: { replyTimeoutMs: 60_000 } },
+  });
+  const { runtime } = await host({ cell: patient, policy: { simulated: true, infer } });
+  const { clock, reasons } = await runtime.run({ signal: interrupt.signal });
+  expect([clock, reasons.POLICY_ERROR]).toEqual(["virtual", undefined]);
+  expect(signals.map(({ reason }) => reason.name)).toEqual(["AbortError"]);
+});
+
+it.each([
+  [/after a chunk was refused for NON_FINITE/, [turning, broken]],
+  [/A chunk lasts 100 ms/, [turning, broken, (observation) => turning(observation).slice(0, 3)]],
+])("a dry queue is put down to its cause: %s", async (wording, replies) => {
+  let calls = 0;
+  const infer = async (observation) => {
+    const reply = replies[calls++];
+    return reply
+      ? { actions: reply(observation), latencyMs: 0 }
+      : { actions: turning(observation), latencyMs: 5000 };
+  };
+  const { runtime, step } = await host({ policy: { simulated: true, infer } });
+  const reasons = collect(runtime.reasons$);
+  await step(200);
+  expect(reasons.find(({ code }) => code === "QUEUE_DRY")?.message).toMatch(wording);
 });
