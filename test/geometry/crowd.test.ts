@@ -72,10 +72,11 @@ describe("a world of many obstacles", () => {
 
   function drivenUpToPost(others) {
     const at = (x) => Placement.of({ base: { armAt: { atM: [0, 0, 0], rpyRad: [0, 0, 0] } } }, [x, 0, 0]);
-    const [stance, inMap] = [{ placement: at(-10) }, { ...worldOf(), mapped: [...others, post] }];
+    const stance = { placement: at(0) };
+    const inMap = { ...worldOf(), mapped: [...others, box("post", [10.4, 0, 0.1], [0.01, 0.01, 0.1])] };
     const clearance = new Clearance(arm, inMap, stepLimits, { stance });
     expect(finish(clearance.checkPose(across[500]))).toBeNull();
-    stance.placement = at(0);
+    stance.placement = at(10);
     return clearance;
   }
 
