@@ -1,5 +1,6 @@
 import type { CellSettings } from "../../actors/cell/cell.ts";
 import type { ModelJoint } from "../../actors/geometry/model.ts";
+import type { StatedLimits } from "../model/source.ts";
 
 export type JointSettings = CellSettings["robot"]["joints"][string];
 
@@ -26,24 +27,38 @@ export function rangeOf({ kind, lower, upper }: ModelJoint): { lower: number; up
   };
 }
 
-/** No description states acceleration or jerk, so those are always assumed. */
-export function limitsFor(joint: ModelJoint, stated: number | undefined, isGripper: boolean): JointSettings {
+/** The joint with its range cut to the soft limits. */
+export function softened(file: string, joint: ModelJoint, stated: StatedLimits): ModelJoint {
+  const hard = rangeOf(joint);
+  if (stated.lower <= hard.lower && stated.upper >= hard.upper) return joint;
+  const [lower, upper] = [Math.max(hard.lower, stated.lower), Math.min(hard.upper, stated.upper)];
+  if (lower < upper) return { ...joint, lower, upper };
+  throw new Error(
+    `${file}: the soft limits of the joint "${joint.name}" leave it no range. Correct its <safety_controller>.`,
+  );
+}
+
+/** A stated acceleration or jerk counts where it is no higher than the guess. */
+export function limitsFor(joint: ModelJoint, stated: StatedLimits, isGripper: boolean): JointSettings {
   const guess = GUESSES[joint.kind];
-  const isStated = stated !== undefined && stated > 0 && stated <= guess.plausible;
-  const velocity = isStated ? stated : guess.velocity;
-  const acceleration = rounded(velocity / SPEED_UP_S[isGripper ? "gripper" : "arm"]);
+  const velocity = stated.velocity <= guess.plausible ? stated.velocity : guess.velocity;
+  const acceleration = Math.min(
+    stated.acceleration,
+    rounded(velocity / SPEED_UP_S[isGripper ? "gripper" : "arm"]),
+  );
+  const rates = { velocity, acceleration, jerk: Math.min(stated.jerk, rounded(acceleration / RAMP_S)) };
   const isEndless = joint.lower === null;
+  const range = rangeOf(joint);
   return {
-    ...(isEndless ? rangeOf(joint) : {}),
-    velocity,
-    acceleration,
-    jerk: rounded(acceleration / RAMP_S),
+    ...(isEndless ? range : {}),
+    ...(stated.lower > range.lower && { lower: stated.lower }),
+    ...(stated.upper < range.upper && { upper: stated.upper }),
+    ...rates,
     sag: guess.sag,
     assumed: [
-      ...(isEndless ? (["lower", "upper"] as const) : []),
-      ...(isStated ? [] : (["velocity"] as const)),
-      "acceleration",
-      "jerk",
+      ...(isEndless && stated.lower < range.lower ? (["lower"] as const) : []),
+      ...(isEndless && stated.upper > range.upper ? (["upper"] as const) : []),
+      ...(["velocity", "acceleration", "jerk"] as const).filter((key) => rates[key] !== stated[key]),
     ],
   };
 }

@@ -5,7 +5,7 @@ import { choiceAmong, quoted } from "../cell/problem.ts";
 import { fingerNames, gripperEnds, isGripper, pickTool } from "./anatomy.ts";
 import { type Bridged, drivenSettings, matchJoints } from "./bridged.ts";
 import { findHome, type Home } from "./home.ts";
-import { type JointSettings, limitsFor, rangeOf } from "./limits.ts";
+import { type JointSettings, limitsFor, rangeOf, softened } from "./limits.ts";
 import type { Scenery } from "./scenery.ts";
 import type { Survey } from "./survey.ts";
 import { tableHeightM } from "./table.ts";
@@ -25,15 +25,17 @@ export interface Plan extends Home {
 const LIGHT_ARM_KG = 2;
 
 function jointSettings(
-  { model, velocities }: Survey,
+  file: string,
+  { model, stated }: Survey,
   grippers: readonly boolean[],
   bridged: Bridged | null,
 ): Plan["joints"] {
   const driven = bridged && matchJoints(model.joints, bridged);
   const entries = model.joints.map((joint, index) => {
-    const limits = limitsFor(joint, velocities.get(joint.name), grippers[index]);
-    const drive = driven && drivenSettings(joint, driven[index]);
-    const range = { ...rangeOf(joint), ...drive };
+    const limits = limitsFor(joint, stated[index], grippers[index]);
+    const soft = softened(file, joint, stated[index]);
+    const drive = driven && drivenSettings(soft, driven[index]);
+    const range = { ...rangeOf(soft), ...drive };
     const ends = grippers[index] && { gripper: gripperEnds(model, grippers, index, range) };
     return [joint.name, { ...limits, ...ends, ...drive }];
   });
@@ -71,7 +73,7 @@ export function planCell(
     const fix = choiceAmong(tool, Object.keys(model.frames));
     throw new Error(`${file}: there is no link or site ${quoted(tool)} to be the tool. ${fix}`);
   }
-  const joints = jointSettings(survey, grippers, bridged);
+  const joints = jointSettings(file, survey, grippers, bridged);
   const isLight = survey.movingMassKg < LIGHT_ARM_KG;
   for (const tableM of new Set([tableHeightM(survey), null])) {
     const home = homeOver(tableM, { ...survey, model: { ...model, tool } }, joints);

@@ -4,6 +4,7 @@ import { compileSource, readModelSource } from "../model/compile.ts";
 import { ids, namesOf } from "../model/fields.ts";
 import { extractRobotModel } from "../model/load-model.ts";
 import { loadMujoco } from "../model/mujoco.ts";
+import type { StatedLimits } from "../model/source.ts";
 import { commandedJoints } from "./commanded.ts";
 import { type Scenery, sceneryOf } from "./scenery.ts";
 
@@ -11,7 +12,8 @@ import { type Scenery, sceneryOf } from "./scenery.ts";
 export interface Survey {
   /** Its tool is not chosen yet. */
   readonly model: RobotModel;
-  readonly velocities: ReadonlyMap<string, number>;
+  /** In the order of the model's joints. */
+  readonly stated: readonly StatedLimits[];
   /** Its keyframes, or its SRDF's named poses. */
   readonly poses: readonly number[][];
   /** The height of the scene's floor, or -Infinity. */
@@ -41,7 +43,7 @@ export async function surveyRobot(file: string): Promise<Survey> {
     return {
       model,
       scenery: sceneryOf(mujoco, compiled, model),
-      velocities: source.velocities,
+      stated: joints.map(source.statedLimits),
       poses: ids(compiled.nkey).map((key) =>
         jointIds.map((joint) => compiled.key_qpos[key * compiled.nq + compiled.jnt_qposadr[joint]]),
       ),

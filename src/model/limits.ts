@@ -37,14 +37,26 @@ function productOf(attributes: string, keys: string): number {
     .reduce((product, word) => product * Math.max(1, Number.parseFloat(word) || 1), 1);
 }
 
-/** One pass over a file's tags, before any parser gives them memory or stack. */
-export function checkXmlSize(xml: string, file: string): void {
+/** An element that brings another file's content in, and how many copies of it there will be. */
+export interface Reference {
+  readonly tag: string;
+  readonly attributes: string;
+  readonly copies: number;
+}
+
+/** One pass over a file's tags, before any parser gives them memory or stack. The file counts `times` over. */
+export function checkXmlSize(
+  xml: string,
+  file: string,
+  times = 1,
+): { elements: number; references: Reference[] } {
   const refuse = (cause: string): never => {
     throw new Error(`${file}: ${cause}. Give a simpler file.`);
   };
   if (xml.includes("<!ENTITY")) refuse("it declares XML entities, which are not expanded");
   /** For each open element, how many copies of its content there will be. */
   const copies: number[] = [];
+  const references: Reference[] = [];
   let elements = 0;
   for (const [, end, tag, attributes] of xml.matchAll(/<(\/?)([\w:]+)([^<]*)/g)) {
     if (end) {
@@ -52,12 +64,15 @@ export function checkXmlSize(xml: string, file: string): void {
       continue;
     }
     const generator = GENERATORS.get(tag);
-    const made = (copies.at(-1) ?? 1) * (generator ? productOf(attributes, generator.keys) : 1);
+    const around = copies.at(-1) ?? times;
+    if (["include", "model", "attach"].includes(tag)) references.push({ tag, attributes, copies: around });
+    const made = around * (generator ? productOf(attributes, generator.keys) : 1);
     if (generator && made > generator.most)
       refuse(`<${tag}> makes ${made}, and the limit is ${generator.most}`);
-    elements += copies.at(-1) ?? 1;
+    elements += around;
     if (elements > MODEL_LIMITS.elements) refuse(`it has over ${MODEL_LIMITS.elements} elements`);
-    if (!attributes.includes("/>")) copies.push(tag === "replicate" ? made : (copies.at(-1) ?? 1));
+    if (!attributes.includes("/>")) copies.push(tag === "replicate" ? made : around);
     if (copies.length > MODEL_LIMITS.depth) refuse(`it is nested over ${MODEL_LIMITS.depth} deep`);
   }
+  return { elements, references };
 }

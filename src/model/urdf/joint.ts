@@ -1,3 +1,4 @@
+import type { StatedLimits } from "../source.ts";
 import { element, select, type XmlNode } from "../xml.ts";
 import { nameOf, numberOf, numbersOf } from "./values.ts";
 
@@ -50,6 +51,23 @@ export function mimicElements(joint: XmlNode, moving: readonly string[]): string
   });
 }
 
-export function velocityOf(joint: XmlNode): number {
-  return numberOf(select(joint, "limit")[0], "velocity", 0);
+/** Exporters write two zeros for none. */
+function softRangeOf(joint: XmlNode): Pick<StatedLimits, "lower" | "upper"> {
+  const [safety] = select(joint, "safety_controller");
+  const end = (key: string, none: number): number => (safety?.attributes[key] ? numberOf(safety, key) : none);
+  const [lower, upper] = [end("soft_lower_limit", -Infinity), end("soft_upper_limit", Infinity)];
+  return lower === 0 && upper === 0 ? { lower: -Infinity, upper: Infinity } : { lower, upper };
+}
+
+export function statedLimitsOf(joint: XmlNode): StatedLimits {
+  const most = (key: string): number => {
+    const value = numberOf(select(joint, "limit")[0], key, 0);
+    return value > 0 ? value : Infinity;
+  };
+  return {
+    ...softRangeOf(joint),
+    velocity: most("velocity"),
+    acceleration: Math.min(most("acceleration"), most("deceleration")),
+    jerk: most("jerk"),
+  };
 }

@@ -2,9 +2,9 @@ import { otherAccents } from "../../suggest.ts";
 import { findAsset, missingMesh } from "../find-asset.ts";
 import { MODEL_LIMITS } from "../limits.ts";
 import { meshVertices } from "../mesh.ts";
-import type { ModelSource } from "../source.ts";
+import type { ModelSource, StatedLimits } from "../source.ts";
 import { element, numbersIn, select, type XmlNode } from "../xml.ts";
-import { jointElement, mimicElements, moves, velocityOf } from "./joint.ts";
+import { jointElement, mimicElements, moves, statedLimitsOf } from "./joint.ts";
 import { linkContent } from "./link.ts";
 import { checkLength, refuseMistakes } from "./mistakes.ts";
 import { findSrdf, srdfSections } from "./srdf.ts";
@@ -94,6 +94,11 @@ async function meshAsset({ name, node, link, reference, scale }: MeshUse, file: 
   return element("mesh", { name, scale, vertex });
 }
 
+function placed(file: string, cause: Error): Error {
+  const line = cause instanceof Mistake && cause.node ? `:${cause.node.line}` : "";
+  return new Error(`${file}${line}: ${cause.message}`, { cause });
+}
+
 async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
   const links = select(robot, "link");
   if (Math.max(links.length, select(robot, "joint").length) > MODEL_LIMITS.links)
@@ -117,16 +122,20 @@ async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
     ),
     ...(srdf ? srdfSections(srdf, links.map(nameOf), moving) : []),
   );
-  const velocities = new Map(
-    tree.moving.map((joint) => [nameOf(joint), within(joint, () => velocityOf(joint))]),
-  );
-  return { file, xml, isTranslated: true, files: new Map(), missingMeshes: new Map(), velocities };
+  const statedLimits = (name: string): StatedLimits => {
+    const joint = tree.moving[moving.indexOf(name)];
+    try {
+      return within(joint, () => statedLimitsOf(joint));
+    } catch (cause) {
+      throw placed(file, cause as Error);
+    }
+  };
+  return { file, xml, isTranslated: true, files: new Map(), missingMeshes: new Map(), statedLimits };
 }
 
 /** Reads only the `<link>` and `<joint>` children of `<robot>`, so the tags of other tools do no harm. */
 export function readUrdf(file: string, robot: XmlNode): Promise<ModelSource> {
   return translate(file, robot).catch((cause: Error) => {
-    const line = cause instanceof Mistake && cause.node ? `:${cause.node.line}` : "";
-    throw new Error(`${file}${line}: ${cause.message}`, { cause });
+    throw placed(file, cause);
   });
 }
