@@ -2,16 +2,21 @@ import type { AsyncBuffer, ColumnMetaData, RowGroup } from "hyparquet";
 import { parquetHeader } from "hyparquet/src/column.js";
 import { MIB } from "../../bounded-file.ts";
 
-/** A row group is decoded whole. LeRobot writes one for each episode, or for about 100 MB. */
-const MAX_ROWS = 2_000_000;
+/**
+ * A row group is decoded whole. LeRobot writes one for each episode, or for about 100 MB.
+ * pyarrow starts a new one at this many rows.
+ */
+const MAX_ROWS = 2 ** 20;
 /** Of one column in a row group. */
-const MAX_VALUES = 64_000_000;
+const MAX_VALUES = 20_000_000;
 const MAX_MIB = 512;
+
+export class GroupTooLarge extends Error {}
 
 function requireAtMost(count: number, limit: number, what: string): void {
   if (count < 0 || Number.isNaN(count)) throw new Error("it is damaged");
   if (count > limit)
-    throw new Error(`a row group has ${Math.ceil(count)} ${what}, and the limit is ${limit}`);
+    throw new GroupTooLarge(`a row group has ${Math.ceil(count)} ${what}, and the limit is ${limit}`);
 }
 
 /** The decoder allocates what each page's header declares. So those must add up to what the footer declares. */

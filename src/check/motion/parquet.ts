@@ -23,7 +23,7 @@ async function boundedCompressors(): Promise<Compressors> {
 /** Some columns of a file, a row group at a time. */
 export async function* rowGroups(path: string, columns: string[]): AsyncGenerator<Record<string, unknown>[]> {
   const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import("hyparquet");
-  const [{ checkGroup }, compressors] = await Promise.all([
+  const [{ checkGroup, GroupTooLarge }, compressors] = await Promise.all([
     import("./parquet-bounds.ts"),
     boundedCompressors(),
   ]);
@@ -45,6 +45,10 @@ export async function* rowGroups(path: string, columns: string[]): AsyncGenerato
       rowStart += rows;
     }
   } catch (error) {
+    if (error instanceof GroupTooLarge)
+      throw new InputError(
+        `${path}: ${error.message}. Write it again with a smaller row_group_size in pyarrow.`,
+      );
     throw new InputError(
       `${path}: it cannot be read (${damageOf(error)}). If it is a Git LFS pointer or cut short, download it again.`,
     );

@@ -104,6 +104,17 @@ async function dataset(change) {
   return drain((await openDataset(folder, cell, resolveSkill(cell, "follow").cards[0])).pieces());
 }
 
+const REPLICAS = '<replicate count="100"><geom size="1"/></replicate>';
+const replicated = (reference, content) =>
+  reins.initCell({
+    robot: saved({
+      "a.xml": `<mujoco><asset><model name="b" file="b.xml"/></asset>
+        <worldbody><replicate count="100">${reference}</replicate></worldbody></mujoco>`,
+      "b.xml": `<mujoco>${content}</mujoco>`,
+    }),
+    out: join(newFolder(), "cell.yaml"),
+  });
+
 const parquet = (...args) =>
   dataset((folder) =>
     execFileSync(join(ROOT, ".venv/bin/python"), [
@@ -190,6 +201,18 @@ export const PAST = {
     () => mjcf(`${'<replicate count="100">'.repeat(4)}<geom size="1"/>${"</replicate>".repeat(4)}`),
     /limit is 1000/,
   ],
+  "replicas of an include's replicas": [
+    () => replicated('<include file="b.xml"/>', REPLICAS),
+    /makes 10000, and the limit is 1000/,
+  ],
+  "replicas of an attached model's replicas": [
+    () => replicated('<attach model="b" body="part" prefix="b"/>', REPLICAS),
+    /makes 10000, and the limit is 1000/,
+  ],
+  "replicas of an include's elements": [
+    () => replicated('<include file="b.xml"/>', "<site/>".repeat(1001)),
+    /over 100000 elements/,
+  ],
   "a grid of bodies": [() => mjcf('<flexcomp name="f" type="grid" count="999 999 999"/>'), /limit is 10000/],
   "a height field": [
     () => mjcf("", '<asset><hfield name="h" nrow="20000" ncol="20000" size="1 1 1 1"/></asset>'),
@@ -237,8 +260,11 @@ export const PAST = {
     () => dataset((folder) => saved({ "meta/info.json": 1024 }, folder)),
     /limit is 4 MiB/,
   ],
-  "parquet rows": [() => parquet(2_000_001, 1), /2000001 rows, and the limit is 2000000/],
-  "parquet values": [() => parquet(1000, 64_001), /values in a column, and the limit is 64000000/],
+  "parquet rows": [() => parquet(2 ** 20 + 1, 1), /1048577 rows, and the limit is 1048576/],
+  "parquet values": [
+    () => parquet(1000, 20_001),
+    /values in a column, and the limit is 20000000.*row_group_size/,
+  ],
   "an image's pixels": [() => reins.readFrame(saved({ "a.svg": SVG(20_000) })), /at most 4096 by 4096/],
   "a promotion's size": [() => reins.readPromotion(saved({ "a.json": 1024 })), /limit is 4 MiB/],
   "a campaign's plan": [() => inFolder(folderWith({ "plan.json": 1024 }), {}, () => {}), /limit is 64 MiB/],
