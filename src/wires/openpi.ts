@@ -11,6 +11,9 @@ import { committedOf, statusProblem, tooLarge, vectorsOf, type Wire } from "./wi
 /** A server that is inferring answers no close frame. */
 const GOODBYE_MS = 200;
 const NESTED_IMAGE = "images.";
+/** From openpi's tokenizers, and from a transform that takes the key for granted. */
+const NO_PROMPT = /^(ValueError: Prompt is required|KeyError: 'prompt')$/;
+const PROMPT_FIX = "Set the skill's `prompt`, or start the server with --default-prompt";
 
 function encodeArray(array: NdArray): unknown {
   return binaryKeyed({ __ndarray__: true, data: bytesOf(array), dtype: dtypeOf(array), shape: array.shape });
@@ -57,7 +60,8 @@ export function decodeReply(bytes: Uint8Array): Reply {
 /** The last line of a Python traceback is the exception. */
 function tracebackError(text: string): Error {
   const trimmed = text.trimEnd();
-  return new Error(`the server raised ${trimmed.slice(trimmed.lastIndexOf("\n") + 1)}`);
+  const exception = trimmed.slice(trimmed.lastIndexOf("\n") + 1);
+  return new Error(`the server raised ${exception}${NO_PROMPT.test(exception) ? `. ${PROMPT_FIX}` : ""}`);
 }
 
 function dial(address: Address): { socket: WebSocket; mailbox: Mailbox } {

@@ -25,6 +25,8 @@ export interface MockOptions {
   /** GR00T's modality keys and array encoding. */
   readonly modalities?: Record<string, string[]>;
   readonly npy?: boolean;
+  /** libzmq pings this often, and drops a client that is silent for 20 times as long. */
+  readonly heartbeatMs?: number;
   /** How long LeRobot takes to load, and how much older it says that the observation was. */
   readonly loadMs?: number;
   readonly staleS?: number;
@@ -148,9 +150,15 @@ const GROOT_KEYS = {
   language: ["task"],
 };
 
-async function groot({ port, answer, modalities = GROOT_KEYS, npy = false }: MockOptions): Promise<Mock> {
+async function groot({
+  port,
+  answer,
+  modalities = GROOT_KEYS,
+  npy = false,
+  heartbeatMs = 0,
+}: MockOptions): Promise<Mock> {
   const seen: Mock["seen"] = [];
-  const socket = new Reply({ linger: 0 });
+  const socket = new Reply({ linger: 0, heartbeatInterval: heartbeatMs, heartbeatTimeout: 20 * heartbeatMs });
   await socket.bind(`tcp://127.0.0.1:${port ?? "*"}`);
   const marker = npy ? "__ModalityConfig_class__" : "__ModalityConfig__";
   const config = Object.entries(modalities).map(([name, keys]) => [

@@ -132,7 +132,21 @@ test.each(WIRES)("%s sends the prompt under observation.promptKey", async (wire)
   expect(JSON.stringify(seen("infer")[0])).toMatch(/"order":\[*"wave"/);
 });
 
+test("GR00T: a server with heartbeats keeps its client through a slow inference", async () => {
+  const answer = (q: number[]) => sleep(700).then(() => [q]);
+  const { ask } = await pair("groot", { heartbeatMs: 25, answer });
+  expect(numbersOf(await ask())).toEqual(state);
+});
+
 describe("openpi", () => {
+  test.each(["ValueError: Prompt is required", "KeyError: 'prompt'"])(
+    "names the fix for %s",
+    async (raised) => {
+      const { ask } = await pair("openpi", { answer: () => new Error(raised) });
+      await expect(ask({ prompt: "" })).rejects.toThrow(/Set the skill's `prompt`, or .* --default-prompt/);
+    },
+  );
+
   test("leaves an empty prompt out, so that the server's default applies", async () => {
     const { ask, seen } = await pair("openpi");
     await ask({ prompt: "" });

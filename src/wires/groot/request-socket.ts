@@ -7,6 +7,9 @@ const [MORE, LONG, COMMAND] = [1, 2, 4];
 const GREETING_BYTES = 64;
 const GREETING = Buffer.from("\xff\0\0\0\0\0\0\0\0\x7f\x03\0NULL".padEnd(GREETING_BYTES, "\0"), "latin1");
 const READY = Buffer.from("\x05READY\x0bSocket-Type\0\0\0\x03REQ", "latin1");
+const [PING, PONG] = [Buffer.from("\x04PING"), Buffer.from("\x04PONG")];
+/** A ping's time to live comes first, and then the context that its pong repeats. */
+const PING_CONTEXT = { start: PING.length + 2, end: PING.length + 18 };
 
 function frame(flags: number, body: Buffer): Buffer {
   if (body.length < 256) return Buffer.concat([Buffer.from([flags, body.length]), body]);
@@ -77,8 +80,24 @@ export class RequestSocket {
   }
 
   private *frame(kind: number): Generator<number, Buffer, Buffer> {
-    const [flags] = yield 1;
-    if ((flags & ~LONG) !== kind) throw notZeromq();
+    while (true) {
+      const [flags] = yield 1;
+      if ((flags & ~LONG) === kind) return yield* this.body(flags);
+      if (flags !== COMMAND) throw notZeromq();
+      this.answerPing(yield* this.body(flags));
+    }
+  }
+
+  /** Pings belong to ZMTP 3.1, but a libzmq server with heartbeats sends them to any peer. */
+  private answerPing(command: Buffer): void {
+    if (!command.subarray(0, PING.length).equals(PING)) throw notZeromq();
+    // Any traffic counts as an answer, so pongs need not pile up behind what is unsent.
+    if (this.socket.writableLength > 0) return;
+    const context = command.subarray(PING_CONTEXT.start, PING_CONTEXT.end);
+    this.socket.write(frame(COMMAND, Buffer.concat([PONG, context])));
+  }
+
+  private *body(flags: number): Generator<number, Buffer, Buffer> {
     const length = flags & LONG ? Number((yield 8).readBigUInt64BE()) : (yield 1)[0];
     if (length > this.address.maxReplyBytes) throw tooLarge(this.address);
     return length === 0 ? Buffer.alloc(0) : yield length;
