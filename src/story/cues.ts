@@ -58,7 +58,13 @@ const CHART_OF = {
 
 const keysOf = <Table extends object>(table: Table): (keyof Table & string)[] =>
   Object.keys(table) as (keyof Table & string)[];
-const reason = z.enum(keysOf(REASONS));
+/** Each of these events ends in a fault, and fallback has no response to a note. */
+const reason = z
+  .enum(keysOf(REASONS))
+  .refine(
+    (code) => REASONS[code].response !== "NOTE",
+    "this reason is only a note, and stops nothing. Give one that has a response.",
+  );
 const facts = z.record(z.string(), z.literal([true, false, "unknown"]));
 
 export const ACKNOWLEDGED = [

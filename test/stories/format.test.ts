@@ -54,6 +54,10 @@ describe("story files", () => {
     ["version: 1\nexpect: { outcome: helt }", /story.yaml:6:20: expect.outcome: .*held/],
     ["version: 1\nexpect: { outcome: held, reasons: [STALE_ACTON] }", /STALE_ACTION/],
     ["version: 1\nexpect: { outcome: held }\ninputs: [{ at: 1, do: jump }]", /story.yaml:7:\d+: inputs\[0\]/],
+    ...["type: fault", "type: trip", "type: chunk.refused, actionsRemain: false"].map((event) => [
+      `version: 1\nexpect: { outcome: held }\ninputs: [{ at: 1, do: event, event: { ${event}, reason: QUEUE_DRY } }]`,
+      /story.yaml:7:\d+: inputs\[0\].event.reason: .*only a note/,
+    ]),
     ["version: 2\nexpect: { outcome: held }", /story.yaml:5:10: version/],
     ["version: 1", /expect: this key is missing/],
   ])("a mistake is placed and explained: %j", async (text, message) => {
