@@ -122,6 +122,12 @@ describe("the console's server", { timeout: 90_000 }, () => {
     expect(await statusesOf(ROUTES)).toEqual(ROUTES.map(() => 200));
   });
 
+  it("takes 10,000 buckets and no more", async () => {
+    expect(await statusesOf(["10000", "10001"].map((count) => STRETCH.replace("2000", count)))).toEqual([
+      200, 400,
+    ]);
+  });
+
   it("refuses a missing record, a taken port and a misspelt option", async () => {
     const port = Number(new URL(url).port);
     await expect(openConsole({ run: join(scratch, "missing") })).rejects.toThrow(/missing/);
