@@ -180,3 +180,9 @@ it.for([
   expect([code, stderr.includes("Traceback")]).toEqual([2, false]);
   expect(stderr).toMatch(words);
 });
+
+it("takes a render_mode in --kwargs beside a camera that renders", async () => {
+  const kwargs = JSON.stringify({ render_mode: "rgb_array", width: 32, height: 32 });
+  const url = await listen(...GYM, "gymnasium_robotics:FetchReach-v4", ...FETCH, "--kwargs", kwargs);
+  expect(url).toMatch(/^bridge:/);
+}, 60_000);

@@ -107,9 +107,8 @@ class GymBackend(Backend):
         try:
             if flags.make:
                 return pkgutil.resolve_name(flags.make)(**flags.kwargs)
-            return gymnasium.make(
-                flags.env, **{"render_mode": "rgb_array"} if self._renders else {}, **flags.kwargs
-            )
+            rendering = {"render_mode": "rgb_array"} if self._renders else {}
+            return gymnasium.make(flags.env, **(rendering | flags.kwargs))
         except Exception as error:
             raise InputError(
                 f"{self._name} could not be made: {error!r}. Check its name and --kwargs."
