@@ -19,9 +19,18 @@ const CRASH_REASONS: Record<ChartName, ReasonCode> = {
   energy: "CONTACT_FAILED",
 };
 
+type Hook = "sense" | "supply" | "shape" | "work";
+
+/** Owners are of many classes, so asking each for each hook on every tick is slow. */
+function byHook(owners: readonly OwnerActor[]): Record<Hook, OwnerActor[]> {
+  const having = (hook: Hook): OwnerActor[] => owners.filter((owner) => owner[hook]);
+  return { sense: having("sense"), supply: having("supply"), shape: having("shape"), work: having("work") };
+}
+
 /** Calls the owners in turn. One that throws stays dead, and takes no other with it. */
 export class Crew {
   private readonly crashes = new Map<ChartName, Finding>();
+  private having: Record<Hook, OwnerActor[]>;
 
   constructor(
     private readonly switchboard: Switchboard,
@@ -29,7 +38,9 @@ export class Crew {
     private readonly safety: OwnerActor,
     /** The others, in the order in which they act. */
     private readonly owners: readonly OwnerActor[],
-  ) {}
+  ) {
+    this.having = byHook(owners);
+  }
 
   hasLost(name: ChartName): boolean {
     return this.crashes.has(name);
@@ -41,14 +52,14 @@ export class Crew {
   }
 
   makeStep(state: StatePacket): void {
-    const { owners } = this;
-    for (const owner of owners) if (owner.sense) this.call(owner, "sense", state);
-    for (const owner of owners) if (owner.supply) this.call(owner, "supply", undefined);
-    for (const owner of owners) if (owner.shape) this.call(owner, "shape", undefined);
+    const { having } = this;
+    for (const owner of having.sense) this.call(owner, "sense", state);
+    for (const owner of having.supply) this.call(owner, "supply", undefined);
+    for (const owner of having.shape) this.call(owner, "shape", undefined);
   }
 
   work(budget: number): void {
-    for (const owner of this.owners) if (owner.work) this.call(owner, "work", budget);
+    for (const owner of this.having.work) this.call(owner, "work", budget);
   }
 
   /** Fault injection: the owner's next step throws. */
@@ -56,6 +67,7 @@ export class Crew {
     this.ownerNamed(name).sense = () => {
       throw new Error("an injected fault");
     };
+    this.having = byHook(this.owners);
   }
 
   onCrash(name: ChartName, error: unknown): void {
@@ -82,7 +94,7 @@ export class Crew {
     }
   }
 
-  private call(owner: OwnerActor, hook: "sense" | "supply" | "shape" | "work", argument: unknown): void {
+  private call(owner: OwnerActor, hook: Hook, argument: unknown): void {
     if (!owner.alive) return;
     try {
       if (hook === "sense") owner.sense?.(argument as StatePacket);

@@ -15,6 +15,7 @@ import { armBehind } from "../remote/robot-at.ts";
 import { Shadow } from "../shadow/shadow.ts";
 import { awaitsHandshake, readPapers } from "../trial/papers.ts";
 import { isSimulated } from "../trial/whole-robot.ts";
+import { detachedCommand } from "./detached-command.ts";
 import { HostView } from "./host-view.ts";
 import { drive, settle } from "./loop.ts";
 import {
@@ -171,7 +172,8 @@ export async function stageRuntime(options: RuntimeOptions, make: MakeSession): 
     },
     tick(nowMs) {
       refuseIfTaken();
-      return session.clock.isEarly(nowMs) ? null : detached(tick(nowMs));
+      const command = session.clock.isEarly(nowMs) ? null : tick(nowMs);
+      return command && detachedCommand(command);
     },
     async settled() {
       await settle(session);
