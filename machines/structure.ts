@@ -24,9 +24,17 @@ export function guardName({ guard }: AnyTransitionDefinition): string | null {
   return typeof guard === "string" ? guard : [guard.type, ...Object.values(guard.params ?? {})].join(" ");
 }
 
+const EVENTLESS = new WeakMap<AnyStateNode, boolean>();
+
+function hasEventless(root: AnyStateNode): boolean {
+  const has = EVENTLESS.get(root) ?? nodesOf(root).some(({ always }) => always?.length);
+  EVENTLESS.set(root, has);
+  return has;
+}
+
 /** The eventless transitions that followed an event, in order. */
 function followers(before: AnyMachineSnapshot, event: AnyEventObject): AnyTransitionDefinition[] {
-  if (!nodesOf(before.machine.root).some(({ always }) => always?.length)) return [];
+  if (!hasEventless(before.machine.root)) return [];
   const passedThrough: AnyMachineSnapshot[] = getMicrosteps(before.machine, before, event)
     .slice(0, -1)
     .map(([snapshot]) => snapshot);

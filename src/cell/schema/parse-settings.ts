@@ -112,8 +112,8 @@ export function explainIssues(issues: readonly Issue[], data: unknown, root: Out
 export function parseSettings(draft: Draft): CellSettings {
   const wrongKind = [...checkKindOfFile(draft.data)];
   if (wrongKind.length > 0) throw draft.refusal(wrongKind);
-  // Blanks zod's own wording, and keeps the messages that the schemas give.
-  const parsed = cellSchema.safeParse(draft.data, { error: () => "" });
+  // Blanks zod's own wording, and keeps the messages that the schemas give. One parse does not repay compiling.
+  const parsed = cellSchema.safeParse(draft.data, { error: () => "", jitless: true });
   if (!parsed.success) throw draft.refusal(explainIssues(parsed.error.issues, draft.data, cellJsonSchema()));
   return parsed.data;
 }

@@ -59,7 +59,7 @@ export class Unpickler {
     if (opcode === "\x94") this.memo.set(this.memo.size, this.stack.at(-1));
     else if (opcode === "q" || opcode === "r")
       this.memo.set(this.uint(opcode === "q" ? 1 : 4), this.stack.at(-1));
-    else if (opcode === "\x80" || opcode === "\x95") this.take(opcode === "\x80" ? 1 : 8);
+    else if (opcode === "\x80" || opcode === "\x95") this.skip(opcode === "\x80" ? 1 : 8);
     else if (opcode === "(") {
       this.marked.push(this.stack);
       this.stack = [];
@@ -85,7 +85,7 @@ export class Unpickler {
       case "\x8a":
         return this.long(this.take(this.uint(1)));
       case "G":
-        return this.take(8).readDoubleBE();
+        return this.bytes.readDoubleBE(this.skip(8));
       case "\x88":
       case "\x89":
         return code === 0x88;
@@ -194,9 +194,9 @@ export class Unpickler {
 
   /** Through the memo, a pickle can have one inside it read any number of times. So long text counts for more. */
   private text(size: number): string {
-    const bytes = this.take(size);
+    const start = this.skip(size);
     this.budget.opcodes -= Math.floor(size / TEXT_BYTES_PER_VALUE);
-    return bytes.toString();
+    return this.bytes.toString("utf8", start, this.at);
   }
 
   private uint(size: number): number {
