@@ -11,6 +11,12 @@ export function openpiReply(rows: number[][], extra: object = {}): Buffer {
   return pack({ actions, server_timing: { infer_ms: 12.5 }, ...extra });
 }
 
+/** As Python does, spells a name out at its first use and then takes it from the memo. */
+function memoised(slot: number, module: string, name: string): (step: number) => Pickled {
+  const [put, get] = ["q", "h"].map((opcode) => Buffer.of(opcode.charCodeAt(0), slot));
+  return (step) => new Pickled(step === 0 ? [...named(module, name).parts, put] : [get]);
+}
+
 /** Each tensor is a view with its own copy of the whole storage, as torch pickles it. */
 export function timedActions(rows: number[][], timestampS: number): Buffer {
   const count = rows.flat().length;
@@ -19,15 +25,24 @@ export function timedActions(rows: number[][], timestampS: number): Buffer {
   length.writeUInt32LE(count);
   const heads = [0, 1001, { little_endian: true }, new Pickled([...id.parts, Buffer.from("Q")]), ["1"]];
   const bytes = Buffer.concat([...heads.map(pickle), length, float32(rows.flat())]);
-  const storage = call(named("torch.storage", "_load_from_bytes"), bytes);
-  const hooks = call(named("collections", "OrderedDict"));
-  const rebuild = named("torch._utils", "_rebuild_tensor_v2");
+  const load = memoised(0, "torch.storage", "_load_from_bytes");
+  const hooks = memoised(1, "collections", "OrderedDict");
+  const rebuild = memoised(2, "torch._utils", "_rebuild_tensor_v2");
+  const timedAction = memoised(3, "lerobot.async_inference.helpers", "TimedAction");
   return pickle(
     rows.map(({ length: width }, step) =>
-      instance(named("lerobot.async_inference.helpers", "TimedAction"), {
+      instance(timedAction(step), {
         timestamp: float(timestampS + step / 30),
         timestep: step,
-        action: call(rebuild, storage, step * width, tuple(width), tuple(1), false, hooks),
+        action: call(
+          rebuild(step),
+          call(load(step), bytes),
+          step * width,
+          tuple(width),
+          tuple(1),
+          false,
+          call(hooks(step)),
+        ),
       }),
     ),
   );
