@@ -1,6 +1,6 @@
 import type { CellSettings } from "../../actors/cell/cell.ts";
 import type { ModelJoint } from "../../actors/geometry/model.ts";
-import type { StatedLimits } from "../model/source.ts";
+import type { StatedLimits } from "../model/urdf/joint.ts";
 
 export type JointSettings = CellSettings["robot"]["joints"][string];
 

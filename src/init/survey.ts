@@ -4,7 +4,8 @@ import { compileSource, readModelSource } from "../model/compile.ts";
 import { ids, namesOf } from "../model/fields.ts";
 import { extractRobotModel } from "../model/load-model.ts";
 import { loadMujoco } from "../model/mujoco.ts";
-import type { StatedLimits } from "../model/source.ts";
+import type { StatedLimits } from "../model/urdf/joint.ts";
+import { statedLimits } from "../model/urdf/urdf.ts";
 import { commandedJoints } from "./commanded.ts";
 import { type Scenery, sceneryOf } from "./scenery.ts";
 
@@ -43,7 +44,7 @@ export async function surveyRobot(file: string): Promise<Survey> {
     return {
       model,
       scenery: sceneryOf(mujoco, compiled, model),
-      stated: joints.map(source.statedLimits),
+      stated: joints.map((name) => statedLimits(source, name)),
       poses: ids(compiled.nkey).map((key) =>
         jointIds.map((joint) => compiled.key_qpos[key * compiled.nq + compiled.jnt_qposadr[joint]]),
       ),

@@ -2,7 +2,7 @@ import { basename, dirname, parse, resolve } from "node:path";
 import { findAsset, readFirst } from "./find-asset.ts";
 import { checkXmlSize, MODEL_LIMITS, type Reference } from "./limits.ts";
 import { isBinaryStl, meshVertices, soundObj } from "./mesh.ts";
-import { extended, type ModelSource, NONE_STATED } from "./source.ts";
+import { extended, type ModelSource } from "./source.ts";
 import { type Attributes, descriptionText, element, parseXml } from "./xml.ts";
 
 export const STAND_IN_VERTICES = "0 0 0 0.01 0 0 0 0.01 0 0 0 0.01";
@@ -139,7 +139,6 @@ export async function readMjcf(file: string, text: string): Promise<ModelSource>
     xml: String(files.get(file)),
     files,
     missingMeshes,
-    statedLimits: () => NONE_STATED,
   };
   // Fusing would take a tool frame away.
   return extended(source, element("compiler", { fusestatic: "false", balanceinertia: "true" }));

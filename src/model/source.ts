@@ -1,15 +1,6 @@
-/** What a description says of a joint beyond its hard range. A limit that it does not state is infinite. */
-export type StatedLimits = Readonly<Record<"lower" | "upper" | "velocity" | "acceleration" | "jerk", number>>;
+import type { XmlNode } from "./xml.ts";
 
-export const NONE_STATED: StatedLimits = {
-  lower: -Infinity,
-  upper: Infinity,
-  velocity: Infinity,
-  acceleration: Infinity,
-  jerk: Infinity,
-};
-
-/** A description as MuJoCo can compile it. It exists only in memory. */
+/** A description as MuJoCo can compile it. It is plain data, since it crosses threads. */
 export interface ModelSource {
   readonly file: string;
   /** MJCF, which stands in for `file`. */
@@ -20,8 +11,8 @@ export interface ModelSource {
   readonly files: ReadonlyMap<string, Uint8Array | string>;
   /** By mesh name, the file that was not found. Only a mesh that collides is missed. */
   readonly missingMeshes: ReadonlyMap<string, string>;
-  /** Only a new cell asks. A cell that exists has its own limits. */
-  readonly statedLimits: (joint: string) => StatedLimits;
+  /** By name: the joints of a URDF, which say more than MJCF can. */
+  readonly urdfJoints?: ReadonlyMap<string, XmlNode>;
 }
 
 /** The same model with more sections at its end. */

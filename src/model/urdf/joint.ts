@@ -1,6 +1,16 @@
-import type { StatedLimits } from "../source.ts";
 import { element, select, type XmlNode } from "../xml.ts";
 import { nameOf, numberOf, numbersOf } from "./values.ts";
+
+/** What a description says of a joint beyond its hard range. A limit that it does not state is infinite. */
+export type StatedLimits = Readonly<Record<"lower" | "upper" | "velocity" | "acceleration" | "jerk", number>>;
+
+export const NONE_STATED: StatedLimits = {
+  lower: -Infinity,
+  upper: Infinity,
+  velocity: Infinity,
+  acceleration: Infinity,
+  jerk: Infinity,
+};
 
 const KINDS = new Map([
   ["revolute", "hinge"],

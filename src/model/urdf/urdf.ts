@@ -2,9 +2,16 @@ import { otherAccents } from "../../suggest.ts";
 import { findAsset, missingMesh } from "../find-asset.ts";
 import { MODEL_LIMITS } from "../limits.ts";
 import { meshVertices } from "../mesh.ts";
-import type { ModelSource, StatedLimits } from "../source.ts";
+import type { ModelSource } from "../source.ts";
 import { element, numbersIn, select, type XmlNode } from "../xml.ts";
-import { jointElement, mimicElements, moves, statedLimitsOf } from "./joint.ts";
+import {
+  jointElement,
+  mimicElements,
+  moves,
+  NONE_STATED,
+  type StatedLimits,
+  statedLimitsOf,
+} from "./joint.ts";
 import { linkContent } from "./link.ts";
 import { checkLength, refuseMistakes } from "./mistakes.ts";
 import { findSrdf, srdfSections } from "./srdf.ts";
@@ -122,15 +129,18 @@ async function translate(file: string, robot: XmlNode): Promise<ModelSource> {
     ),
     ...(srdf ? srdfSections(srdf, links.map(nameOf), moving) : []),
   );
-  const statedLimits = (name: string): StatedLimits => {
-    const joint = tree.moving[moving.indexOf(name)];
-    try {
-      return within(joint, () => statedLimitsOf(joint));
-    } catch (cause) {
-      throw placed(file, cause as Error);
-    }
-  };
-  return { file, xml, isTranslated: true, files: new Map(), missingMeshes: new Map(), statedLimits };
+  const urdfJoints = new Map(tree.moving.map((joint) => [nameOf(joint), joint]));
+  return { file, xml, isTranslated: true, files: new Map(), missingMeshes: new Map(), urdfJoints };
+}
+
+/** Only a new cell asks. A cell that exists has its own limits. */
+export function statedLimits({ file, urdfJoints }: ModelSource, name: string): StatedLimits {
+  const joint = urdfJoints?.get(name);
+  try {
+    return joint ? within(joint, () => statedLimitsOf(joint)) : NONE_STATED;
+  } catch (cause) {
+    throw placed(file, cause as Error);
+  }
 }
 
 /** Reads only the `<link>` and `<joint>` children of `<robot>`, so the tags of other tools do no harm. */
