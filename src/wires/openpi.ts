@@ -11,9 +11,6 @@ import { committedOf, statusProblem, tooLarge, vectorsOf, type Wire } from "./wi
 /** A server that is inferring answers no close frame. */
 const GOODBYE_MS = 200;
 const NESTED_IMAGE = "images.";
-/** From openpi's tokenizers, and from a transform that takes the key for granted. */
-const NO_PROMPT = /^(ValueError: Prompt is required|KeyError: 'prompt')$/;
-const PROMPT_FIX = "Set the skill's `prompt`, or start the server with --default-prompt";
 
 function encodeArray(array: NdArray): unknown {
   return binaryKeyed({ __ndarray__: true, data: bytesOf(array), dtype: dtypeOf(array), shape: array.shape });
@@ -28,8 +25,7 @@ export function encodeRequest(observation: Observation, withContext: boolean, pr
       request.images = { ...fieldsOf(request.images), [key.slice(NESTED_IMAGE.length)]: encodeArray(array) };
   }
   if (withContext) request.reins = { wants, skill, card, phase, mode, epoch, episode };
-  // The server puts in its default prompt only where the key is absent.
-  if (prompt !== "") request[promptKey] = prompt;
+  request[promptKey] = prompt;
   return pack({ ...request, ...committedOf(observation, encodeArray) });
 }
 
@@ -61,7 +57,7 @@ export function decodeReply(bytes: Uint8Array): Reply {
 function tracebackError(text: string): Error {
   const trimmed = text.trimEnd();
   const exception = trimmed.slice(trimmed.lastIndexOf("\n") + 1);
-  return new Error(`the server raised ${exception}${NO_PROMPT.test(exception) ? `. ${PROMPT_FIX}` : ""}`);
+  return new Error(`the server raised ${exception}`);
 }
 
 function dial(address: Address): { socket: WebSocket; mailbox: Mailbox } {

@@ -139,18 +139,10 @@ test("GR00T: a server with heartbeats keeps its client through a slow inference"
 });
 
 describe("openpi", () => {
-  test.each(["ValueError: Prompt is required", "KeyError: 'prompt'"])(
-    "names the fix for %s",
-    async (raised) => {
-      const { ask } = await pair("openpi", { answer: () => new Error(raised) });
-      await expect(ask({ prompt: "" })).rejects.toThrow(/Set the skill's `prompt`, or .* --default-prompt/);
-    },
-  );
-
-  test("leaves an empty prompt out, so that the server's default applies", async () => {
+  test("sends an empty prompt too, since a server with no default needs the key", async () => {
     const { ask, seen } = await pair("openpi");
     await ask({ prompt: "" });
-    expect(Object.keys(seen("infer")[0])).toEqual(["state"]);
+    expect(seen("infer")[0].prompt).toBe("");
   });
 
   test("by default sends only a float32 state and the prompt", async () => {
