@@ -9,13 +9,13 @@ const SHARED = "src/joined";
 // The next `tsc` must write every module anew.
 for (const stale of [".tsbuildinfo", SHARED]) rmSync(join("dist", stale), { recursive: true, force: true });
 
+// Listed from the sources, since `dist` keeps what an earlier build made of a file that is gone.
 const modules = ["machines", "actors", "src"]
   .flatMap((folder) =>
-    readdirSync(join("dist", folder), { recursive: true, encoding: "utf8" }).map((file) =>
-      join(folder, file),
-    ),
+    readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => join(folder, file)),
   )
-  .filter((file) => file.endsWith(".js") && !file.startsWith(join("src", "console", "page")));
+  .filter((file) => /(?<!\.d)\.ts$/.test(file) && !file.startsWith(join("src", "console", "page")))
+  .map((file) => file.replace(/\.ts$/, ".js"));
 
 const roots = new Map<string, string[]>();
 const names = new Map<string, string>();
