@@ -50,6 +50,7 @@ export default defineConfig({
     sequence: { sequencer: LongFirst },
     // uv installs no bytecode. Where Python may not keep any, it compiles PyTorch anew at every start.
     env: { PYTHONDONTWRITEBYTECODE: "" },
+    tags: [{ name: "long", description: "A campaign or an exhaustive search." }],
     testTimeout: 60_000,
     maxWorkers: 2,
     globalSetup: "test/scratch-folder.ts",

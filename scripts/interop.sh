@@ -11,11 +11,11 @@ fi
 
 log=$(mktemp)
 trap 'rm "$log"' EXIT
-VITEST_MAX_WORKERS=1 nice -n 5 vitest run --project interop-background >"$log" 2>&1 &
+VITEST_MAX_WORKERS=1 nice -n 5 vitest run --project interop-background --tagsFilter '!long' >"$log" 2>&1 &
 background=$!
 
 status=0
-vitest run --project interop || status=$?
+vitest run --project interop --tagsFilter '!long' || status=$?
 wait "$background" || status=$?
 cat "$log"
 exit "$status"

@@ -27,7 +27,7 @@ it("inserts in each episode from a new place, and records and replays the verdic
   expect((await replay(record)).matches).toBe(true);
 });
 
-it("holds no more after 10,000 episodes than after 1,000", { timeout: 300_000 }, async () => {
+it("holds no more after 10,000 episodes than after 1,000", { timeout: 300_000, tags: "long" }, async () => {
   const file = fileURLToPath(new URL("../episodes/many.mjs", import.meta.url));
   const { stdout } = await promisify(execFile)(process.execPath, ["--expose-gc", file]);
   const { samples, requests, run, listed } = JSON.parse(stdout);

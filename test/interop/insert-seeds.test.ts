@@ -3,6 +3,7 @@ import { insertWith } from "../stories/insert-seed.ts";
 
 const LIMIT_N = 40;
 const SLOW = { timeout: 300_000 };
+const LONG = { ...SLOW, tags: "long" };
 
 async function sweep(count, controller, simulation = {}) {
   const runs = [];
@@ -32,7 +33,7 @@ describe.each([
     );
   });
 
-  test("a blocked or missing hole is never seated, and the peg comes out", SLOW, async () => {
+  test("a blocked or missing hole is never seated, and the peg comes out", LONG, async () => {
     const runs = await sweep(4, controller, { holeBlockedShare: 0.6, holeMissingShare: 0.4 });
     expect(new Set(runs.map(({ hole }) => hole))).toEqual(new Set(["blocked", "missing"]));
     for (const { hole, visited, ...run } of runs) {
@@ -43,13 +44,13 @@ describe.each([
     }
   });
 
-  test("the search finds a hole that is up to 11 mm off", SLOW, async () => {
+  test("the search finds a hole that is up to 11 mm off", LONG, async () => {
     const runs = await sweep(4, controller, { holeErrorM: 0.011 });
     expect(unseated(runs)).toEqual([]);
     expect(runs.filter(({ visited }) => !visited.includes("SEARCH"))).toEqual([]);
   });
 
-  test("a peg that wedges in a steeply tilted hole is freed and seated", SLOW, async () => {
+  test("a peg that wedges in a steeply tilted hole is freed and seated", LONG, async () => {
     const [run] = await sweep(1, controller, { holeErrorM: 0.001, holeErrorRad: 0.14 });
     expect(unseated([run])).toEqual([]);
     expect(run.visited).toContain("UNWEDGE");

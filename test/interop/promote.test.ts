@@ -141,7 +141,9 @@ it("leaves a fallback untested that no run can show, which `sign` then refuses",
 }, 60_000);
 
 describe("reins promote", () => {
-  it("promotes the stand-in, says so, and exercises each of the insertion's fallbacks", async () => {
+  it("promotes the stand-in, says so, and exercises each of the insertion's fallbacks", {
+    tags: "long",
+  }, async () => {
     const { code, stdout, stderr } = await reins("promote", "insert");
     expect(code).toBe(0);
     expect(stderr).toContain("stand-in");

@@ -23,7 +23,9 @@ const failures = ({ gates }) => gates.flatMap(failed).map(({ name, detail }) => 
 const PRESS_ONLY = { "skills.wipe.cards": (await loadCell("wipe")).skills.wipe.cards.slice(0, 3) };
 
 describe("the validation gates", { timeout: 240_000 }, () => {
-  it("pass wipe, with traces that replay, new seeds for gate 6, and a page that needs no network", async () => {
+  it("pass wipe, with traces that replay, new seeds for gate 6, and a page that needs no network", {
+    tags: "long",
+  }, async () => {
     const folder = out();
     const { code, stdout } = await reins("validate", "wipe", "--runs", "2", "--out", folder, "--json");
     const result = JSON.parse(stdout);
@@ -113,7 +115,7 @@ describe("the validation gates", { timeout: 240_000 }, () => {
   });
 });
 
-describe("on the same seeds", { timeout: 120_000 }, () => {
+describe("on the same seeds", { timeout: 120_000, tags: "long" }, () => {
   it("a comparison gives each seed's ratio of peak force, and calls a mixed result a trade-off", async () => {
     const values = ["guarded", "admittance"];
     const result = await compare({ param: "contact.controller", values, runs: 5, seed: 1, out: out() });

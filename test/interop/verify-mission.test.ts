@@ -6,10 +6,10 @@ import { expectCaught, PLANTED_IN_MISSION } from "../verify/planted.ts";
 
 vi.mock("../../actors/authority/agreement.ts", { spy: true });
 
-it("passes the deliver cell", async () => {
+it("passes the deliver cell", { tags: "long", timeout: 120_000 }, async () => {
   const found = await verifyBuilt(await loadBuilt("deliver"));
   expect(found).toMatchObject({ result: "passed", counterexample: null });
-}, 120_000);
+});
 
 it.each(Object.keys(PLANTED_IN_MISSION))("catches %s, with a story that plays", expectCaught, 60_000);
 
